@@ -1,0 +1,3 @@
+//! Converts, checks and runs Vulkan shaders.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! GLSL.std.450 as tables, for reading and for writing.

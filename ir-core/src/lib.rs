@@ -1,0 +1,1 @@
+//! A structured SSA intermediate representation for shaders.

@@ -1,0 +1,1 @@
+//! Reads Vulkan SPIR-V into shir's structured IR.

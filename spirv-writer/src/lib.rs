@@ -1,0 +1,1 @@
+//! Writes shir's structured IR as SPIR-V.

@@ -1,0 +1,3 @@
+//! Regression suite, fuzz runs and benchmarks.
+
+fn main() {}
