@@ -1,3 +1,19 @@
-//! Regression suite, fuzz runs and benchmarks.
+//! The command line of `cargo xtask`.
 
-fn main() {}
+use anyhow::Result;
+use clap::Parser;
+use xtask::tools;
+
+/// Development tasks for shir.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Install the outside programs that checks need.
+    Tools(tools::Args),
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Tools(args) => tools::run(&args),
+    }
+}
