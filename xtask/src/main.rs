@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Parser;
-use xtask::tools;
+use xtask::{driver, tools};
 
 /// Development tasks for shir.
 #[derive(Parser)]
@@ -10,10 +10,14 @@ use xtask::tools;
 enum Task {
     /// Install the outside programs that checks need.
     Tools(tools::Args),
+    /// The child process that holds a Vulkan driver.
+    #[command(hide = true)]
+    DriverWorker,
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Tools(args) => tools::run(&args),
+        Task::DriverWorker => driver::serve(),
     }
 }
