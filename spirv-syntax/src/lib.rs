@@ -1,6 +1,8 @@
 //! SPIR-V as words and as assembly text.
 
+pub mod binary;
 mod enumerants;
+pub mod grammar;
 mod version;
 
 pub use enumerants::{
