@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Parser;
-use xtask::{driver, tools};
+use xtask::{corpus, driver, tools};
 
 /// Development tasks for shir.
 #[derive(Parser)]
@@ -13,11 +13,14 @@ enum Task {
     /// The child process that holds a Vulkan driver.
     #[command(hide = true)]
     DriverWorker,
+    /// Write the modules that the regression suite runs over as .spv files.
+    Corpus(corpus::Args),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Tools(args) => tools::run(&args),
         Task::DriverWorker => driver::serve(),
+        Task::Corpus(args) => corpus::run(&args),
     }
 }

@@ -20,7 +20,7 @@ use clap::ValueEnum;
 use crate::{paths, process};
 
 /// An outside program or library.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
 pub enum Tool {
     /// The validator of SPIRV-Tools.
     SpirvVal,
@@ -70,10 +70,10 @@ impl Tool {
     fn origin(self) -> (Package, String) {
         let lavapipe = format!("share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH);
         let (package, file) = match self {
-            Tool::SpirvVal => (Package::Conda, "bin/spirv-val"),
-            Tool::SpirvAs => (Package::Conda, "bin/spirv-as"),
-            Tool::SpirvDis => (Package::Conda, "bin/spirv-dis"),
-            Tool::SpirvOpt => (Package::Conda, "bin/spirv-opt"),
+            Tool::SpirvVal => (Package::SpirvTools, "bin/spirv-val"),
+            Tool::SpirvAs => (Package::SpirvTools, "bin/spirv-as"),
+            Tool::SpirvDis => (Package::SpirvTools, "bin/spirv-dis"),
+            Tool::SpirvOpt => (Package::SpirvTools, "bin/spirv-opt"),
             Tool::Glslang => (Package::Conda, "bin/glslang"),
             Tool::VulkanLoader => (Package::Conda, "lib/libvulkan.so.1"),
             Tool::Lavapipe => (Package::Conda, lavapipe.as_str()),
@@ -88,6 +88,8 @@ impl Tool {
 /// What one package manager installs in one go.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Package {
+    /// Apart from the rest, so that its version is not tied to the one that glslang and lavapipe link.
+    SpirvTools,
     Conda,
     Slang,
     SwiftShader,
@@ -97,6 +99,7 @@ enum Package {
 impl Package {
     fn folder(self) -> Result<PathBuf> {
         Ok(paths::cache()?.join(match self {
+            Package::SpirvTools => "spirv-tools",
             Package::Conda => "conda",
             Package::Slang => "slang",
             Package::SwiftShader => "swiftshader",
@@ -106,7 +109,7 @@ impl Package {
 
     fn how_to_get(self) -> &'static str {
         match self {
-            Package::Conda => {
+            Package::SpirvTools | Package::Conda => {
                 "SPIRV-Tools, glslang, lavapipe and the Vulkan loader come from conda-forge: \
                  put `micromamba` on the PATH"
             }
@@ -129,7 +132,11 @@ impl Package {
         let staged = scratch.path().join("staged");
         match self {
             // Conda writes its prefix into the files, so they cannot move afterwards.
-            Package::Conda => return install_conda(&folder),
+            Package::SpirvTools => return install_conda(&folder, &["spirv-tools=2026.4"]),
+            Package::Conda => {
+                let packages = ["glslang=16.6", "mesa-lavapipe=26.2", "libvulkan-loader"];
+                return install_conda(&folder, &packages);
+            }
             Package::Slang => process::run(
                 Command::new("python3")
                     .args(["-m", "pip", "install", "--quiet", "--no-deps", "--target"])
@@ -148,14 +155,13 @@ impl Package {
     }
 }
 
-fn install_conda(folder: &Path) -> Result<()> {
+fn install_conda(folder: &Path, packages: &[&str]) -> Result<()> {
     process::run(
         Command::new("micromamba")
             .args(["create", "--yes", "--quiet", "--channel", "conda-forge"])
             .arg("--prefix")
             .arg(folder)
-            .args(["spirv-tools>=2026.2", "glslang>=16.6", "spirv-headers"])
-            .args(["mesa-lavapipe>=26.2", "libvulkan-loader"]),
+            .args(packages),
     )
 }
 
