@@ -45,6 +45,9 @@ pub enum DecodeErrorKind {
     /// The grammar has no such opcode.
     #[error("unknown opcode")]
     UnknownOpcode,
+    /// An `OpExtInst` does not name the import of a set that the grammar has.
+    #[error("unknown extended instruction set")]
+    UnknownExtSet,
     /// An instruction's words do not fit its grammar.
     #[error(transparent)]
     Operands(#[from] OperandError),
