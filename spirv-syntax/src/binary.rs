@@ -48,6 +48,9 @@ pub enum DecodeErrorKind {
     /// An `OpExtInst` does not name the import of a set that the grammar has.
     #[error("unknown extended instruction set")]
     UnknownExtSet,
+    /// The form that the module is converted to cannot hold this instruction, for this reason.
+    #[error("{0}")]
+    Unrepresentable(&'static str),
     /// An instruction's words do not fit its grammar.
     #[error(transparent)]
     Operands(#[from] OperandError),

@@ -27,6 +27,8 @@ pub mod binary;
 mod definitions;
 mod enumerants;
 pub mod grammar;
+#[cfg(feature = "rspirv-0_13")]
+pub mod rspirv_0_13;
 mod text;
 mod version;
 
