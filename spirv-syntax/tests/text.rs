@@ -25,6 +25,10 @@ OpDecorate %v LinkageAttributes !0x1b !0
 %f16 = OpTypeFloat 16
 %f64 = OpTypeFloat 64
 %e4m3 = OpTypeFloat 8 Float8E4M3EXT
+%e8m0 = OpTypeFloat 8 Float8UnsignedE8M0EXT
+%mx = OpTypeFloat 8 MXInt8EXT
+%scale = OpConstant %e8m0 0x1p-127
+%fixed = OpConstant %mx -1.5
 %image = OpTypeImage %f16 2D 0 0 0 1 Unknown
 %a = OpConstant %i16 -2
 %b = OpConstant %i64 -9223372036854775808
@@ -81,6 +85,14 @@ fn integers_follow_their_type() {
     ] {
         assert_eq!(constant(ty, value), None, "{value} as {ty}");
     }
+}
+
+#[test]
+fn microscaling_literals_must_be_exact() {
+    let constant = |ty, value| format!("%t = OpTypeFloat 8 {ty} %c = OpConstant %t {value}");
+    assert_eq!(last_words(&constant("Float8UnsignedE8M0EXT", "2"))[2], 0x80);
+    assert_eq!(last_words(&constant("MXInt8EXT", "-1"))[2], 0xc0);
+    assert!(assemble(&constant("MXInt8EXT", "0.3")).is_err());
 }
 
 #[test]

@@ -39,6 +39,7 @@ mask! {
         LoopCoalesceALTERA = 0x100000, MaxInterleavingALTERA = 0x200000,
         SpeculatedIterationsALTERA = 0x400000, NoFusionALTERA = 0x800000,
         LoopCountALTERA = 0x1000000, MaxReinvocationDelayALTERA = 0x2000000,
+        MultipleWaitQueuesQCOM = 0x10000000,
     }
     aliases {
         InitiationIntervalINTEL = InitiationIntervalALTERA,

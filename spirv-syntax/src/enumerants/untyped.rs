@@ -10,7 +10,10 @@ untyped! {
         CullFrontFacingTrianglesKHR = 0x20, CullOpaqueKHR = 0x40, CullNoOpaqueKHR = 0x80,
         SkipTrianglesKHR = 0x100, SkipAABBsKHR = 0x200, ForceOpacityMicromap2StateEXT = 0x400,
     }
-    aliases { SkipBuiltinPrimitivesNV = SkipTrianglesKHR }
+    aliases {
+        SkipBuiltinPrimitivesNV = SkipTrianglesKHR,
+        ForceOpacityMicromap2StateKHR = ForceOpacityMicromap2StateEXT,
+    }
 }
 untyped! {
     FragmentShadingRate {
@@ -57,7 +60,7 @@ untyped! {
     OverflowModes { WRAP, SAT, SAT_ZERO, SAT_SYM }
 }
 untyped! {
-    LinkageType { Export, Import, LinkOnceODR }
+    LinkageType { Export, Import, LinkOnceODR, WeakAMD = 3 }
 }
 untyped! {
     AccessQualifier { ReadOnly, WriteOnly, ReadWrite }
@@ -114,7 +117,9 @@ untyped! {
     TensorClampMode { Undefined, Constant, ClampToEdge, Repeat, RepeatMirrored }
 }
 untyped! {
-    TensorAddressingOperands { None = 0x0, TensorView = 0x1, DecodeFunc = 0x2 }
+    TensorAddressingOperands {
+        None = 0x0, TensorView = 0x1, DecodeFunc = 0x2, DecodeVectorFunc = 0x4,
+    }
 }
 untyped! {
     InitializationModeQualifier { InitOnDeviceReprogramALTERA, InitOnDeviceResetALTERA }

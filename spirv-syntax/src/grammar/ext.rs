@@ -9,12 +9,14 @@ pub(super) const ANY_IDS: &[OperandInfo] =
     &[OperandInfo::new(OperandKind::Id, Quantifier::Repeated)];
 
 const NON_SEMANTIC: &str = "NonSemantic.";
-const SHADER_DEBUG_INFO: &str = "NonSemantic.Shader.DebugInfo.100";
+pub(super) const GRAPH_DEBUG_INFO: &str = "NonSemantic.Graph.DebugInfo.";
+pub(super) const ML_OPERATIONS: &str = "Arm.ExperimentalMLOperations.";
+pub(super) const SHADER_DEBUG_INFO: &str = "NonSemantic.Shader.DebugInfo.100";
 const CLSPV_REFLECTION: &str = "NonSemantic.ClspvReflection";
 const VKSP_REFLECTION: &str = "NonSemantic.VkspReflection";
 
-/// The sets by the names that rspirv knows them by. The last stands for every other non-semantic set.
-pub(super) static SETS: [ExtSet; 16] = [
+/// The sets, by rspirv's names for them. The last stands for every other non-semantic set.
+pub(super) static SETS: [ExtSet; 18] = [
     ExtSet::new("GLSL.std.450"),
     ExtSet::new(SHADER_DEBUG_INFO),
     ExtSet::new("NonSemantic.DebugPrintf"),
@@ -30,6 +32,8 @@ pub(super) static SETS: [ExtSet; 16] = [
     ExtSet::new("OpenCL.std"),
     ExtSet::new("Arm.MotionEngine.100"),
     ExtSet::new("TOSA.001000.1"),
+    ExtSet::new(GRAPH_DEBUG_INFO),
+    ExtSet::new(ML_OPERATIONS),
     ExtSet::new(NON_SEMANTIC),
 ];
 
@@ -67,6 +71,8 @@ impl ExtSet {
             ("NonSemantic.Shader.DebugInfo.", SHADER_DEBUG_INFO),
             (CLSPV_REFLECTION, CLSPV_REFLECTION),
             (VKSP_REFLECTION, VKSP_REFLECTION),
+            (GRAPH_DEBUG_INFO, GRAPH_DEBUG_INFO),
+            (ML_OPERATIONS, ML_OPERATIONS),
             (NON_SEMANTIC, NON_SEMANTIC),
         ];
         let exactly = |name: &[u8]| SETS.iter().find(|set| set.name.as_bytes() == name);
@@ -120,13 +126,14 @@ impl ExtSet {
                     operands,
                 });
             }
-            if self.name == SHADER_DEBUG_INFO {
-                let newer = supplement::SHADER_DEBUG_INFO.iter();
-                instructions.extend(newer.map(|&(number, name)| ExtInstructionInfo {
-                    name,
-                    number,
-                    operands: ANY_IDS.to_vec(),
-                }));
+            for &(set, number, name, operands) in supplement::EXT_INSTRUCTIONS {
+                if set == self.name {
+                    instructions.push(ExtInstructionInfo {
+                        name,
+                        number,
+                        operands: operands.to_vec(),
+                    });
+                }
             }
             instructions.sort_by_key(|info| info.number);
             instructions

@@ -191,9 +191,10 @@ impl Grammar {
         self.instructions.get(usize::from(position))
     }
 
-    /// Every instruction, in no promised order.
-    pub fn instructions(&self) -> &[InstructionInfo] {
-        &self.instructions
+    /// Every instruction, in ascending order of opcode.
+    pub fn instructions(&self) -> impl Iterator<Item = &InstructionInfo> {
+        let positions = self.positions.iter();
+        positions.filter_map(|&position| self.instructions.get(usize::from(position)))
     }
 
     fn index() -> Self {
@@ -227,6 +228,7 @@ impl Grammar {
             ));
         }
 
+        // The supplement comes last, so it wins where both describe an opcode.
         let highest = opcodes.last().map_or(0, |&(opcode, _)| opcode as usize);
         let mut positions = vec![u16::MAX; highest + 1];
         for (position, info) in instructions.iter().enumerate() {

@@ -72,8 +72,8 @@ fn spell_literal(decoded: &Decoded<'_>, operand: Operand<'_>) -> Option<String> 
     let word = operand.words[0];
     Some(match operand.kind {
         OperandKind::Id | OperandKind::Integer => word.to_string(),
-        OperandKind::Float => NumberType::F32.display(operand.words)?.to_string(),
-        OperandKind::Number => decoded.number_type?.display(operand.words)?.to_string(),
+        OperandKind::Float => NumberType::F32.spell(operand.words)?,
+        OperandKind::Number => decoded.number_type?.spell(operand.words)?,
         OperandKind::String => spell_string(operand.words)?,
         OperandKind::ExtInstruction => match decoded.ext_set?.instruction(word) {
             Some(info) => info.name.to_string(),

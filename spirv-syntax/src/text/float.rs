@@ -26,8 +26,10 @@ impl FloatFormat {
     pub(super) const F16: Self = Self::new(5, 10);
     pub(super) const BF16: Self = Self::new(8, 7);
     pub(super) const E5M2: Self = Self::new(5, 2);
-    /// The one format with no infinity: its top exponent is finite but for one NaN.
     pub(super) const E4M3: Self = Self::new(4, 3);
+    pub(super) const E3M2: Self = Self::new(3, 2);
+    pub(super) const E2M3: Self = Self::new(2, 3);
+    pub(super) const E2M1: Self = Self::new(2, 1);
 
     const fn new(exponent_bits: u32, fraction_bits: u32) -> Self {
         Self {
@@ -55,7 +57,9 @@ impl FloatFormat {
     /// The lowest bits, with no sign, that are not a finite number.
     fn first_non_finite(self) -> u64 {
         match self {
+            // These have no infinity. The first has one NaN, and the others none.
             Self::E4M3 => self.sign_bit() - 1,
+            Self::E3M2 | Self::E2M3 | Self::E2M1 => self.sign_bit(),
             _ => (self.top_exponent() as u64) << self.fraction_bits,
         }
     }
@@ -88,7 +92,7 @@ impl FloatFormat {
         let (negative, digits) = super::number::split_sign(text);
         let unsigned = match super::number::strip_hex_prefix(digits) {
             Some(hex) => {
-                let infinity = (self != Self::E4M3).then(|| self.first_non_finite());
+                let infinity = (self.exponent_bits > 4).then(|| self.first_non_finite());
                 self.pack(parse_hex(hex)?).or(infinity)?
             }
             None => self.parse_decimal(digits)?,
@@ -184,6 +188,9 @@ mod tests {
             (F::E4M3, "448", Some(0x7e)),
             (F::E4M3, "480", None),
             (F::E4M3, "0x1.ep+8", Some(0x7f)),
+            (F::E3M2, "28", Some(0x1f)),
+            (F::E2M3, "-0.3", Some(0x22)),
+            (F::E2M1, "6", Some(7)),
             (F::E5M2, "0.37", Some(0x35)),
         ];
         for (format, text, bits) in cases {
@@ -193,7 +200,17 @@ mod tests {
 
     #[test]
     fn written_literals_keep_their_bits() {
-        for format in [F::E4M3, F::E5M2, F::F16, F::BF16, F::F32, F::F64] {
+        for format in [
+            F::E2M1,
+            F::E2M3,
+            F::E3M2,
+            F::E4M3,
+            F::E5M2,
+            F::F16,
+            F::BF16,
+            F::F32,
+            F::F64,
+        ] {
             // Every narrow value, and every sign and exponent of the wide ones with several tails.
             let low_bits = format.width().saturating_sub(16);
             let low_mask = (1 << low_bits) - 1;

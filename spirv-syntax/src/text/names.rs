@@ -59,7 +59,7 @@ impl IdNames {
             (Opcode::ConstantTrue, [_, id]) => (*id, "true".into()),
             (Opcode::ConstantFalse, [_, id]) => (*id, "false".into()),
             (Opcode::Constant, [of, id, value @ ..]) => {
-                let value = number?.display(value)?.to_string().replace('-', "n");
+                let value = number?.spell(value)?.replace('-', "n");
                 (
                     *id,
                     format!("{}_{}", name(of)?, value.trim_end_matches(".0")),

@@ -8,8 +8,15 @@ use crate::FPEncoding;
 /// A scalar type that has literals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum NumberType {
-    Integer { width: u32, signed: bool },
+    Integer {
+        width: u32,
+        signed: bool,
+    },
     Float(FloatFormat),
+    /// Eight bits of exponent alone: a power of two.
+    E8M0,
+    /// Eight bits that count 64ths, with a sign.
+    MxInt8,
 }
 
 impl NumberType {
@@ -37,6 +44,11 @@ impl NumberType {
             (16, Some(FPEncoding::BFloat16KHR)) => FloatFormat::BF16,
             (8, Some(FPEncoding::Float8E4M3EXT)) => FloatFormat::E4M3,
             (8, Some(FPEncoding::Float8E5M2EXT)) => FloatFormat::E5M2,
+            (6, Some(FPEncoding::Float6E3M2EXT)) => FloatFormat::E3M2,
+            (6, Some(FPEncoding::Float6E2M3EXT)) => FloatFormat::E2M3,
+            (4, Some(FPEncoding::Float4E2M1EXT)) => FloatFormat::E2M1,
+            (8, Some(FPEncoding::Float8UnsignedE8M0EXT)) => return Some(Self::E8M0),
+            (8, Some(FPEncoding::MXInt8EXT)) => return Some(Self::MxInt8),
             _ => return None,
         }))
     }
@@ -45,6 +57,16 @@ impl NumberType {
         match self {
             Self::Integer { width, .. } => width,
             Self::Float(format) => format.width(),
+            Self::E8M0 | Self::MxInt8 => 8,
+        }
+    }
+
+    /// The value of a byte in one of the two encodings whose literals must be exact.
+    fn exact_value(self, byte: u8) -> Option<f64> {
+        match self {
+            Self::E8M0 if byte != u8::MAX => Some(2f64.powi(i32::from(byte) - 127)),
+            Self::MxInt8 => Some(f64::from(byte as i8) / 64.0),
+            _ => None,
         }
     }
 
@@ -63,6 +85,12 @@ impl NumberType {
         let bits = self.extend(match self {
             Self::Integer { width, signed } => parse_integer(text, width, signed)?,
             Self::Float(format) => format.parse(text)?,
+            Self::E8M0 | Self::MxInt8 => {
+                let value = f64::from_bits(FloatFormat::F64.parse(text)?);
+                (0..=u8::MAX)
+                    .find(|&byte| self.exact_value(byte) == Some(value))?
+                    .into()
+            }
         });
         out.push(bits as u32);
         if self.width() > 32 {
@@ -72,7 +100,7 @@ impl NumberType {
     }
 
     /// The literal that parses back to `words`, if there is one.
-    pub(super) fn display(self, words: &[u32]) -> Option<impl fmt::Display + use<>> {
+    pub(super) fn spell(self, words: &[u32]) -> Option<String> {
         let bits = match (self.width(), words) {
             (..=32, &[low]) => Some(self.extend(low.into())).filter(|&bits| bits as u32 == low),
             (33.., &[low, high]) => {
@@ -80,11 +108,12 @@ impl NumberType {
             }
             _ => None,
         }?;
-        Some(fmt::from_fn(move |f| match self {
-            Self::Integer { signed: true, .. } => write!(f, "{}", bits as i64),
-            Self::Integer { signed: false, .. } => write!(f, "{bits}"),
-            Self::Float(format) => format.write(bits, f),
-        }))
+        Some(match self {
+            Self::Integer { signed: true, .. } => (bits as i64).to_string(),
+            Self::Integer { signed: false, .. } => bits.to_string(),
+            Self::Float(format) => fmt::from_fn(|f| format.write(bits, f)).to_string(),
+            Self::E8M0 | Self::MxInt8 => format!("{:?}", self.exact_value(bits as u8)?),
+        })
     }
 }
 
@@ -93,7 +122,7 @@ impl fmt::Display for NumberType {
         let kind = match self {
             Self::Integer { signed: true, .. } => "signed integer",
             Self::Integer { signed: false, .. } => "unsigned integer",
-            Self::Float(_) => "float",
+            Self::Float(_) | Self::E8M0 | Self::MxInt8 => "float",
         };
         write!(f, "{}-bit {kind}", self.width())
     }
