@@ -1,1 +1,15 @@
-//! Tests that span crates.
+//! What the tests that span crates share with each other and with `cargo xtask fuzz`.
+//!
+//! ```
+//! use proptest::strategy::ValueTree;
+//! use tests::{evaluator, generator};
+//!
+//! let program = generator::draw(&generator::programs(), 1, 0).current();
+//! let outcome = evaluator::evaluate(&program.words())?;
+//! assert_eq!(outcome.words.len(), 64);
+//! # Ok::<(), evaluator::Error>(())
+//! ```
+
+pub mod cases;
+pub mod evaluator;
+pub mod generator;
