@@ -116,15 +116,20 @@ impl FloatFormat {
         (unsigned < self.first_non_finite()).then_some(unsigned)
     }
 
-    /// A literal that parses back to `bits`: decimal for zero and normal numbers, else hexadecimal.
+    /// A literal that parses back to `bits`: decimal, or hexadecimal at the ends of the range.
     pub(super) fn write(self, bits: u64, f: &mut impl fmt::Write) -> fmt::Result {
         let unsigned = bits & !self.sign_bit();
         if unsigned != bits {
             f.write_char('-')?;
         }
         let magnitude = self.unpack(unsigned);
-        let normal = 1 << self.fraction_bits..self.first_non_finite();
-        if unsigned != 0 && !normal.contains(&unsigned) {
+        // The choice also keeps clear of what `spirv-as` misreads in the narrowest formats: the
+        // top exponent in decimal, and the lowest subnormal in hexadecimal.
+        let is_hex = match (unsigned >> self.fraction_bits) as i64 {
+            0 => unsigned != 0 && self.exponent_bits >= Self::F32.exponent_bits,
+            biased => biased == self.top_exponent(),
+        };
+        if is_hex {
             let top_bit = magnitude.significand.ilog2();
             let fraction = format!("{:016x}", magnitude.significand << (63 - top_bit) << 1);
             let fraction = fraction.trim_end_matches('0');
