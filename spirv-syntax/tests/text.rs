@@ -168,6 +168,10 @@ fn errors_say_what_and_where() {
             "OpReturn\nreturn",
             "2:1: expected an instruction, found `return`",
         ),
+        (
+            "\x1b[1mOpNop",
+            "1:1: expected an instruction, found `\\u{1b}[1mOpNop`",
+        ),
         ("%a = OpNop", "1:1: `OpNop` has no result"),
         (
             "OpLabel",

@@ -26,14 +26,20 @@ impl fmt::Display for Token<'_> {
         if self.text.is_empty() {
             return f.write_str("the end of the text");
         }
-        let shown = self.text.chars().take(64).take_while(|c| !c.is_control());
-        let shown: String = shown.collect();
-        let more = if shown.len() < self.text.len() {
-            "..."
+        let mut characters = self.text.chars();
+        f.write_str("`")?;
+        for c in characters.by_ref().take(64) {
+            if c.is_control() {
+                write!(f, "{}", c.escape_default())?
+            } else {
+                write!(f, "{c}")?
+            }
+        }
+        f.write_str(if characters.next().is_some() {
+            "...`"
         } else {
-            ""
-        };
-        write!(f, "`{shown}{more}`")
+            "`"
+        })
     }
 }
 
