@@ -4,6 +4,7 @@
 
 pub mod corpus;
 pub mod driver;
+pub mod loss;
 pub mod memo;
 pub mod paths;
 pub mod process;
