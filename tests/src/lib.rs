@@ -13,3 +13,4 @@
 pub mod cases;
 pub mod evaluator;
 pub mod generator;
+pub mod scale;

@@ -153,7 +153,8 @@ fn steps(n: usize) -> impl DoubleEndedIterator<Item = (usize, usize)> {
 
 /// The label `%{name}{i - 1}`, or the entry block's for the first.
 fn before(name: &str, i: usize) -> String {
-    i.checked_sub(1).map_or("%entry".to_owned(), |i| format!("%{name}{i}"))
+    i.checked_sub(1)
+        .map_or("%entry".to_owned(), |i| format!("%{name}{i}"))
 }
 
 fn chain(out: &mut String, n: usize) {
@@ -219,16 +220,25 @@ fn loops(out: &mut String, n: usize) {
 
 fn open_switch(out: &mut String, n: usize) {
     let targets: String = (0..n).map(|i| format!(" {i} %case{i}")).collect();
-    emit!(out, "OpSelectionMerge %end None\nOpSwitch %v0 %end{targets}");
+    emit!(
+        out,
+        "OpSelectionMerge %end None\nOpSwitch %v0 %end{targets}"
+    );
 }
 
 fn cases(out: &mut String, n: usize) {
     open_switch(out, n);
     for i in 0..n {
-        emit!(out, "%case{i} = OpLabel\n%a{i} = OpIMul %u32 %v0 %three\nOpBranch %end");
+        emit!(
+            out,
+            "%case{i} = OpLabel\n%a{i} = OpIMul %u32 %v0 %three\nOpBranch %end"
+        );
     }
     let incoming: String = (0..n).map(|i| format!(" %a{i} %case{i}")).collect();
-    emit!(out, "%end = OpLabel\n%result = OpPhi %u32 %v0 %entry{incoming}");
+    emit!(
+        out,
+        "%end = OpLabel\n%result = OpPhi %u32 %v0 %entry{incoming}"
+    );
 }
 
 fn fallthrough(out: &mut String, n: usize) {
@@ -245,7 +255,10 @@ fn fallthrough(out: &mut String, n: usize) {
         }
         fallen = format!(" %a{i} %case{i}");
     }
-    emit!(out, "OpBranch %end\n%end = OpLabel\n%result = OpPhi %u32 %v0 %entry{fallen}");
+    emit!(
+        out,
+        "OpBranch %end\n%end = OpLabel\n%result = OpPhi %u32 %v0 %entry{fallen}"
+    );
 }
 
 fn escape(out: &mut String, n: usize) {
@@ -258,7 +271,10 @@ fn escape(out: &mut String, n: usize) {
                 "OpLoopMerge %end{d} %latch{d} None\nOpBranch %body{d}",
             );
         } else {
-            emit!(out, "OpSelectionMerge %end{d} None\nOpSwitch %zero %body{d}");
+            emit!(
+                out,
+                "OpSelectionMerge %end{d} None\nOpSwitch %zero %body{d}"
+            );
         }
         emit!(out, "%body{d} = OpLabel");
     }
@@ -293,8 +309,13 @@ fn breaks(out: &mut String, n: usize) {
             "OpBranchConditional %stop{i} %end %step{next}",
         );
     }
-    let incoming: String = steps(n).map(|(i, next)| format!(" %a{next} %step{i}")).collect();
-    emit!(out, "%step{n} = OpLabel\nOpBranch %head\n%end = OpLabel\n%result = OpPhi %u32{incoming}");
+    let incoming: String = steps(n)
+        .map(|(i, next)| format!(" %a{next} %step{i}"))
+        .collect();
+    emit!(
+        out,
+        "%step{n} = OpLabel\nOpBranch %head\n%end = OpLabel\n%result = OpPhi %u32{incoming}"
+    );
 }
 
 fn callees(out: &mut String, n: usize) {
@@ -305,7 +326,10 @@ fn callees(out: &mut String, n: usize) {
             "%start{i} = OpLabel\n%a{i} = OpIAdd %u32 %arg{i} %three",
         );
         if next < n {
-            emit!(out, "%r{i} = OpFunctionCall %u32 %f{next} %a{i}\nOpReturnValue %r{i}");
+            emit!(
+                out,
+                "%r{i} = OpFunctionCall %u32 %f{next} %a{i}\nOpReturnValue %r{i}"
+            );
         } else {
             emit!(out, "OpReturnValue %a{i}");
         }
@@ -336,7 +360,11 @@ fn types(out: &mut String, n: usize) {
 }
 
 fn straight(out: &mut String, n: usize) {
-    let operations = [("OpIMul", "%three"), ("OpIAdd", "%one"), ("OpBitwiseXor", "%v0")];
+    let operations = [
+        ("OpIMul", "%three"),
+        ("OpIAdd", "%one"),
+        ("OpBitwiseXor", "%v0"),
+    ];
     for ((i, next), (opcode, operand)) in steps(n).zip(operations.into_iter().cycle()) {
         emit!(out, "%v{next} = {opcode} %u32 %v{i} {operand}");
     }
