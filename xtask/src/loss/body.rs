@@ -3,10 +3,10 @@
 //! A *step* is an instruction that must survive as it is: not a branch, a phi, or a bitcast that
 //! only changes signedness. Each step gets a label from its opcode, type, literals, names and
 //! decorations. An operand is then the set of labels that it can come from, and control flow is
-//! the list of steps that can follow each step.
+//! what can follow each step.
 //!
-//! Steps that look alike are told apart by their order in a depth-first search. Where the writer
-//! has added branches on flags, that order may change and the flags add paths that are never
+//! Steps that look alike, and branches, are told apart by their order in a depth-first search. Where
+//! the writer has added branches on flags, that order may change and the flags add paths that are never
 //! taken. There, look-alikes stay alike, and the input's paths need only be among the output's.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -164,7 +164,11 @@ impl<'a> Body<'a> {
         ))
     }
 
+    /// Makes every label unique, and gives one to each decision too.
     fn number_look_alikes(&mut self) {
+        for (index, decision) in self.decisions().enumerate() {
+            self.labels.insert(decision.offset, sign(index));
+        }
         let mut counts: HashMap<Signature, usize> = HashMap::new();
         let mut number = |signature| *counts.entry(signature).and_modify(|n| *n += 1).or_default();
         let variables = self
@@ -294,15 +298,17 @@ impl<'a> Body<'a> {
     /// The branches that can go more than one way.
     fn decisions(&self) -> impl Iterator<Item = &'a Inst> + use<'a> {
         let blocks = self.function.blocks.iter();
-        let forks = blocks.filter(|it| it.successors().windows(2).any(|pair| pair[0] != pair[1]));
-        forks.filter_map(|block| block.insts.last())
+        blocks
+            .filter(|it| forks(it))
+            .filter_map(|it| it.insts.last())
     }
 
     fn conditions(&self) -> Vec<Fact<'a>> {
         let fact = |at: &'a Inst| {
             let is_case = |it: &&Operand| at.opcode == Opcode::Switch && it.id().is_none();
             let cases: BTreeSet<_> = at.operands.iter().filter(is_case).collect();
-            let signature = sign((at.ids().next().map(|id| self.value(id)), cases));
+            let condition = at.ids().next().map(|id| self.value(id));
+            let signature = sign((self.labels.get(&at.offset), condition, cases));
             Fact { signature, at }
         };
         self.decisions().map(fact).collect()
@@ -319,30 +325,41 @@ impl<'a> Body<'a> {
         facts
     }
 
-    /// Each step with the labels of those that can run next. Variables may stand anywhere at the
-    /// function's start, so they take no part.
-    fn flow(&self) -> Vec<(&'a Inst, Vec<Signature>)> {
-        let runs = |inst: &&Inst| self.is_step(inst) && inst.opcode != Opcode::Variable;
-        let after = |block: &Block| {
-            let (mut next, mut seen) = (Vec::new(), HashSet::new());
-            let mut pending: Vec<Id> = block.successors().into_iter().rev().collect();
-            while let Some(label) = pending.pop() {
-                let Some(block) = self.blocks.get(&label).filter(|_| seen.insert(label)) else {
-                    continue;
-                };
-                match block.insts.iter().find(runs) {
-                    Some(first) => next.push(self.labels[&first.offset]),
-                    None => pending.extend(block.successors().into_iter().rev()),
+    /// Variables may stand anywhere at the function's start, so they take no part in its flow.
+    fn runs(&self, inst: &Inst) -> bool {
+        self.labels.contains_key(&inst.offset) && inst.opcode != Opcode::Variable
+    }
+
+    /// The labels of what can run first from the block `start` on.
+    fn first_from(&self, start: Id) -> BTreeSet<Signature> {
+        let (mut first, mut seen) = (BTreeSet::new(), HashSet::new());
+        let mut pending = vec![start];
+        while let Some(label) = pending.pop() {
+            if let Some(block) = self.blocks.get(&label).filter(|_| seen.insert(label)) {
+                match block.insts.iter().find(|inst| self.runs(inst)) {
+                    Some(inst) => _ = first.insert(self.labels[&inst.offset]),
+                    None => pending.extend(block.successors()),
                 }
             }
-            next
-        };
+        }
+        first
+    }
+
+    /// Each labelled instruction, with what can run next on each of the ways out of it.
+    fn flow(&self) -> Vec<(&'a Inst, Vec<BTreeSet<Signature>>)> {
         let mut flow = Vec::new();
         for block in &self.function.blocks {
-            let mut steps = block.insts.iter().filter(runs).peekable();
-            while let Some(step) = steps.next() {
-                let next = steps.peek().map(|next| vec![self.labels[&next.offset]]);
-                flow.push((step, next.unwrap_or_else(|| after(block))));
+            let mut running = block.insts.iter().filter(|it| self.runs(it)).peekable();
+            while let Some(inst) = running.next() {
+                let ways = match running.peek() {
+                    Some(next) => vec![BTreeSet::from([self.labels[&next.offset]])],
+                    None => {
+                        let ways = block.successors().into_iter();
+                        let count = if forks(block) { usize::MAX } else { 1 };
+                        ways.take(count).map(|it| self.first_from(it)).collect()
+                    }
+                };
+                flow.push((inst, ways));
             }
         }
         flow
@@ -358,6 +375,7 @@ impl<'a> Body<'a> {
 
     fn edges(&self) -> Vec<Fact<'a>> {
         let edges = self.flow().into_iter().flat_map(|(at, next)| {
+            let next: BTreeSet<_> = next.into_iter().flatten().collect();
             next.into_iter().map(move |next| Fact {
                 signature: sign((self.labels[&at.offset], next)),
                 at,
@@ -365,4 +383,8 @@ impl<'a> Body<'a> {
         });
         edges.collect()
     }
+}
+
+fn forks(block: &Block) -> bool {
+    block.successors().windows(2).any(|pair| pair[0] != pair[1])
 }

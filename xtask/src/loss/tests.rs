@@ -248,12 +248,12 @@ fn notices_changes_to_order_and_control_flow() {
         (
             "%large %latch %rest",
             "%large %head %rest",
-            "the successors of OpStore",
+            "the successors of OpBranchConditional",
         ),
         (
             "%large %latch %rest",
             "%large %rest %latch",
-            "the successors of OpStore",
+            "the successors of OpBranchConditional",
         ),
     ] {
         notices(from, to, &format!("lost: {cause}"));
