@@ -1,1 +1,52 @@
 //! A structured SSA intermediate representation for shaders.
+//!
+//! A [`Module`] owns everything, and four-byte ids name its parts. A [`Block`] is a list of
+//! instructions that ends in a [`Terminator`]. [`If`], [`Loop`] and [`Switch`] are instructions
+//! that own blocks and yield results. There are no phis: a jump carries arguments to a [`Join`].
+//! A value is visible after its definition, in its block and the blocks nested there.
+//!
+//! This crate knows SPIR-V's opcodes, but not its binary layout or its control-flow graphs.
+
+mod annotation;
+mod block;
+mod builtin;
+mod constant;
+mod construct;
+mod declaration;
+mod function;
+pub mod hash;
+mod ids;
+mod inst;
+mod intern;
+mod join;
+pub mod limits;
+mod location;
+mod module;
+mod op;
+mod pool;
+mod types;
+mod uses;
+mod value;
+mod walk;
+
+pub use spirv_syntax::{
+    AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel,
+    FunctionControl, GroupOperation, ImageFormat, ImageOperands, LoopControl, MemoryAccess,
+    MemoryModel, Opcode, Scope, SelectionControl, StorageClass, Version,
+};
+
+pub use crate::annotation::{Annotated, Annotation, AnnotationKind};
+pub use crate::block::{BlockOwner, MultiInBlock, Place};
+pub use crate::builtin::BuiltinFn;
+pub use crate::constant::{Constant, IntoValue};
+pub use crate::construct::{ConstructKind, If, Loop, Switch};
+pub use crate::declaration::Declaration;
+pub use crate::ids::{Block, Construct, Function, Id, IdMap, Inst, Location, Symbol, Type, Value};
+pub use crate::join::Join;
+pub use crate::location::{Located, Markers, SourceLine};
+pub use crate::module::{EntryPoint, Module};
+pub use crate::op::{InstKind, Jump, Op, Operand, Terminator};
+pub use crate::types::{ImageType, Numeric, Scalar, ScalarKind, TypeKind};
+pub use crate::uses::Use;
+pub use crate::value::ValueDef;
+pub use crate::walk::Step;

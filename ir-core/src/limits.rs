@@ -1,0 +1,19 @@
+//! The sizes past which input is refused. None is lower than SPIR-V's own, and any may rise.
+
+/// The largest id bound of a SPIR-V module.
+pub const ID_BOUND: u32 = 4_194_303;
+
+/// The most words in a SPIR-V module (1 GiB).
+pub const MODULE_WORDS: usize = 1 << 28;
+
+/// The deepest nesting of constructs in the IR.
+///
+/// SPIR-V allows 1,023 levels, and a loop whose header branches takes two in the IR.
+pub const NESTING: usize = 2_048;
+
+/// The most results, parameters and arguments that the reader adds to one module to carry values
+/// out of constructs. They can grow as depth times count.
+pub const CARRIED_VALUES: usize = 1 << 24;
+
+/// The most decorations that decoration groups expand to in one module.
+pub const GROUP_DECORATIONS: usize = 1 << 22;

@@ -1,0 +1,74 @@
+//! Walks over nested blocks. They follow the module's own links, so depth costs no stack.
+
+use crate::{Block, Construct, Inst, Module};
+
+/// One step of a walk, in the order of the IR's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// A block begins.
+    Enter(Block),
+    /// An instruction. A construct's blocks come next.
+    Inst(Inst),
+    /// A block ends.
+    Leave(Block),
+    /// A construct ends, after its last block.
+    End(Construct),
+}
+
+impl Module {
+    /// The step after `step`, or `None` after a function's end.
+    ///
+    /// Nothing is borrowed between steps, so a pass can edit as it goes: take the next step
+    /// before removing the current instruction.
+    #[inline]
+    pub fn next_step(&self, step: Step) -> Option<Step> {
+        let block_at = |construct: Construct, position: usize| {
+            let block = construct.blocks(self).get(position);
+            block.map_or(Step::End(construct), |&block| Step::Enter(block))
+        };
+        match step {
+            Step::Enter(block) => Some(
+                self.first_inst(block)
+                    .map_or(Step::Leave(block), Step::Inst),
+            ),
+            Step::Inst(inst) => match self.op(inst).construct() {
+                Some(construct) => Some(block_at(construct, 0)),
+                None => self.step_over(inst),
+            },
+            Step::Leave(block) => Some(block_at(
+                self.parent_construct(block)?,
+                self.block_position(block) + 1,
+            )),
+            Step::End(construct) => self.step_over(construct.inst(self)),
+        }
+    }
+
+    /// The step after an instruction and all that it owns.
+    #[inline]
+    pub fn step_over(&self, inst: Inst) -> Option<Step> {
+        self.next_inst(inst)
+            .map(Step::Inst)
+            .or_else(|| self.block_of(inst).map(Step::Leave))
+    }
+
+    /// Every step from entering `block` to leaving it.
+    #[inline]
+    pub fn steps(&self, block: Block) -> impl Iterator<Item = Step> + Clone + '_ {
+        std::iter::successors(Some(Step::Enter(block)), move |&step| {
+            if step == Step::Leave(block) {
+                None
+            } else {
+                self.next_step(step)
+            }
+        })
+    }
+
+    /// Every instruction in `block` and the blocks nested there, each before those it owns.
+    #[inline]
+    pub fn walk(&self, block: Block) -> impl Iterator<Item = Inst> + Clone + '_ {
+        self.steps(block).filter_map(|step| match step {
+            Step::Inst(inst) => Some(inst),
+            Step::Enter(_) | Step::Leave(_) | Step::End(_) => None,
+        })
+    }
+}
