@@ -6,9 +6,32 @@
 //! A value is visible after its definition, in its block and the blocks nested there.
 //!
 //! This crate knows SPIR-V's opcodes, but not its binary layout or its control-flow graphs.
+//!
+//! A [`Builder`] writes code, in a new function or in the middle of an old one:
+//!
+//! ```
+//! use ir_core::{Builder, BuiltIn, Module, Scalar, Version};
+//!
+//! let mut module = Module::new(Version::V1_3);
+//! let mut b = Builder::compute(&mut module, "square_odd", [64, 1, 1]);
+//! let buffer = b.add_storage_buffer(0, 0, Scalar::U32);
+//! let id = b.builtin_input(BuiltIn::GlobalInvocationId, Scalar::U32.vec(3));
+//! let index = b.extract(id, &[0]);
+//! let element = b.access(buffer, (0, index));
+//! let value = b.load(element);
+//! let low_bit = b.and(value, 1u32);
+//! let is_odd = b.eq(low_bit, 1u32);
+//! b.if_then(is_odd, |b| {
+//!     let square = b.mul(value, value);
+//!     b.store(element, square);
+//! });
+//!
+//! assert_eq!(module.entry_points()[0].interface.len(), 1);
+//! ```
 
 mod annotation;
 mod block;
+mod builder;
 mod builtin;
 mod constant;
 mod construct;
@@ -24,6 +47,7 @@ mod location;
 mod module;
 mod op;
 mod pool;
+mod reach;
 mod types;
 mod uses;
 mod value;
@@ -37,6 +61,7 @@ pub use spirv_syntax::{
 
 pub use crate::annotation::{Annotated, Annotation, AnnotationKind};
 pub use crate::block::{BlockOwner, MultiInBlock, Place};
+pub use crate::builder::{Builder, IntoType, IntoValues};
 pub use crate::builtin::BuiltinFn;
 pub use crate::constant::{Constant, IntoValue};
 pub use crate::construct::{ConstructKind, If, Loop, Switch};
