@@ -233,6 +233,22 @@ impl Switch {
         MultiInBlock(block)
     }
 
+    /// Removes the cases that `keep` refuses, with their instructions. The default must stay, and
+    /// no case that stays may fall into one that goes.
+    pub fn retain_cases(self, module: &mut Module, mut keep: impl FnMut(MultiInBlock) -> bool) {
+        let (kept, removed): (Vec<_>, Vec<_>) = self.cases(module).partition(|&case| keep(case));
+        for case in removed {
+            while let Some(inst) = module.last_inst(case.0) {
+                module.remove(inst);
+            }
+            module.retain_join_values(Join::Start(case), |_| false);
+        }
+        for (position, case) in kept.iter().enumerate() {
+            module.blocks[case.0].position = position as u32;
+        }
+        module.constructs[self.0].blocks = module.block_pool.add(kept.iter().map(|case| case.0));
+    }
+
     /// The values of the selector that choose `case`.
     #[inline]
     pub fn selectors(self, module: &Module, case: MultiInBlock) -> &[u64] {
