@@ -10,7 +10,7 @@
 //! A [`Builder`] writes code, in a new function or in the middle of an old one:
 //!
 //! ```
-//! use ir_core::{Builder, BuiltIn, Module, Scalar, Version};
+//! use ir_core::{Builder, BuiltIn, Module, Scalar, Version, validate};
 //!
 //! let mut module = Module::new(Version::V1_3);
 //! let mut b = Builder::compute(&mut module, "square_odd", [64, 1, 1]);
@@ -26,7 +26,8 @@
 //!     b.store(element, square);
 //! });
 //!
-//! assert_eq!(module.entry_points()[0].interface.len(), 1);
+//! validate(&module)?;
+//! # Ok::<(), ir_core::ValidationErrors>(())
 //! ```
 
 mod annotation;
@@ -52,6 +53,7 @@ mod pool;
 mod reach;
 mod types;
 mod uses;
+mod validate;
 mod value;
 mod walk;
 
@@ -77,5 +79,6 @@ pub use crate::module::{EntryPoint, Module};
 pub use crate::op::{InstKind, Jump, Op, Operand, Terminator};
 pub use crate::types::{ImageType, Numeric, Scalar, ScalarKind, TypeKind};
 pub use crate::uses::Use;
+pub use crate::validate::{ValidationError, ValidationErrors, validate};
 pub use crate::value::ValueDef;
 pub use crate::walk::Step;

@@ -22,7 +22,7 @@ use crate::{Block, Construct, Function, Inst, Location, Markers, Operand, Symbol
 /// reached through their ids.
 ///
 /// Methods panic if given an id of another module or an index out of range. They do not check
-/// the IR's rules: [`validate`](crate::validate) does.
+/// the IR's rules: [`validate`](crate::validate()) does.
 #[derive(Clone)]
 pub struct Module {
     pub(crate) version: Version,

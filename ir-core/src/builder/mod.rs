@@ -34,7 +34,7 @@ use crate::{
 /// # Panics
 ///
 /// A method panics if it cannot work out an opcode or a result type, as for a load from what is
-/// not a pointer. All other mistakes are left for [`validate`](crate::validate).
+/// not a pointer. All other mistakes are left for [`validate`](crate::validate()).
 #[derive(Debug)]
 pub struct Builder<'m> {
     module: &'m mut Module,
