@@ -331,3 +331,11 @@ enumeration! {
         TypeTaskSequenceINTEL = TypeTaskSequenceALTERA,
     }
 }
+
+impl Opcode {
+    /// The other names that opcodes have or once had, such as `SDotKHR` for `SDot`.
+    pub fn aliases() -> impl Iterator<Item = (Self, &'static str)> {
+        let aliases = Self::names().aliases.iter();
+        aliases.map(|&(opcode, name)| (Self(opcode as u16), name))
+    }
+}
