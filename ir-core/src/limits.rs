@@ -17,3 +17,14 @@ pub const CARRIED_VALUES: usize = 1 << 24;
 
 /// The most decorations that decoration groups expand to in one module.
 pub const GROUP_DECORATIONS: usize = 1 << 22;
+
+/// The most bytes of IR text (1 GiB).
+pub const TEXT_BYTES: usize = 1 << 30;
+
+/// The deepest nesting of a type or constant that IR text spells in place. One that is given a
+/// handle starts again from zero, so the types themselves can be of any depth.
+pub const TEXT_NESTING: usize = 64;
+
+/// The most entry points that IR text declares by an attribute such as `@compute` alone. Finding
+/// the interface of each takes a walk over the module.
+pub const IMPLIED_ENTRY_POINTS: usize = 64;
