@@ -1,1 +1,40 @@
 //! Writes shir's structured IR as SPIR-V.
+//!
+//! ```
+//! use ir_core::{Capability, EntryPoint, ExecutionMode, ExecutionModel, Module, Version};
+//!
+//! let mut module = Module::new(Version::V1_3);
+//! module.require_capability(Capability::Shader);
+//! let void = module.void_type();
+//! let ty = module.function_type(void, &[]);
+//! let main = module.add_function(ty);
+//! main.define(&mut module);
+//! module.set_execution_mode(main, ExecutionMode::LocalSize, &[1, 1, 1]);
+//! let name = module.add_symbol("main");
+//! module.entry_points_mut().push(EntryPoint::new(ExecutionModel::GLCompute, main, name));
+//!
+//! let words = spirv_writer::write(&module)?;
+//! assert!(spirv_syntax::disassemble(&words)?.contains("OpReturn"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod annotations;
+mod declarations;
+mod error;
+mod flow;
+mod function;
+mod ids;
+mod instruction;
+mod markers;
+mod writer;
+
+use ir_core::Module;
+
+pub use crate::error::{Error, ErrorKind};
+
+/// The words of `module`, in this machine's byte order. The same module always gives the same words.
+///
+/// The output is valid if the module passes `ir_core::validate`, which this does not call.
+pub fn write(module: &Module) -> Result<Vec<u32>, Error> {
+    writer::Writer::new(module).write()
+}

@@ -56,6 +56,26 @@ pub struct ExtInstructionInfo {
     operands: Vec<OperandInfo>,
 }
 
+/// An instruction of a debug-information set that sets or clears a position, up to its block's end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DebugMarker {
+    /// `DebugScope`
+    Scope = 23,
+    /// `DebugNoScope`
+    NoScope = 24,
+    /// `DebugLine`
+    Line = 103,
+    /// `DebugNoLine`
+    NoLine = 104,
+}
+
+impl DebugMarker {
+    /// Its number, which is the same in every set that has it.
+    pub fn number(self) -> u32 {
+        self as u32
+    }
+}
+
 impl ExtSet {
     const fn new(name: &'static str) -> Self {
         Self {
@@ -82,6 +102,27 @@ impl ExtSet {
                 .find(|(prefix, _)| name.starts_with(prefix.as_bytes()))?;
             exactly(set.as_bytes())
         })
+    }
+
+    /// The set's name, without a version that varies.
+    #[inline]
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The marker that `number` means, if this is a set of debug information.
+    #[inline]
+    pub fn debug_marker(&self, number: u32) -> Option<DebugMarker> {
+        use DebugMarker::{Line, NoLine, NoScope, Scope};
+        let marker = [Scope, NoScope, Line, NoLine]
+            .into_iter()
+            .find(|it| it.number() == number)?;
+        let has_it = match self.name {
+            SHADER_DEBUG_INFO => true,
+            "DebugInfo" | "OpenCL.DebugInfo.100" => matches!(marker, Scope | NoScope),
+            _ => false,
+        };
+        has_it.then_some(marker)
     }
 
     /// Whether the set's instructions can be removed with no change of meaning.

@@ -31,7 +31,7 @@ use std::sync::OnceLock;
 
 pub use cursor::OperandCursor;
 pub use decode::{Operand, OperandError, Operands};
-pub use ext::{ExtInstructionInfo, ExtSet};
+pub use ext::{DebugMarker, ExtInstructionInfo, ExtSet};
 pub use kinds::{EnumKind, OperandInfo, OperandKind, Quantifier};
 
 use crate::Opcode;

@@ -1,0 +1,72 @@
+//! Names, decorations and execution modes, written as their target is.
+
+use ir_core::{Annotated, Annotation, AnnotationKind, Opcode, Operand};
+
+use crate::ids::Id;
+use crate::writer::Writer;
+
+/// What an annotation's parameters hold, which decides its opcode.
+enum Parameters {
+    Literals,
+    Strings,
+    Ids,
+}
+
+impl Parameters {
+    #[inline]
+    fn of(operands: &[Operand]) -> Self {
+        operands
+            .iter()
+            .fold(Self::Literals, |so_far, operand| match (operand, so_far) {
+                (Operand::Value(_) | Operand::Type(_) | Operand::Function(_), _)
+                | (_, Self::Ids) => Self::Ids,
+                (Operand::String(_), _) => Self::Strings,
+                (Operand::Literal(_), so_far) => so_far,
+            })
+    }
+}
+
+impl Writer<'_> {
+    #[inline]
+    pub(crate) fn annotate(&mut self, target: impl Into<Annotated>, id: Id) {
+        for annotation in self.module.annotations(target) {
+            self.write_annotation(annotation, id);
+        }
+    }
+
+    fn write_annotation(&mut self, annotation: &Annotation, target: Id) {
+        let (member, operands) = (annotation.member(), annotation.operands(self.module));
+        let for_member = |whole, part| if member.is_some() { part } else { whole };
+        let (section, opcode) = match (annotation.kind(), Parameters::of(operands)) {
+            (AnnotationKind::Name(_), _) => (
+                &mut self.out.names,
+                for_member(Opcode::Name, Opcode::MemberName),
+            ),
+            (AnnotationKind::ExecutionMode(_), Parameters::Ids) => {
+                (&mut self.out.execution_modes, Opcode::ExecutionModeId)
+            }
+            (AnnotationKind::ExecutionMode(_), _) => {
+                (&mut self.out.execution_modes, Opcode::ExecutionMode)
+            }
+            (AnnotationKind::Decoration(_), parameters) => {
+                let opcode = match parameters {
+                    Parameters::Literals => for_member(Opcode::Decorate, Opcode::MemberDecorate),
+                    Parameters::Strings => {
+                        for_member(Opcode::DecorateString, Opcode::MemberDecorateString)
+                    }
+                    Parameters::Ids => for_member(Opcode::DecorateId, Opcode::MemberDecorateIdEXT),
+                };
+                (&mut self.out.decorations, opcode)
+            }
+        };
+        let start = section.begin(opcode, [target.0]);
+        section.words.extend(member);
+        match annotation.kind() {
+            AnnotationKind::Name(name) => section.push_string(self.module.bytes(name)),
+            AnnotationKind::Decoration(decoration) => section.words.push(decoration.0),
+            AnnotationKind::ExecutionMode(mode) => section.words.push(mode.0),
+        }
+        section.push_operands(operands, &mut self.ids, self.module);
+        section.end(start);
+    }
+}
