@@ -86,6 +86,13 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// Whether the words of an `OpExtInst` are those of a marker, which may stand between blocks.
+    pub(crate) fn is_debug_marker(&self, words: &'a [u32]) -> bool {
+        self.split_call(words).is_ok_and(
+            |call| matches!(call.set, Set::Other(set) if set.debug_marker(call.number).is_some()),
+        )
+    }
+
     /// Fills `self.operands` with the set, the number and the arguments.
     fn read_call_operands(&mut self, call: &Call<'a>, inst: Instruction<'a>) -> Result<()> {
         self.operands.clear();

@@ -1,27 +1,39 @@
 //! Carries a value to a use that its definition dominates, but whose block does not nest in its own.
 //!
-//! Each construct in between gets a result, and a continuing block gets a parameter. The edges
-//! there were made earlier, so each needs the form that the value had at its own time.
+//! The value passes through joins: the results of constructs, and the parameters of a continuing
+//! block. Their edges were made earlier, so each takes the form that the value had at its own
+//! time. A jump may cross constructs, so a join is used only if an edge further out needs it.
 
 use ir_core::hash::FastMap;
 use ir_core::{
-    Block, Construct, ConstructKind, IdMap, Join, Module, Terminator, Type, TypeKind, Value,
-    ValueDef, limits,
+    Block, Capability, Construct, ConstructKind, IdMap, Inst, InstKind, Join, Module, Op, Opcode,
+    Operand, StorageClass, Type, TypeKind, Value, ValueDef, limits,
 };
+use smallvec::SmallVec;
 
-use super::scopes::Time;
+use super::scopes::{Scopes, Time};
 use crate::Error;
 use crate::error::{Result, invalid, unsupported};
 use crate::ids::{Id, Scope};
 use crate::reader::Reader;
 
-/// A value, and the block and time from which it stands for an id.
+/// The longest chain of instructions that is repeated to make a pointer or an image again.
+const REPEAT_DEPTH: usize = 64;
+
+/// What stands for the value in one block, from one time on.
 #[derive(Clone, Copy)]
 struct Form {
-    value: Value,
+    /// `None` unless something needs it.
+    value: Option<Value>,
+    /// Where it comes from, if it is not the definition itself.
+    join: Option<Join>,
     block: Block,
     since: Time,
+    is_needed: bool,
 }
+
+/// A value's forms, from its definition outwards.
+type Forms = SmallVec<[Form; 3]>;
 
 #[derive(Clone, Copy, Default)]
 struct Closed {
@@ -32,8 +44,8 @@ struct Closed {
 
 #[derive(Default)]
 pub(super) struct Carried {
-    /// The forms that each carried id has had, oldest first.
-    forms: FastMap<Id, smallvec::SmallVec<[Form; 2]>>,
+    /// The forms so far of each carried value, by the latest of them.
+    forms: FastMap<Value, Forms>,
     constructs: IdMap<Construct, Closed>,
     spent: usize,
 }
@@ -65,125 +77,225 @@ fn not_dominated(id: Id) -> Error {
     invalid!("id {id} is used where its definition does not dominate")
 }
 
+/// The place among `forms` of the one that `edge` sees.
+fn form_at(forms: &[Form], edge: Inst, scopes: &Scopes) -> Option<usize> {
+    let time = Time::of(edge);
+    let latest = forms
+        .partition_point(|form| form.since <= time)
+        .checked_sub(1)?;
+    (time < scopes.span(Scope::of(forms[latest].block)).closed).then_some(latest)
+}
+
 impl Reader<'_> {
     /// The value that stands here for `id`, whose block has closed.
     pub(crate) fn carry(&mut self, id: Id) -> Result<Value> {
-        let mut forms = self.flow.carried.forms.remove(&id).unwrap_or_default();
-        let mut form = match forms.last() {
-            Some(&form) => form,
-            None => {
-                forms.push(self.first_form(id).ok_or_else(|| not_dominated(id))?);
-                forms[0]
-            }
+        let value = self
+            .ids
+            .get(id)
+            .operand
+            .value()
+            .ok_or_else(|| not_dominated(id))?;
+        let Some((carried, block)) = self.carry_value(id, value)? else {
+            return self.repeat(id, value, 0);
         };
+        let entry = self.ids.get_mut(id)?;
+        (entry.operand, entry.scope) = (carried.into(), Scope::of(block));
+        Ok(carried)
+    }
+
+    /// The value's form in an open block, or `None` if that takes a phi which its type forbids.
+    fn carry_value(&mut self, id: Id, value: Value) -> Result<Option<(Value, Block)>> {
+        let mut forms = match self.flow.carried.forms.remove(&value) {
+            Some(forms) => forms,
+            None => self.first_form(value).ok_or_else(|| not_dominated(id))?,
+        };
+        let known = forms.len();
+        let mut form = forms[known - 1];
         while !self.flow.scopes.is_open(Scope::of(form.block)) {
-            form = self.next_form(id, form, &forms)?;
+            form = self.next_form(form).ok_or_else(|| not_dominated(id))?;
             forms.push(form);
         }
-        self.flow.carried.forms.insert(id, forms);
-        let entry = self.ids.get_mut(id)?;
-        (entry.operand, entry.scope) = (form.value.into(), Scope::of(form.block));
-        Ok(form.value)
-    }
-
-    fn first_form(&self, id: Id) -> Option<Form> {
-        let entry = self.ids.get(id);
-        let (value, span) = (entry.operand.value()?, self.flow.scopes.span(entry.scope));
-        let defined = match self.module.def(value) {
-            ValueDef::Inst(inst) => Time::of(inst),
-            ValueDef::Result(construct) => self.flow.carried.constructs[construct].at?,
-            ValueDef::Global(_) | ValueDef::BlockParam(_) | ValueDef::FunctionParam(_) => {
-                span.opened
+        let ty = self.module.type_of(value);
+        if self.mark_needed(id, &mut forms, known)? && !self.can_be_phi(ty) {
+            return Ok(None);
+        }
+        for level in known..forms.len() {
+            let (inner, [form, ..]) = forms.split_at_mut(level) else {
+                break;
+            };
+            if let Some(join) = form.join.filter(|_| form.is_needed) {
+                let scopes = &self.flow.scopes;
+                form.value = Some(self.module.add_join_value(join, ty, |module, edge, _| {
+                    let seen = form_at(inner, edge, scopes).and_then(|level| inner[level].value);
+                    seen.unwrap_or_else(|| module.undef(ty))
+                }));
             }
-        };
-        Some(Form {
-            value,
-            block: span.block?,
-            since: defined.max(span.opened),
-        })
+        }
+        let carried = forms
+            .last()
+            .and_then(|form| form.value)
+            .ok_or_else(|| not_dominated(id))?;
+        self.flow.carried.forms.insert(carried, forms);
+        Ok(Some((carried, form.block)))
     }
 
-    /// Takes a value one step out of its closed block.
-    fn next_form(&mut self, id: Id, form: Form, forms: &[Form]) -> Result<Form> {
+    fn first_form(&self, value: Value) -> Option<Forms> {
         let module = &self.module;
-        let construct = module
-            .parent_construct(form.block)
-            .ok_or_else(|| not_dominated(id))?;
-        let outer = module
-            .block_of(construct.inst(module))
-            .ok_or_else(|| not_dominated(id))?;
-        let closed = self.flow.carried.constructs[construct];
+        let opened = |block| (block, self.flow.scopes.span(Scope::of(block)).opened);
+        let (block, since) = match module.def(value) {
+            ValueDef::Inst(inst) => (module.block_of(inst)?, Time::of(inst)),
+            ValueDef::Result(construct) => (
+                module.block_of(construct.inst(module))?,
+                self.flow.carried.constructs[construct].at?,
+            ),
+            ValueDef::BlockParam(block) => opened(block.block()),
+            ValueDef::FunctionParam(function) => opened(function.body(module)?),
+            ValueDef::Global(_) => return None,
+        };
+        Some(smallvec::smallvec![Form {
+            value: Some(value),
+            join: None,
+            block,
+            since,
+            is_needed: true
+        }])
+    }
+
+    /// The form one step out of the closed block of `form`.
+    fn next_form(&self, form: Form) -> Option<Form> {
+        let module = &self.module;
+        let construct = module.parent_construct(form.block)?;
         if let ConstructKind::Loop(target) = construct.kind(module)
             && form.block == target.body(module).block()
         {
-            let continuing = target.continuing(module);
+            let (body, continuing) = (target.body(module), target.continuing(module));
             let block = continuing.block();
             let since = self.flow.scopes.span(Scope::of(block)).opened;
-            if module.def(form.value) == ValueDef::BlockParam(target.body(module)) {
-                return Ok(Form {
-                    value: form.value,
-                    block,
-                    since,
-                });
-            }
-            if closed.at.is_none()
-                || matches!(
-                    module.terminator(block),
-                    Some((_, Terminator::BreakIf { .. }))
-                )
-            {
-                let value = self.carry_through(id, Join::Start(continuing), forms, false)?;
-                return Ok(Form {
-                    value,
-                    block,
-                    since,
-                });
-            }
+            let param = form
+                .value
+                .filter(|&value| module.def(value) == ValueDef::BlockParam(body));
+            let join = param.is_none().then_some(Join::Start(continuing));
+            return Some(Form {
+                value: param,
+                join,
+                block,
+                since,
+                is_needed: false,
+            });
         }
-        let since = closed.at.ok_or_else(|| not_dominated(id))?;
-        let value = self.carry_through(id, Join::After(construct), forms, closed.has_flags)?;
-        Ok(Form {
-            value,
-            block: outer,
+        let (block, since) = (
+            module.block_of(construct.inst(module))?,
+            self.flow.carried.constructs[construct].at?,
+        );
+        Some(Form {
+            value: None,
+            join: Some(Join::After(construct)),
+            block,
             since,
+            is_needed: false,
         })
     }
 
-    fn carry_through(
-        &mut self,
-        id: Id,
-        join: Join,
-        forms: &[Form],
-        has_flags: bool,
-    ) -> Result<Value> {
-        let ty = self.module.type_of(forms[0].value);
-        self.flow
-            .carried
-            .spend(1 + self.module.jumps_to(join).count())?;
-        let (scopes, mut is_partial) = (&self.flow.scopes, false);
-        let value = self.module.add_join_value(join, ty, |module, edge, _| {
-            let time = Time::of(edge);
-            let latest = forms[..forms.partition_point(|form| form.since <= time)].last();
-            let visible = latest.filter(|form| time < scopes.span(Scope::of(form.block)).closed);
-            is_partial |= visible.is_none();
-            visible.map_or_else(|| module.undef(ty), |form| form.value)
-        });
-        match (is_partial, has_flags) {
-            (true, false) => Err(not_dominated(id)),
-            (true, true) if !self.can_be_phi(ty) => Err(unsupported!(
-                "pointer or image {id} leaves a selection whose arms meet before its merge"
-            )),
-            _ => Ok(value),
+    /// Marks the forms from `known` on that the last one is made from. Returns whether an edge
+    /// lacks the value, so that a phi must choose.
+    fn mark_needed(&mut self, id: Id, forms: &mut [Form], known: usize) -> Result<bool> {
+        let (mut needs_phi, last) = (false, forms.len() - 1);
+        forms[last].is_needed = true;
+        for level in (known..=last).rev() {
+            self.flow.carried.spend(1)?;
+            let Some(join) = forms[level].join.filter(|_| forms[level].is_needed) else {
+                continue;
+            };
+            let has_flags =
+                matches!(join, Join::After(it) if self.flow.carried.constructs[it].has_flags);
+            for edge in self.module.jumps_to(join) {
+                self.flow.carried.spend(1)?;
+                match form_at(&forms[..level], edge, &self.flow.scopes) {
+                    Some(inner) => forms[inner].is_needed = true,
+                    None if has_flags => needs_phi = true,
+                    None => return Err(not_dominated(id)),
+                }
+            }
         }
+        Ok(needs_phi)
     }
 
     fn can_be_phi(&self, ty: Type) -> bool {
-        match self.module.type_kind(ty) {
-            TypeKind::Image | TypeKind::Sampler | TypeKind::SampledImage { .. } => false,
-            _ => self
-                .module
-                .storage_class(ty)
-                .is_none_or(|it| it == ir_core::StorageClass::PhysicalStorageBuffer),
+        let has = |capability| self.module.capabilities().contains(&capability);
+        match (self.module.storage_class(ty), self.module.type_kind(ty)) {
+            (Some(StorageClass::PhysicalStorageBuffer), _) => true,
+            (Some(StorageClass::StorageBuffer), _)
+                if has(Capability::VariablePointersStorageBuffer) =>
+            {
+                true
+            }
+            (Some(StorageClass::StorageBuffer | StorageClass::Workgroup), _) => {
+                has(Capability::VariablePointers)
+            }
+            (Some(_), _)
+            | (_, TypeKind::Image | TypeKind::Sampler | TypeKind::SampledImage { .. }) => false,
+            _ => self.module.type_opcode(ty) != Opcode::TypeAccelerationStructureKHR,
+        }
+    }
+
+    /// Makes a pointer or an image again here. Flags have come between its definition and its use,
+    /// and it can pass through no phi.
+    #[cold]
+    fn repeat(&mut self, id: Id, value: Value, depth: usize) -> Result<Value> {
+        let mut original = value;
+        while let Some(source) = self.module.incoming(original).next() {
+            original = self.module.arg(source.inst, source.index);
+            self.flow.carried.spend(1)?;
+        }
+        let Some(inst) = self
+            .module
+            .def_inst(original)
+            .filter(|&it| depth < REPEAT_DEPTH && self.can_repeat(it))
+        else {
+            return Err(unsupported!(
+                "pointer or image {id} leaves a selection whose arms meet before its merge"
+            ));
+        };
+        let mut operands = self.module.operands(inst).to_vec();
+        self.flow.carried.spend(operands.len())?;
+        for operand in &mut operands {
+            if let Some(part) = operand.value().filter(|&part| !self.module.is_global(part)) {
+                *operand = Operand::Value(match self.carry_value(id, part)? {
+                    Some((carried, _)) => carried,
+                    None => self.repeat(id, part, depth + 1)?,
+                });
+            }
+        }
+        let copy = self.module.create_inst(
+            self.module.op(inst),
+            self.module.try_type_of(value),
+            &operands,
+        );
+        self.place(copy);
+        let result = self.module.results(copy)[0];
+        self.module.copy_annotations(original, result, |_| true);
+        Ok(result)
+    }
+
+    fn can_repeat(&self, inst: Inst) -> bool {
+        let class_of = |pointer| self.module.storage_class(self.module.try_type_of(pointer)?);
+        match self.module.op(inst) {
+            Op::Ordinary(InstKind::Access { .. }) => true,
+            Op::Ordinary(InstKind::Load) => {
+                self.module.args(inst).next().and_then(class_of)
+                    == Some(StorageClass::UniformConstant)
+            }
+            op => matches!(
+                op.opcode(),
+                Some(
+                    Opcode::CopyObject
+                        | Opcode::Image
+                        | Opcode::SampledImage
+                        | Opcode::ImageTexelPointer
+                        | Opcode::UntypedAccessChainKHR
+                        | Opcode::UntypedInBoundsAccessChainKHR
+                )
+            ),
         }
     }
 }

@@ -112,6 +112,7 @@ impl<'a> Reader<'a> {
                 match (inst.opcode, inst.words) {
                     (Opcode::Label, &[id]) => break Id(id),
                     (Opcode::Line | Opcode::NoLine, _) => {}
+                    (Opcode::ExtInst, words) if self.is_debug_marker(words) => {}
                     (Opcode::FunctionEnd, _) => return Ok(()),
                     _ => return Err(invalid!("this instruction stands outside any block")),
                 }

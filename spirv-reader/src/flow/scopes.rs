@@ -23,7 +23,7 @@ impl Time {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Span {
     is_open: bool,
-    pub(super) block: Option<Block>,
+
     pub(super) opened: Time,
     pub(super) closed: Time,
 }
@@ -78,7 +78,7 @@ impl Scopes {
         let now = Time::now(module);
         self.spans[index] = Span {
             is_open: true,
-            block: Some(block),
+
             opened: now,
             closed: now,
         };

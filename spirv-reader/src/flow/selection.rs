@@ -176,14 +176,7 @@ impl Reader<'_> {
     fn add_rejoin_results(&mut self, target: Node, is_merge: bool) -> Result<()> {
         let construct = self.top().construct;
         self.flow.carried.note_flags(construct);
-        // Until now there may have been only the merge's results, which needed no idle values.
-        for position in self.top_if().idle.len()..construct.results(&self.module).len() {
-            let ty = self
-                .module
-                .type_of(construct.results(&self.module)[position]);
-            let undef = self.module.undef(ty);
-            self.top_if().idle.push(undef);
-        }
+        self.complete_idle_values();
         if !is_merge {
             self.flow.graph[target].role = Role::Rejoin(Depth(self.next_depth().0 - 1));
             let unset = self.module.value(false);
@@ -195,6 +188,18 @@ impl Reader<'_> {
             self.add_idle_result(ty, undef)?;
         }
         Ok(())
+    }
+
+    /// Results that were made while the merge was the only target have no idle values yet.
+    fn complete_idle_values(&mut self) {
+        let construct = self.top().construct;
+        for position in self.top_if().idle.len()..construct.results(&self.module).len() {
+            let ty = self
+                .module
+                .type_of(construct.results(&self.module)[position]);
+            let undef = self.module.undef(ty);
+            self.top_if().idle.push(undef);
+        }
     }
 
     fn add_idle_result(&mut self, ty: Type, idle: Value) -> Result<()> {
@@ -222,6 +227,7 @@ impl Reader<'_> {
         match otherwise {
             Otherwise::Edge(target) => return self.go_to(header, target),
             Otherwise::HandOn(values) => {
+                self.complete_idle_values();
                 let idle = std::mem::take(&mut self.top_if().idle);
                 let added = idle
                     .iter()
