@@ -2,11 +2,13 @@
 //!
 //! This is a library so that the benchmark targets can share it with the `cargo xtask` command.
 
+pub mod bench;
 pub mod corpus;
 pub mod driver;
 pub mod loss;
 pub mod memo;
 pub mod paths;
 pub mod process;
+pub mod regress;
 pub mod spirv_tools;
 pub mod tools;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Parser;
-use xtask::{corpus, driver, tools};
+use xtask::{bench, corpus, driver, regress, tools};
 
 /// Development tasks for shir.
 #[derive(Parser)]
@@ -10,6 +10,10 @@ use xtask::{corpus, driver, tools};
 enum Task {
     /// Install the outside programs that checks need.
     Tools(tools::Args),
+    /// Run every check over the corpus, or over a folder of shaders.
+    Regress(regress::Args),
+    /// Measure speed and memory, beside the peers and the targets.
+    Bench(bench::Args),
     /// The child process that holds a Vulkan driver.
     #[command(hide = true)]
     DriverWorker,
@@ -21,6 +25,8 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Tools(args) => tools::run(&args),
         Task::DriverWorker => driver::serve(),
+        Task::Regress(args) => regress::run(&args),
+        Task::Bench(args) => bench::run(&args),
         Task::Corpus(args) => corpus::run(&args),
     }
 }

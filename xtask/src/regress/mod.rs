@@ -1,0 +1,89 @@
+//! The regression suite: every check, over every module.
+//!
+//! To add a check, write a function from a [`Subject`] to an [`Outcome`] in a module under
+//! `checks/`, and list it in `checks::ALL`.
+
+mod checks;
+mod report;
+mod subject;
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+
+use anyhow::Result;
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use indicatif::ParallelProgressIterator;
+use rayon::prelude::*;
+
+use crate::corpus::{Selection, Shader};
+pub use subject::{Finding, Outcome, Stop, Subject};
+
+/// Something that must hold for each module.
+struct Check {
+    name: &'static str,
+    about: &'static str,
+    run: fn(&Subject) -> Outcome,
+}
+
+/// The arguments of `cargo xtask regress`.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    selection: Selection,
+    /// Only these checks
+    #[arg(long = "check", value_name = "CHECK", value_delimiter = ',', value_parser = check_names())]
+    checks: Vec<String>,
+    /// How many modules to name for each cause
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    show: usize,
+}
+
+fn check_names() -> PossibleValuesParser {
+    let names = checks::ALL.iter();
+    PossibleValuesParser::new(names.map(|check| PossibleValue::new(check.name).help(check.about)))
+}
+
+/// Runs the suite and prints its report. If any module fails, the process ends with status 1.
+pub fn run(args: &Args) -> Result<()> {
+    let corpus = args.selection.load()?;
+    let is_chosen = |check: &&Check| args.checks.iter().any(|name| name == check.name);
+    let checks: Vec<&Check> = checks::ALL
+        .iter()
+        .filter(|check| args.checks.is_empty() || is_chosen(check))
+        .collect();
+
+    let usual_hook = panic::take_hook();
+    panic::set_hook(Box::new(|panic| LAST_PANIC.set(panic.to_string())));
+    let rows: Result<Vec<_>> = corpus
+        .shaders
+        .par_iter()
+        .progress()
+        .map(|shader| judge(shader, &checks))
+        .collect();
+    panic::set_hook(usual_hook);
+
+    let (text, passed) = report::render(&corpus, &checks, &rows?, args.show);
+    print!("{text}");
+    if !passed {
+        // An error would be printed after the tally, which has to be the last line.
+        std::process::exit(1);
+    }
+    Ok(())
+}
+
+thread_local! {
+    static LAST_PANIC: Cell<String> = const { Cell::new(String::new()) };
+}
+
+/// One outcome for each check.
+fn judge(shader: &Shader, checks: &[&Check]) -> Result<Vec<Outcome>> {
+    let subject = Subject::new(shader);
+    let outcomes = checks.iter().map(|check| {
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| (check.run)(&subject)));
+        match outcome.unwrap_or_else(|_| Err(Stop::failed("panic", LAST_PANIC.take()))) {
+            Err(Stop::Broken(error)) => Err(error.context(shader.name.clone())),
+            outcome => Ok(outcome),
+        }
+    });
+    outcomes.collect()
+}
