@@ -152,13 +152,17 @@ impl Flat {
             }
             (Opcode::FunctionParameter, Some(function)) => function.parameters.push(inst),
             (Opcode::Label, Some(function)) => {
-                parser.markers = Default::default();
+                // Markers end with a block, so those before a function reach into its first.
+                if !function.blocks.is_empty() {
+                    parser.markers = Default::default();
+                }
                 function.blocks.push(Block {
                     label: inst.result.context("a label has no id")?,
                     insts: Vec::new(),
                 });
             }
             (Opcode::FunctionEnd, Some(function)) => {
+                parser.markers = Default::default();
                 function.drop_dead_blocks();
                 for block in &mut function.blocks {
                     let undefs = block.insts.extract_if(.., |it| it.opcode == Opcode::Undef);
@@ -210,7 +214,7 @@ impl Parser {
         let is_debug_set = |set: &Id| {
             tables.imports.get(set).is_some_and(|name| {
                 name.starts_with(b"NonSemantic.Shader.DebugInfo.")
-                    || name == b"OpenCL.DebugInfo.100"
+                    || matches!(&name[..], b"OpenCL.DebugInfo.100" | b"DebugInfo")
             })
         };
         let (slot, sets) = match (inst.opcode, &inst.operands[..]) {

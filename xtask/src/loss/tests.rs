@@ -305,6 +305,12 @@ fn allows_other_ids_orders_and_spellings() {
 }
 
 #[test]
+fn allows_a_line_to_be_marked_before_its_function() {
+    let line = "OpLine %file 3 0\n";
+    allows(&[(line, ""), ("%main = ", &format!("{line}%main = "))]);
+}
+
+#[test]
 fn allows_other_labels_phis_and_dead_blocks() {
     allows(&[
         ("OpName %then \"then\"\nOpName %lost \"lost\"", ""),
