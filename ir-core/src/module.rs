@@ -9,7 +9,7 @@ use crate::block::BlockData;
 use crate::construct::ConstructData;
 use crate::function::FunctionData;
 use crate::hash::FastMap;
-use crate::ids::Arena;
+use crate::ids::{Arena, id_at};
 use crate::inst::InstData;
 use crate::intern::Interner;
 use crate::pool::{List, Pool};
@@ -210,6 +210,16 @@ impl Module {
     /// A string as text, with U+FFFD for what is not UTF-8.
     pub fn text(&self, symbol: Symbol) -> std::borrow::Cow<'_, str> {
         String::from_utf8_lossy(self.bytes(symbol))
+    }
+
+    /// Every value that has been made, oldest first, those of removed instructions too.
+    pub fn all_values(&self) -> impl Iterator<Item = Value> + use<> {
+        (0..self.values.len()).map(id_at)
+    }
+
+    /// Every type that has been made, oldest first, whether or not anything uses it.
+    pub fn all_types(&self) -> impl Iterator<Item = Type> + use<> {
+        (0..self.types.len()).map(id_at)
     }
 
     /// How many values have been made: the size for a table with an entry for each.

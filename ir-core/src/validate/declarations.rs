@@ -7,7 +7,9 @@ use super::error::{Checked, Fault, Site, ensure};
 use super::scope::Scope;
 use super::shape::{self, Level};
 use super::typing::{Typing, check_type};
-use crate::{Declaration, Id, Inst, Op, Opcode, Operand, Type, TypeKind, ValueDef};
+use crate::{
+    Declaration, Id, Inst, Module, Op, Opcode, Operand, StorageClass, Type, TypeKind, ValueDef,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum TypeState {
@@ -23,6 +25,16 @@ pub(super) enum TypeState {
 pub(super) enum Node {
     Type(Type),
     Inst(Inst),
+}
+
+/// Whether the writer can announce one end of this mention as a forward pointer.
+fn may_close_cycle(module: &Module, from: Node, to: Type) -> bool {
+    let is_address = |ty| {
+        matches!(module.type_kind(ty), TypeKind::Pointer { class, pointee }
+            if class == StorageClass::PhysicalStorageBuffer
+                && module.type_kind(pointee) == TypeKind::Struct)
+    };
+    matches!(from, Node::Type(from) if is_address(from) || is_address(to))
 }
 
 impl<'m> Validator<'m> {
@@ -210,7 +222,10 @@ impl<'m> Validator<'m> {
         for (index, operand) in all.enumerate() {
             self.check_id(operand)?;
             let (is_typed_value, is_cycle) = match operand {
-                Operand::Type(ty) => (false, self.types[ty.index()] == TypeState::Pending),
+                Operand::Type(ty) => {
+                    let is_pending = self.types[ty.index()] == TypeState::Pending;
+                    (false, is_pending && !may_close_cycle(module, node, ty))
+                }
                 Operand::Value(value) => {
                     let outside = "a value of a function is used outside it";
                     ensure(module.is_global(value), outside)?;

@@ -24,15 +24,12 @@ impl Typing<'_> {
     #[inline]
     pub(super) fn variable(&self) -> Checked {
         let module = self.module;
-        let TypeKind::Pointer { class, pointee } = module.type_kind(self.result()?) else {
+        let kind = self.result.flatten().map(|ty| module.type_kind(ty));
+        let Some(TypeKind::Pointer { class, pointee }) = kind else {
             return Err(Fault::new("a variable's type must be a typed pointer"));
         };
         self.variable_class(class)?;
-        let holds_values = !matches!(
-            module.type_kind(pointee),
-            TypeKind::Void | TypeKind::Function { .. }
-        );
-        always(holds_values, "a variable cannot hold void or a function")?;
+
         match *self.operands {
             [] => Ok(()),
             [Operand::Value(initial)] => always(
@@ -63,6 +60,8 @@ impl Typing<'_> {
         let (result, ([pointer], tail)) = (self.result()?, self.leading()?);
         let fits = self.pointer(pointer)?.1 == result;
         always(fits, "the result must have the type that is pointed to")?;
+        let is_void = self.module.type_kind(result) == TypeKind::Void;
+        always(!is_void, "void cannot be loaded")?;
         self.tail(Opcode::Load, tail)
     }
 

@@ -145,6 +145,8 @@ impl<'m> Typing<'m> {
                     return Err(Fault::new(rule));
                 }
             }
+            // Its storage class is not an operand, as it is in the grammar.
+            InstKind::Var => {}
             _ => kind.opcode().map_or(Ok(()), |it| self.grammar(it))?,
         }
         let args = self.operands.iter();
