@@ -203,19 +203,26 @@ impl Writer<'_> {
 
         let exit = Jump::ExitSwitch(construct);
         let elided = construct.cases(module).find_map(|case| {
-            let is_bare = case.params(module).is_empty()
+            let is_bare = case
+                .params(module)
+                .iter()
+                .all(|&param| module.annotations(param).is_empty())
                 && module.jumps_to(Join::Start(case)).next().is_none();
             let (inst, _) = self
                 .only_jump(case.block())
                 .filter(|&(_, jump)| is_bare && jump == exit)?;
-            Some((case.block(), inst))
+            Some((case, inst))
         });
-        if let Some((block, inst)) = elided {
-            self.add_jump(inst, exit)?;
-            self.top().elided[0] = Some(block);
+        if let Some((case, jump)) = elided {
+            for &param in case.params(module) {
+                let initial = self.edge_arg(inst, Join::Start(case), param)?;
+                self.ids.alias(param, initial);
+            }
+            self.add_jump(jump, exit)?;
+            self.top().elided[0] = Some(case.block());
         }
         let label = |block| match elided {
-            Some((elided, _)) if elided == block => merge.0,
+            Some((elided, _)) if elided.block() == block => merge.0,
             _ => first_label.0 + module.block_position(block) as u32,
         };
 
