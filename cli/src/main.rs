@@ -1,3 +1,49 @@
-//! Converts, checks and runs Vulkan shaders.
+//! The `shir` command: files, flags, progress and messages. It holds no compiler logic.
+//!
+//! Each subcommand is a module with an `Args` and a `run`.
 
-fn main() {}
+mod batch;
+mod completions;
+mod convert;
+mod failure;
+mod format;
+mod load;
+mod output;
+mod recognize;
+mod validate;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+const AFTER_HELP: &str = "\
+Examples:
+  shir convert shader.spv                    Print a shader as IR
+  shir convert shader.spvasm -o shader.spv   Change its format
+  shir validate shaders/                     Check every shader in a folder
+
+Exit status: 0 for success, 1 for refused input, 2 for a wrong call.";
+
+/// Converts, checks and runs Vulkan shaders
+#[derive(Parser)]
+#[command(name = "shir", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Convert(convert::Args),
+    Validate(validate::Args),
+    Completions(completions::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Convert(args) => convert::run(&args),
+        Command::Validate(args) => validate::run(&args),
+        Command::Completions(args) => completions::run(&args),
+    };
+    result.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+}

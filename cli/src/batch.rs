@@ -1,0 +1,131 @@
+//! Many files at once: finding them, and working through them on all cores.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use crate::failure::{Failure, Result, tell};
+use crate::format::Format;
+
+/// One shader of a batch.
+pub(crate) struct Input {
+    pub(crate) path: PathBuf,
+    /// The path below the folder that it was found in, or the name of a file given directly.
+    pub(crate) relative: PathBuf,
+}
+
+/// The shaders that some arguments name, in a fixed order, and what went wrong in finding them.
+pub(crate) struct Batch {
+    entries: Vec<Result<Input>>,
+}
+
+impl Batch {
+    /// Takes files as they are, and searches folders to any depth, apart from `skipped_folder`.
+    pub(crate) fn find(arguments: &[PathBuf], skipped_folder: Option<&Path>) -> Self {
+        let skipped = skipped_folder.and_then(|folder| folder.canonicalize().ok());
+        let mut entries = Vec::new();
+        for argument in arguments {
+            if argument.is_dir() {
+                entries.extend(search(argument, skipped.as_deref()));
+            } else {
+                entries.push(Ok(Input {
+                    path: argument.clone(),
+                    relative: argument.file_name().unwrap_or_default().into(),
+                }));
+            }
+        }
+        let mut seen = HashSet::new();
+        entries.retain(|entry| {
+            entry
+                .as_ref()
+                .map_or(true, |input| seen.insert(input.path.clone()))
+        });
+        Self { entries }
+    }
+
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.entries.iter().flatten()
+    }
+
+    /// Runs `job` on every input, past any failure, then reports in input order. `outcome` says
+    /// what a file is once its job succeeds, such as "converted".
+    pub(crate) fn run(
+        &self,
+        outcome: &str,
+        job: impl Fn(&Input) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let total = self.entries.len();
+        // The bar hides itself where standard error is not a terminal.
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left");
+        let bar = ProgressBar::new(total as u64).with_style(style.expect("the template is valid"));
+        let work = |entry: &Result<Input>| {
+            let result = entry.as_ref().map_err(Failure::clone).and_then(&job);
+            bar.inc(1);
+            result.err()
+        };
+        let failures: Vec<Failure> = self.entries.par_iter().filter_map(work).collect();
+        bar.finish_and_clear();
+
+        let failed = match &failures[..] {
+            [] => {
+                tell(format_args!(
+                    "{total} {} {outcome}",
+                    if total == 1 { "file" } else { "files" }
+                ));
+                return Ok(());
+            }
+            [only] if total == 1 => return Err(only.clone()),
+            _ => failures.len(),
+        };
+        for failure in &failures {
+            failure.report();
+        }
+        let passed = total - failed;
+        Err(Failure::refused(format_args!(
+            "{failed} of {total} files failed, {passed} {outcome}"
+        )))
+    }
+}
+
+fn search(folder: &Path, skipped: Option<&Path>) -> Vec<Result<Input>> {
+    let is_skipped = |entry: &walkdir::DirEntry| {
+        entry.depth() > 0
+            && entry.file_type().is_dir()
+            && skipped
+                .is_some_and(|skipped| entry.path().canonicalize().is_ok_and(|p| p == skipped))
+    };
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    let mut found = Vec::new();
+    for entry in walk.into_iter().filter_entry(|entry| !is_skipped(entry)) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && is_shader(entry.path()) => {
+                let relative = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+                found.push(Ok(Input {
+                    relative: relative.into(),
+                    path: entry.into_path(),
+                }));
+            }
+            Ok(_) => {}
+            Err(error) => found.push(Err(Failure::refused(error))),
+        }
+    }
+    if found.is_empty() {
+        let message = "the folder holds no .spv, .spvasm or .shir file";
+        found.push(Err(Failure::in_file(folder, message)));
+    }
+    found
+}
+
+fn is_shader(path: &Path) -> bool {
+    let mut start = [0; 4];
+    Format::of_path(path).is_some_and(Format::is_readable)
+        || File::open(path)
+            .and_then(|mut file| file.read_exact(&mut start))
+            .is_ok()
+            && spirv_syntax::binary::has_magic(&start)
+}

@@ -1,0 +1,146 @@
+//! `shir convert`.
+
+use std::collections::HashMap;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+
+use crate::batch::{Batch, Input};
+use crate::failure::{Failure, Result};
+use crate::format::Format;
+use crate::load::{LoadArgs, is_standard_stream, load};
+use crate::output;
+
+const EXAMPLES: &str = "\
+Examples:
+  shir convert shader.spv                           Print a shader as IR
+  shir convert shader.spv -o shader.spvasm          The extension chooses the format
+  shir convert - --to spv < in.spvasm > out.spv     Use standard input and output
+  shir convert shaders/ --to spv --out-dir build/   Convert a folder on all cores";
+
+/// Convert shaders from one format to another, through the IR
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A shader, or `-` for standard input. With --out-dir, any number of files and folders
+    #[arg(required = true, value_name = "IN")]
+    inputs: Vec<PathBuf>,
+
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "OUT", conflicts_with = "out_dir")]
+    output: Option<PathBuf>,
+
+    /// The format to write [default: OUT's extension, or shir on standard output]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    to: Option<Format>,
+
+    /// The folder to write into, one file for each input
+    #[arg(long, value_name = "DIR", requires = "to")]
+    out_dir: Option<PathBuf>,
+
+    #[command(flatten)]
+    load: LoadArgs,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    match (&args.inputs[..], args.out_dir.as_deref().zip(args.to)) {
+        (_, Some((out_dir, format))) => convert_many(args, out_dir, format),
+        ([input], None) if !input.is_dir() => convert_one(args, input),
+        _ => Err(Failure::wrong_call(
+            "a folder or several inputs need `--to FORMAT --out-dir DIR`",
+        )),
+    }
+}
+
+/// The whole way from an input file to its output's bytes.
+fn translate(args: &Args, input: &Path, format: Format) -> Result<Vec<u8>> {
+    let module = load(input, &args.load)?;
+    format
+        .encode(&module)
+        .map_err(|error| Failure::in_file(input, error))
+}
+
+fn convert_one(args: &Args, input: &Path) -> Result<()> {
+    let target = args.output.as_deref().unwrap_or(Path::new("-"));
+    if target.is_dir() {
+        let message = format!("{} is a folder; use `--out-dir` for one", target.display());
+        return Err(Failure::wrong_call(message));
+    }
+    let to_stdout = is_standard_stream(target);
+    let format = args
+        .to
+        .or(Format::of_path(target))
+        .or(to_stdout.then_some(Format::Shir));
+    let format = format.ok_or_else(|| unknown_extension(target))?;
+    if format == Format::Spv && to_stdout && io::stdout().is_terminal() {
+        return Err(Failure::wrong_call(
+            "binary SPIR-V is not written to a terminal; use `-o FILE` or `--to spvasm`",
+        ));
+    }
+    output::write(target, &translate(args, input, format)?)
+}
+
+fn unknown_extension(target: &Path) -> Failure {
+    let known: Vec<_> = Format::value_variants()
+        .iter()
+        .map(|f| f.extension())
+        .collect();
+    Failure::wrong_call(format_args!(
+        "cannot tell the format of {}; end its name in one of .{}, or use `--to FORMAT`",
+        target.display(),
+        known.join(" ."),
+    ))
+}
+
+fn convert_many(args: &Args, out_dir: &Path, format: Format) -> Result<()> {
+    if args.inputs.iter().any(|input| is_standard_stream(input)) {
+        return Err(Failure::wrong_call(
+            "standard input has no name to use in `--out-dir`",
+        ));
+    }
+    let batch = Batch::find(&args.inputs, Some(out_dir));
+    let target_of = |input: &Input| out_dir.join(output_name(&input.relative, format));
+
+    // Inputs that would share an output all fail, so that which one wins never depends on order.
+    let mut claims: HashMap<PathBuf, Vec<&Path>> = HashMap::new();
+    for input in batch.inputs() {
+        claims
+            .entry(file_identity(&target_of(input)))
+            .or_default()
+            .push(&input.path);
+    }
+    batch.run("converted", |input| {
+        let target = target_of(input);
+        let claimants = &claims[&file_identity(&target)];
+        if let Some(rival) = claimants.iter().find(|&&path| path != input.path) {
+            let message = format!(
+                "{} would also be written to {}",
+                rival.display(),
+                target.display()
+            );
+            return Err(Failure::in_file(&input.path, message));
+        }
+        let bytes = translate(args, &input.path, format)?;
+        let folder = target.parent().unwrap_or(out_dir);
+        std::fs::create_dir_all(folder).map_err(|error| output::cannot_write(folder, &error))?;
+        output::write(&target, &bytes)
+    })
+}
+
+/// Replaces only a format's extension, so binaries named `a.vert` and `a.frag` stay apart.
+fn output_name(input: &Path, format: Format) -> PathBuf {
+    match Format::of_path(input) {
+        Some(_) => input.with_extension(format.extension()),
+        None => input.with_added_extension(format.extension()),
+    }
+}
+
+/// Equal for two paths that name one file on this system's usual file system.
+fn file_identity(path: &Path) -> PathBuf {
+    if cfg!(any(windows, target_os = "macos")) {
+        path.to_string_lossy().to_lowercase().into()
+    } else {
+        path.into()
+    }
+}

@@ -1,0 +1,90 @@
+//! Why a command failed, as the user sees it.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::ops::Range;
+use std::path::Path;
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::load::is_standard_stream;
+
+pub(crate) type Result<T> = std::result::Result<T, Failure>;
+
+#[derive(Clone, Copy)]
+enum Status {
+    Refused = 1,
+    WrongCall = 2,
+}
+
+/// A rendered message and its exit status. The renderer disarms control characters in shader text.
+#[derive(Clone)]
+pub(crate) struct Failure {
+    status: Status,
+    rendered: String,
+}
+
+impl Failure {
+    /// The arguments make no sense, whatever the files hold.
+    pub(crate) fn wrong_call(message: impl Display) -> Self {
+        Self::new(Status::WrongCall, title(message))
+    }
+
+    /// The job could not be done.
+    pub(crate) fn refused(message: impl Display) -> Self {
+        Self::new(Status::Refused, title(message))
+    }
+
+    /// A fault of a file as a whole.
+    pub(crate) fn in_file(path: &Path, message: impl Display) -> Self {
+        Self::refused(format_args!("{}: {message}", name(path)))
+    }
+
+    /// A fault at `span` of a file's text, shown with its line, column and source.
+    pub(crate) fn in_text(
+        path: &Path,
+        text: &str,
+        span: Range<usize>,
+        message: impl Display,
+    ) -> Self {
+        // The renderer lays out all the text that it is given, and a file may be huge.
+        let line_start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
+        let line = text[line_start..].lines().next().unwrap_or_default();
+        let within = |offset: usize| (offset - line_start).min(line.len());
+        let snippet = Snippet::source(line)
+            .path(name(path))
+            .line_start(text[..line_start].matches('\n').count() + 1)
+            .annotation(AnnotationKind::Primary.span(within(span.start)..within(span.end)));
+        Self::new(Status::Refused, title(message).element(snippet))
+    }
+
+    fn new(status: Status, group: Group<'_>) -> Self {
+        let rendered = Renderer::styled().render(&[group]);
+        Self { status, rendered }
+    }
+
+    /// Prints the message, and gives the exit status.
+    pub(crate) fn report(&self) -> ExitCode {
+        tell(&self.rendered);
+        ExitCode::from(self.status as u8)
+    }
+}
+
+/// Prints a line on standard error, without colour where `NO_COLOR` or a pipe asks for none.
+pub(crate) fn tell(line: impl Display) {
+    // There is nowhere left to report that this failed.
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+fn title(message: impl Display) -> Group<'static> {
+    Group::with_title(Level::ERROR.primary_title(message.to_string()))
+}
+
+fn name(path: &Path) -> String {
+    if is_standard_stream(path) {
+        "<stdin>".into()
+    } else {
+        path.display().to_string()
+    }
+}

@@ -1,0 +1,389 @@
+//! Runs the command as a user would, in a folder of its own.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use spirv_syntax::binary::MAGIC;
+
+const EXAMPLE: &str = include_str!("../../examples/collatz.spvasm");
+
+struct Sandbox(tempfile::TempDir);
+
+struct Outcome {
+    status: Option<i32>,
+    stdout: Vec<u8>,
+    stderr: String,
+}
+
+impl Sandbox {
+    /// A folder that holds `a.spvasm`.
+    fn new() -> Self {
+        let sandbox = Self(tempfile::tempdir().unwrap());
+        sandbox.write("a.spvasm", EXAMPLE);
+        sandbox
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    /// Every file below `folder`, sorted.
+    fn files(&self, folder: &str) -> Vec<String> {
+        let root = self.path(folder);
+        let entries = walkdir::WalkDir::new(&root).sort_by_file_name().into_iter();
+        let files = entries
+            .flatten()
+            .filter(|entry| entry.file_type().is_file());
+        let name = |path: PathBuf| path.strip_prefix(&root).unwrap().display().to_string();
+        files
+            .map(|entry| name(entry.into_path()).replace('\\', "/"))
+            .collect()
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_shir"));
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.0.path());
+        command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        command
+    }
+
+    fn run(&self, arguments: &str, stdin: &[u8]) -> Outcome {
+        let mut child = self.command(arguments).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(stdin).unwrap();
+        let output = child.wait_with_output().unwrap();
+        Outcome {
+            status: output.status.code(),
+            stdout: output.stdout,
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    #[track_caller]
+    fn succeeds(&self, arguments: &str) -> Outcome {
+        let outcome = self.run(arguments, &[]);
+        assert_eq!(outcome.status, Some(0), "{arguments}: {}", outcome.stderr);
+        outcome
+    }
+
+    /// Checks the status, and that the message holds each of `parts`.
+    #[track_caller]
+    fn fails(&self, arguments: &str, status: i32, parts: &[&str]) {
+        let Outcome {
+            status: found,
+            stdout,
+            stderr,
+        } = self.run(arguments, &[]);
+        assert_eq!(found, Some(status), "{arguments}: {stderr}");
+        assert!(stdout.is_empty());
+        for part in parts {
+            assert!(
+                stderr.contains(part),
+                "{arguments}: no {part:?} in\n{stderr}"
+            );
+        }
+    }
+
+    fn binary(&self, name: &str) -> Vec<u8> {
+        self.succeeds(&format!("convert {name} --to spv")).stdout
+    }
+}
+
+#[test]
+fn every_format_gives_the_same_binary() {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds("convert a.spvasm -o b.spv");
+    let binary = sandbox.read("b.spv");
+    assert!(binary.starts_with(&MAGIC.to_le_bytes()));
+    for name in ["c.spv", "c.spvasm", "c.shir", "d.SPV"] {
+        sandbox.succeeds(&format!("convert b.spv -o {name}"));
+        assert_eq!(sandbox.binary(name), binary, "{name}");
+    }
+    assert_eq!(
+        sandbox.succeeds("convert b.spv").stdout,
+        sandbox.read("c.shir")
+    );
+    sandbox.succeeds("convert b.spv -o e.spv --to spvasm");
+    assert_eq!(sandbox.read("e.spv"), sandbox.read("c.spvasm"));
+}
+
+#[test]
+fn standard_input_may_be_of_any_format() {
+    let sandbox = Sandbox::new();
+    for format in ["spv", "spvasm", "shir"] {
+        let input = sandbox
+            .succeeds(&format!("convert a.spvasm --to {format}"))
+            .stdout;
+        let outcome = sandbox.run("convert - --to spv -o -", &input);
+        assert_eq!(
+            outcome.stdout,
+            sandbox.binary("a.spvasm"),
+            "{}",
+            outcome.stderr
+        );
+    }
+}
+
+#[test]
+fn the_flag_overrides_the_version_comment() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.binary("a.spvasm")[4..8], [0, 3, 1, 0]);
+    let older = EXAMPLE.replace("Version: 1.3", "Version: 1.0");
+    sandbox.write("b.spvasm", older);
+    assert_eq!(
+        sandbox.binary("b.spvasm --spirv-version 1.3")[4..8],
+        [0, 3, 1, 0]
+    );
+}
+
+#[test]
+fn text_reads_alike_however_it_was_saved() {
+    let sandbox = Sandbox::new();
+    let clean = sandbox.binary("a.spvasm");
+    let ir = String::from_utf8(sandbox.succeeds("convert a.spvasm").stdout).unwrap();
+    for (name, text) in [("b.SPVASM", EXAMPLE), ("b.Shir", &ir), ("b.txt", EXAMPLE)] {
+        let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        let variants: [Vec<u8>; 4] = [
+            text.replace("  ", "\t").into(),
+            windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            windows.into(),
+        ];
+        for variant in variants {
+            sandbox.write(name, variant);
+            assert_eq!(sandbox.binary(name), clean, "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_binary_is_known_by_its_magic_number_in_either_order() {
+    let sandbox = Sandbox::new();
+    let binary = sandbox.binary("a.spvasm");
+    let swapped: Vec<u8> = binary
+        .chunks(4)
+        .flat_map(|word| word.iter().rev())
+        .copied()
+        .collect();
+    sandbox.write("misnamed.spvasm", &binary);
+    sandbox.write("swapped", swapped);
+    assert_eq!(sandbox.binary("misnamed.spvasm"), binary);
+    assert_eq!(sandbox.binary("swapped"), binary);
+}
+
+#[test]
+fn a_refused_file_is_explained_and_nothing_is_written() {
+    let sandbox = Sandbox::new();
+    let binary = sandbox.binary("a.spvasm");
+    let cases: [(&str, &[u8], &str); 9] = [
+        ("empty.spv", b"", "empty"),
+        ("blank.shir", b"\xef\xbb\xbf\r\n", "empty"),
+        ("glsl.spv", b"#version 450\nvoid main() {}", "GLSL"),
+        ("glsl.shir", b"#version 450\nvoid main() {}", "GLSL"),
+        (
+            "a.comp",
+            b"[numthreads(1, 1, 1)] void main(uint i : SV_GroupIndex) {}",
+            "HLSL",
+        ),
+        ("picture.spv", b"\x89PNG\r\n", "not SPIR-V"),
+        ("short.spv", &binary[..binary.len() - 2], "cut short"),
+        (
+            "redirected.spv",
+            b"\xff\xfe\x03\0\x02\0#\0\x07\0",
+            "PowerShell",
+        ),
+        ("latin1.spvasm", b"OpExtension \"\xe9\"", "not valid UTF-8"),
+    ];
+    sandbox.write("out/old.spv", "old");
+    for (name, contents, cause) in cases {
+        sandbox.write(name, contents);
+        sandbox.fails(&format!("validate {name}"), 1, &[name, cause]);
+        sandbox.fails(&format!("convert {name} -o out/old.spv"), 1, &[name, cause]);
+        sandbox.fails(&format!("convert {name} -o out/new.spv"), 1, &[name, cause]);
+    }
+    sandbox.fails("convert missing.spv", 1, &["missing.spv"]);
+    assert_eq!(sandbox.files("out"), ["old.spv"]);
+    assert_eq!(sandbox.read("out/old.spv"), b"old");
+}
+
+#[test]
+fn errors_in_text_show_the_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "typo.spvasm",
+        EXAMPLE.replace("Capability Shader", "Capability Shadr"),
+    );
+    sandbox.fails(
+        "validate typo.spvasm",
+        1,
+        &["typo.spvasm:6:30", "OpCapability Shadr", "^^^^^"],
+    );
+
+    sandbox.write(
+        "id.spvasm",
+        EXAMPLE.replace("OpStore %slot %steps", "OpStore %slot %stepz"),
+    );
+    sandbox.fails(
+        "validate id.spvasm",
+        1,
+        &["id.spvasm:77:17", "OpStore %slot %stepz"],
+    );
+
+    let ir = String::from_utf8(sandbox.succeeds("convert a.spvasm").stdout).unwrap();
+    let position = format!("typo.shir:{}:3", ir.lines().count() + 1);
+    sandbox.write("typo.shir", ir + "  nonsense\n");
+    sandbox.fails("validate typo.shir", 1, &[&position, "|   nonsense"]);
+}
+
+#[test]
+fn wrong_calls_exit_with_2() {
+    let sandbox = Sandbox::new();
+    let cases = [
+        ("convert", "<IN>"),
+        ("convert a.spvasm -o b.txt", "--to FORMAT"),
+        ("convert a.spvasm --to glsl", "spvasm"),
+        ("convert a.spvasm a.spvasm", "--out-dir"),
+        ("convert .", "--out-dir"),
+        ("convert a.spvasm -o .", "--out-dir"),
+        ("convert a.spvasm --out-dir out", "--to"),
+        ("convert - --to spv --out-dir out", "standard input"),
+        ("validate a.spvasm --spirv-version 2.0", "1.0 to 1.6"),
+    ];
+    for (arguments, hint) in cases {
+        sandbox.fails(arguments, 2, &[hint]);
+    }
+    assert_eq!(sandbox.files("."), ["a.spvasm"]);
+}
+
+#[test]
+fn a_batch_keeps_subfolders_and_goes_on_past_a_failure() {
+    let sandbox = Sandbox::new();
+    let binary = sandbox.binary("a.spvasm");
+    sandbox.write("in/b.comp.spv", &binary);
+    sandbox.write("in/bad.spv", "");
+    sandbox.write("in/notes.txt", "not a shader");
+    sandbox.write("in/sub/c.comp", &binary);
+    // The second run must not take the first one's output as input.
+    for _ in 0..2 {
+        let arguments = "convert in a.spvasm --to shir --out-dir in/out";
+        sandbox.fails(
+            arguments,
+            1,
+            &["bad.spv", "1 of 4 files failed, 3 converted"],
+        );
+        assert_eq!(
+            sandbox.files("in/out"),
+            ["a.shir", "b.comp.shir", "sub/c.comp.shir"]
+        );
+    }
+    assert_eq!(
+        sandbox.succeeds("validate in/out").stderr,
+        "3 files valid\n"
+    );
+    fs::create_dir(sandbox.path("none")).unwrap();
+    sandbox.fails("validate none", 1, &["holds no"]);
+}
+
+#[test]
+fn inputs_that_would_share_an_output_are_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("other/a.spvasm", EXAMPLE);
+    sandbox.write("other/b.spvasm", EXAMPLE);
+    let arguments = "convert a.spvasm other other/b.spvasm --to spv --out-dir out";
+    sandbox.fails(
+        arguments,
+        1,
+        &["would also be written", "2 of 3 files failed"],
+    );
+    assert_eq!(sandbox.files("out"), ["b.spv"]);
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let mut child = Sandbox::new()
+        .command("convert -")
+        .current_dir(".")
+        .spawn()
+        .unwrap();
+    drop(child.stdout.take());
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(EXAMPLE.as_bytes())
+        .unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(
+        (output.status.code(), &output.stderr[..]),
+        (Some(0), &[][..])
+    );
+}
+
+#[test]
+fn colour_obeys_the_environment_and_a_shader_cannot_add_any() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bad.spvasm", "OpCapability \x1b[31mShader");
+    let stderr = |variables: &[&str]| {
+        let mut command = sandbox.command("validate bad.spvasm");
+        let output = command
+            .envs(variables.iter().map(|name| (name, "1")))
+            .output();
+        String::from_utf8(output.unwrap().stderr).unwrap()
+    };
+    assert!(!stderr(&[]).contains('\x1b'));
+    assert!(!stderr(&["CLICOLOR_FORCE", "NO_COLOR"]).contains('\x1b'));
+    let coloured = stderr(&["CLICOLOR_FORCE"]);
+    assert!(coloured.contains('\x1b') && !coloured.contains("\x1b[31mShader"));
+}
+
+#[cfg(unix)]
+#[test]
+fn output_goes_through_links_and_keeps_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let sandbox = Sandbox::new();
+    let mode = |name| {
+        fs::metadata(sandbox.path(name))
+            .unwrap()
+            .permissions()
+            .mode()
+    };
+    sandbox.succeeds("convert a.spvasm -o new.spv");
+    assert_eq!(mode("new.spv"), mode("a.spvasm"));
+
+    sandbox.write("real.spv", "old");
+    fs::set_permissions(sandbox.path("real.spv"), fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("real.spv", sandbox.path("link.spv")).unwrap();
+    sandbox.succeeds("convert a.spvasm -o link.spv");
+    assert_eq!(sandbox.read("real.spv"), sandbox.read("new.spv"));
+    assert_eq!(mode("real.spv") & 0o777, 0o640);
+}
+
+#[test]
+fn help_version_and_completions() {
+    let sandbox = Sandbox::new();
+    let text = |arguments| String::from_utf8(sandbox.succeeds(arguments).stdout).unwrap();
+    assert!(text("--help").contains("Examples:"));
+    assert!(text("convert --help").contains("Examples:"));
+    assert_eq!(
+        text("--version"),
+        format!("shir {}\n", env!("CARGO_PKG_VERSION"))
+    );
+    assert!(text("completions bash").contains("--out-dir"));
+}
