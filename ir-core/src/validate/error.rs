@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use crate::op::wraps;
+use crate::text::Printer;
 use crate::{Annotated, Function, Inst, Module, Type, Value, ValueDef};
 
 pub(super) type Checked<T = ()> = Result<T, Fault>;
@@ -103,7 +104,7 @@ pub struct ValidationError {
 }
 
 impl ValidationError {
-    fn new(module: &Module, site: Site, fault: Fault, can_print: bool) -> Self {
+    fn new(module: &Module, site: Site, fault: Fault, printer: Option<&Printer<'_>>) -> Self {
         let (kind, mut message) = *fault.0;
         let (inst, function, location) = match site {
             Site::Inst(inst) => (Some(inst), module.function_of(inst), module.location(inst)),
@@ -119,11 +120,11 @@ impl ValidationError {
             function_name: None,
             source_line: None,
         };
-        if can_print {
+        if let Some(printer) = printer {
             if let (Some(inst), FaultKind::Types | FaultKind::CoreTypes) = (inst, kind) {
-                message += &operand_types(module, inst);
+                message += &operand_types(module, printer, inst);
             }
-            error.text = site_text(module, site);
+            error.text = site_text(module, printer, site);
             error.function_name = function.and_then(|function| function_name(module, function));
             let line = location.and_then(|location| module.source_line(location));
             error.source_line = line.map(|it| (module.text(it.file).into_owned(), it.line));
@@ -163,10 +164,10 @@ impl ValidationError {
     }
 }
 
-fn site_text(module: &Module, site: Site) -> Option<String> {
+fn site_text(module: &Module, printer: &Printer<'_>, site: Site) -> Option<String> {
     match site {
-        Site::Inst(inst) => Some(format!("{:?} {:?}", module.op(inst), module.operands(inst))),
-        Site::Type(ty) => Some(format!("Op{}", module.type_opcode(ty))),
+        Site::Inst(inst) => Some(printer.inst(inst).to_string()),
+        Site::Type(ty) => Some(printer.type_definition(ty).to_string()),
         Site::EntryPoint(index) => {
             let name = module.text(module.entry_points[index].name);
             Some(format!("entry point {name:?}"))
@@ -175,12 +176,9 @@ fn site_text(module: &Module, site: Site) -> Option<String> {
     }
 }
 
-fn operand_types(module: &Module, inst: Inst) -> String {
+fn operand_types(module: &Module, printer: &Printer<'_>, inst: Inst) -> String {
     let types = module.args(inst).filter_map(|arg| module.try_type_of(arg));
-    let mut types: Vec<_> = types
-        .take(9)
-        .map(|ty| format!("{:?}", module.type_kind(ty)))
-        .collect();
+    let mut types: Vec<_> = types.take(9).map(|ty| printer.ty(ty).to_string()).collect();
     match types.as_mut_slice() {
         [] => return String::new(),
         [_, _, _, _, _, _, _, _, ninth] => *ninth = "…".into(),
@@ -223,7 +221,8 @@ pub struct ValidationErrors(Vec<ValidationError>);
 impl ValidationErrors {
     #[cold]
     pub(super) fn new(module: &Module, faults: Vec<(Site, Fault)>, can_print: bool) -> Self {
-        let describe = |(site, fault)| ValidationError::new(module, site, fault, can_print);
+        let printer = can_print.then(|| Printer::new(module));
+        let describe = |(site, fault)| ValidationError::new(module, site, fault, printer.as_ref());
         Self(faults.into_iter().map(describe).collect())
     }
 

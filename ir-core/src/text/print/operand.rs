@@ -24,6 +24,23 @@ impl Printer<'_> {
         })
     }
 
+    /// What a type is, after its handle if it has one, on one line.
+    pub(crate) fn type_definition(&self, ty: Type) -> impl Display {
+        fmt::from_fn(move |f| {
+            if !matches!(self.plan.types[ty], Spelling::Inline(_)) {
+                write!(f, "{} = ", self.ty(ty))?;
+            }
+            match self.module.type_kind(ty) {
+                TypeKind::Struct => write!(
+                    f,
+                    "struct {{ {} }}",
+                    self.ids(self.module.type_operands(ty))
+                ),
+                _ => self.write_type_body(f, ty),
+            }
+        })
+    }
+
     /// A value: `4u`, `%color`, `%3`, or `^3` at module level.
     pub(crate) fn value(&self, value: Value) -> impl Display {
         fmt::from_fn(move |f| match self.plan.values[value] {
