@@ -4,6 +4,7 @@
 
 pub mod bench;
 pub mod corpus;
+pub mod dawn;
 pub mod driver;
 pub mod loss;
 pub mod memo;

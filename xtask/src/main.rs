@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Parser;
-use xtask::{bench, corpus, driver, regress, tools};
+use xtask::{bench, corpus, dawn, driver, regress, tools};
 
 /// Development tasks for shir.
 #[derive(Parser)]
@@ -14,6 +14,8 @@ enum Task {
     Regress(regress::Args),
     /// Measure speed and memory, beside the peers and the targets.
     Bench(bench::Args),
+    /// Have Dawn compile files of WGSL.
+    Dawn(dawn::Args),
     /// The child process that holds a Vulkan driver.
     #[command(hide = true)]
     DriverWorker,
@@ -24,6 +26,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Tools(args) => tools::run(&args),
+        Task::Dawn(args) => dawn::run(&args),
         Task::DriverWorker => driver::serve(),
         Task::Regress(args) => regress::run(&args),
         Task::Bench(args) => bench::run(&args),

@@ -4,6 +4,7 @@
 //! never goes stale, and every checkout shares it.
 
 use std::collections::HashMap;
+use std::fmt::Debug;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
@@ -47,6 +48,15 @@ pub fn run(tool: Tool, args: &[&str], input: &Input) -> Result<Answer> {
         Input::File { path, contents } => (path.file_name(), contents),
     };
     let question = (tool, version(tool)?, args, name, xxh3_128(contents));
+    remember(&question, || ask(tool, args, input))
+}
+
+/// The answer on file for `question`, which must hold all that the answer depends on, or else the
+/// one that `ask` gets.
+pub(crate) fn remember(
+    question: &dyn Debug,
+    ask: impl FnOnce() -> Result<Reply>,
+) -> Result<Answer> {
     let key = format!("{:032x}", xxh3_128(format!("{question:?}").as_bytes()));
     let folder = paths::cache()?.join("answers").join(&key[..2]);
     let entry = folder.join(&key[2..]);
@@ -56,7 +66,7 @@ pub fn run(tool: Tool, args: &[&str], input: &Input) -> Result<Answer> {
         _ => {}
     }
 
-    let answer = match ask(tool, args, input)? {
+    let answer = match ask()? {
         Reply::Answered(answer) => answer,
         // The machine's load may be the cause, so the next run asks again.
         Reply::Died(how) => return Ok(Err(how)),
@@ -71,7 +81,7 @@ pub fn run(tool: Tool, args: &[&str], input: &Input) -> Result<Answer> {
     Ok(answer)
 }
 
-enum Reply {
+pub(crate) enum Reply {
     Answered(Answer),
     Died(String),
 }

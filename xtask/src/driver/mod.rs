@@ -55,7 +55,7 @@ impl Kind {
         }
     }
 
-    fn manifest(self) -> Tool {
+    pub(crate) fn manifest(self) -> Tool {
         match self {
             Self::Lavapipe => Tool::Lavapipe,
             Self::SwiftShader => Tool::SwiftShader,
