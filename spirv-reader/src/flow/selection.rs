@@ -290,9 +290,18 @@ impl Reader<'_> {
                 .iter()
                 .filter(|slot| slot.target != ready.target)
         };
+        self.flow.arriving.clear();
+        self.flow.arriving.extend(&results[ready.range()][1..]);
+        let is_certain = others().next().is_none();
+        // With no flag to test and no edge to the merge, an `If` would have nothing to do.
+        if is_certain
+            && let Some(dead) = merge.filter(|&merge| self.flow.graph[merge].edges_in == 0)
+        {
+            self.flow.graph[dead].role = Role::Done;
+            return Ok(Next::Arrive(ready.target));
+        }
         // Where every edge comes here, an unreachable false block keeps this one a dominator, so
         // that its pointers need no phi. A continue construct may hold no such block.
-        let is_certain = others().next().is_none();
         let condition = if is_certain {
             self.module.value(true)
         } else {
@@ -316,8 +325,6 @@ impl Reader<'_> {
                 results,
             });
         }
-        self.flow.arriving.clear();
-        self.flow.arriving.extend(&results[ready.range()][1..]);
         Ok(Next::Arrive(ready.target))
     }
 }
