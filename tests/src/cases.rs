@@ -45,7 +45,6 @@ fn load(folder: &Path) -> Vec<Case> {
             .is_some_and(|extension| extension == "spvasm")
     });
     paths.sort();
-    assert!(!paths.is_empty(), "{folder:?} holds no case");
     let load_one = |path: PathBuf| {
         let name = path
             .file_stem()

@@ -13,4 +13,6 @@
 pub mod cases;
 pub mod evaluator;
 pub mod generator;
+pub mod hostile;
+pub mod properties;
 pub mod scale;

@@ -6,6 +6,7 @@ pub mod bench;
 pub mod corpus;
 pub mod dawn;
 pub mod driver;
+pub mod fuzz;
 pub mod loss;
 pub mod memo;
 pub mod paths;

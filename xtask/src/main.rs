@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Parser;
-use xtask::{bench, corpus, dawn, driver, regress, tools};
+use xtask::{bench, corpus, dawn, driver, fuzz, regress, tools};
 
 /// Development tasks for shir.
 #[derive(Parser)]
@@ -21,6 +21,8 @@ enum Task {
     DriverWorker,
     /// Write the modules that the regression suite runs over as .spv files.
     Corpus(corpus::Args),
+    /// Check generated programs with spirv-val, the evaluator and a driver.
+    Fuzz(fuzz::Args),
 }
 
 fn main() -> Result<()> {
@@ -31,5 +33,6 @@ fn main() -> Result<()> {
         Task::Regress(args) => regress::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Corpus(args) => corpus::run(&args),
+        Task::Fuzz(args) => fuzz::run(&args),
     }
 }

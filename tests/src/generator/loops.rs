@@ -80,7 +80,7 @@ impl Builder<'_> {
                         in_switch: false,
                     };
                     this.enter(first);
-                    this.test_in_body(state, test);
+                    this.test_in_body(state, test, step.body(3));
                     this.steps(step.body(1), &exits);
                     this.end_body(target, &exits);
                 }
@@ -128,13 +128,7 @@ impl Builder<'_> {
                 this.add_data_phi();
                 this.note(Shape::LoopPhi);
             }
-            for step in header_body
-                .steps
-                .iter()
-                .filter(|step| !step.kind.ends_block())
-            {
-                this.step(step, &Exits::default());
-            }
+            this.straight_steps(header_body);
             let header = this.current;
             rest(
                 this,
@@ -148,6 +142,13 @@ impl Builder<'_> {
         });
         self.trips /= MOST_TRIPS;
         self.enter_merge(merge, was_reached);
+    }
+
+    /// Writes those steps of `body` that stay in the current block.
+    fn straight_steps(&mut self, body: &Body) {
+        for step in body.steps.iter().filter(|step| !step.kind.ends_block()) {
+            self.step(step, &Exits::default());
+        }
     }
 
     /// A block that holds only phis so far may be the header itself, whatever else it is.
@@ -198,7 +199,7 @@ impl Builder<'_> {
         more_if_true
     }
 
-    fn test_in_body(&mut self, state: &Loop, test: Test) {
+    fn test_in_body(&mut self, state: &Loop, test: Test, last: &Body) {
         match test {
             Test::Header | Test::BackEdge => {}
             Test::BodyBranch => {
@@ -210,11 +211,15 @@ impl Builder<'_> {
                 let (merge, arm) = (self.new_block(Role::Merge), self.new_block(Role::Arm));
                 self.selection_merge(merge);
                 self.test_counter(state, merge, arm);
-                self.enter_plain(arm);
-                match test {
-                    Test::BodyIfBreak => self.branch(state.merge),
-                    _ => self.return_early(),
-                }
+                self.in_region(last.dice, |this| {
+                    this.enter(arm);
+                    // This arm may be the loop's one exit, and so dominate all that follows.
+                    this.straight_steps(last);
+                    match test {
+                        Test::BodyIfBreak => this.branch(state.merge),
+                        _ => this.return_early(),
+                    }
+                });
                 self.enter(merge);
             }
         }

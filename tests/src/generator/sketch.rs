@@ -64,7 +64,7 @@ pub(super) enum Kind {
     /// A selection whose bodies may branch to later ones.
     Ladder,
     Switch,
-    /// Its bodies are the header, the body and the continue construct.
+    /// Its bodies are the header, the body, the continue construct, and the arm that leaves.
     Loop,
     SingleBlockLoop,
     /// A body that nothing branches to.
@@ -104,7 +104,7 @@ const KINDS: &[(Kind, u32, usize, usize)] = &[
     (Kind::If, 14, 2, 2),
     (Kind::Ladder, 3, 2, 5),
     (Kind::Switch, 6, 1, 4),
-    (Kind::Loop, 11, 3, 3),
+    (Kind::Loop, 11, 4, 4),
     (Kind::SingleBlockLoop, 1, 1, 1),
     (Kind::Orphan, 1, 1, 1),
 ];

@@ -1,0 +1,6 @@
+//! The assembler.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &str| {
+    tests::hostile::assembly(input);
+});
