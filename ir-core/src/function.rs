@@ -4,7 +4,10 @@ use spirv_syntax::FunctionControl;
 
 use crate::annotation::Annotation;
 use crate::pool::List;
-use crate::{Block, BlockOwner, Function, Location, Module, Type, TypeKind, Value, ValueDef};
+use crate::{
+    Block, BlockOwner, Function, Inst, InstKind, Location, Module, Op, Place, Terminator, Type,
+    TypeKind, Value, ValueDef,
+};
 
 #[derive(Clone)]
 pub(crate) struct FunctionData {
@@ -47,6 +50,21 @@ impl Function {
         let body = self.body(module);
         let body = body.unwrap_or_else(|| module.new_block(BlockOwner::Function(self), 0));
         *module.functions[self].body.insert(body)
+    }
+
+    /// The places where code runs last before the function returns. A `discard` is no return.
+    pub fn return_places(self, module: &Module) -> Vec<Place> {
+        let Some(body) = self.body(module) else {
+            return Vec::new();
+        };
+        let is = |inst: Option<Inst>, op: Op| inst.is_some_and(|inst| module.op(inst) == op);
+        let discard = InstKind::Discard.into();
+        let returns = module.walk(body).filter(|&inst| {
+            is(Some(inst), Terminator::Return.into()) && !is(module.prev_inst(inst), discard)
+        });
+        let runs_off = module.terminator(body).is_none() && !is(module.last_inst(body), discard);
+        let end = runs_off.then_some(Place::End(body));
+        returns.map(Place::Before).chain(end).collect()
     }
 
     /// Its hints, such as `DontInline`.

@@ -71,4 +71,10 @@ impl Module {
             Step::Enter(_) | Step::Leave(_) | Step::End(_) => None,
         })
     }
+
+    /// Every instruction of every function, in the order of the IR's text.
+    pub fn walk_functions(&self) -> impl Iterator<Item = Inst> + Clone + '_ {
+        let bodies = self.functions().iter().filter_map(|it| it.body(self));
+        bodies.flat_map(|body| self.walk(body))
+    }
 }

@@ -2,8 +2,8 @@
 
 use super::{Builder, IntoType};
 use crate::{
-    AnnotationKind, BuiltIn, Capability, Decoration, EntryPoint, ExecutionMode, ExecutionModel,
-    Module, Operand, StorageClass, Type, Value, Version,
+    Annotation, AnnotationKind, BuiltIn, Capability, Decoration, EntryPoint, ExecutionMode,
+    ExecutionModel, Module, Operand, StorageClass, Type, Value, Version,
 };
 
 impl<'m> Builder<'m> {
@@ -33,17 +33,20 @@ impl<'m> Builder<'m> {
 
     /// Loads a builtin input.
     ///
-    /// As for the other inputs and outputs, the variable is shared with earlier calls and listed in
-    /// the current entry point. In any other function, see [`Module::complete_interfaces`].
+    /// As for the other inputs and outputs, one that the current entry point has already is used
+    /// again, also as a block's member. A new one is listed in the current entry point: in any
+    /// other function, see [`Module::complete_interfaces`].
     pub fn builtin_input(&mut self, builtin: BuiltIn, ty: impl IntoType) -> Value {
-        let variable = self.port(StorageClass::Input, Decoration::BuiltIn, builtin.0, ty);
-        self.load(variable)
+        let pointer = self.port(StorageClass::Input, Decoration::BuiltIn, builtin.0, ty);
+        // The shader may have declared it with the other sign.
+        let value = self.load(pointer);
+        self.bitcast(ty, value)
     }
 
     /// Loads the input at a location.
     pub fn input(&mut self, location: u32, ty: impl IntoType) -> Value {
-        let variable = self.port(StorageClass::Input, Decoration::Location, location, ty);
-        self.load(variable)
+        let pointer = self.port(StorageClass::Input, Decoration::Location, location, ty);
+        self.load(pointer)
     }
 
     /// The pointer to a builtin output.
@@ -58,20 +61,34 @@ impl<'m> Builder<'m> {
 
     fn port(&mut self, class: StorageClass, key: Decoration, id: u32, ty: impl IntoType) -> Value {
         let (ty, function) = (ty.into_type(self), self.current_function());
-        let is_it = |&variable: &Value| {
-            let pointer = self.type_of(variable);
-            self.storage_class(pointer) == Some(class)
-                && self.pointee(pointer) == Some(ty)
-                && self.decoration_literal(variable, key) == Some(id)
+        let is_key = |annotation: &&Annotation| {
+            annotation.kind() == AnnotationKind::Decoration(key)
+                && annotation.operands(self) == [Operand::Literal(id)]
         };
-        let known = self.variables().find(is_it);
-        let variable = known.unwrap_or_else(|| {
-            let variable = self.add_variable(class, ty);
-            self.decorate(variable, key, &[id]);
-            variable
-        });
+        let find = |variable: Value| {
+            let pointer = self.type_of(variable);
+            let pointee = self.pointee(pointer)?;
+            let (own, members) = (self.annotations(variable), self.annotations(pointee));
+            let found = own.iter().chain(members).find(is_key)?;
+            (self.storage_class(pointer) == Some(class)).then_some((variable, found.member()))
+        };
+        let known = match self
+            .entry_points()
+            .iter()
+            .find(|it| it.function == function)
+        {
+            Some(entry) => entry.interface.iter().copied().find_map(find),
+            None => self.variables().find_map(find),
+        };
+        match known {
+            Some((block, Some(member))) => return self.access(block, member),
+            Some((variable, None)) => return variable,
+            None => {}
+        }
+        let variable = self.add_variable(class, ty);
+        self.decorate(variable, key, &[id]);
         for entry in self.entry_points_mut() {
-            if entry.function == function && !entry.interface.contains(&variable) {
+            if entry.function == function {
                 entry.interface.push(variable);
             }
         }

@@ -179,6 +179,20 @@ impl Typing<'_> {
             declared.is_none_or(|declared| declared.scalar == scalar),
             "the texel must be made of the image's component type",
         )?;
+        let mask = ImageOperands(rest.first().and_then(|it| it.literal()).unwrap_or(0));
+        let is_explicit = matches!(
+            opcode,
+            any_of!(
+                ImageSampleExplicitLod ImageSampleDrefExplicitLod ImageSampleProjExplicitLod
+                ImageSampleProjDrefExplicitLod ImageSparseSampleExplicitLod
+                ImageSparseSampleDrefExplicitLod
+            )
+        );
+        let has_level = mask.contains(ImageOperands::Lod) != mask.contains(ImageOperands::Grad);
+        always(
+            has_level || !is_explicit,
+            "it needs either a level or gradients",
+        )?;
         self.image_operands(&image, filters, rest)
     }
 
