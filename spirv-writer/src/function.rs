@@ -26,7 +26,7 @@ impl Writer<'_> {
             self.annotate(param, id);
         }
         if let Some(body) = function.body(module) {
-            self.write_body(body)?;
+            self.write_body(function, body)?;
         }
         self.out.code.emit(Opcode::FunctionEnd, []);
         self.marked = Marked::default();

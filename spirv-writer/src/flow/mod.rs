@@ -4,7 +4,7 @@ mod constructs;
 mod joins;
 mod terminators;
 
-use ir_core::{Block, Construct, IdMap, Inst, InstKind, Op, Opcode, Step};
+use ir_core::{Block, Construct, Function, IdMap, Inst, InstKind, Op, Opcode, Step};
 
 use self::constructs::Frame;
 use crate::Error;
@@ -27,7 +27,7 @@ pub(crate) struct Flow {
 }
 
 impl Writer<'_> {
-    pub(crate) fn write_body(&mut self, body: Block) -> Result<()> {
+    pub(crate) fn write_body(&mut self, function: Function, body: Block) -> Result<()> {
         let module = self.module;
         // The function's own line marker lasts into this block.
         self.flow.label = self.ids.fresh();
@@ -43,7 +43,9 @@ impl Writer<'_> {
                 Step::Enter(block) if self.is_elided(block) => step = Step::Leave(block),
                 Step::Enter(block) => self.enter_block(block)?,
                 Step::Leave(block) if module.terminator(block).is_some() => {}
-                Step::Leave(block) if block == body => self.write_implicit_return(body),
+                Step::Leave(block) if block == body => {
+                    self.write_implicit_return(function, body)?
+                }
                 Step::Leave(_) => return Err(Error::invalid("a block has no terminator")),
                 Step::End(_) => self.close_construct()?,
             }

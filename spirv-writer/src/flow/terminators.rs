@@ -1,6 +1,6 @@
 //! The ends of blocks, and the two ordinary instructions that are written together with one.
 
-use ir_core::{Block, Inst, InstKind, Jump, Op, Opcode, Terminator};
+use ir_core::{Block, Function, Inst, InstKind, Jump, Op, Opcode, Terminator, TypeKind};
 
 use crate::Error;
 use crate::error::Result;
@@ -39,11 +39,18 @@ impl Writer<'_> {
         Ok(())
     }
 
-    pub(super) fn write_implicit_return(&mut self, body: Block) {
+    pub(super) fn write_implicit_return(&mut self, function: Function, body: Block) -> Result<()> {
+        let is_void = self.module.type_kind(function.return_type(self.module)) == TypeKind::Void;
         match self.discard_at(self.module.last_inst(body)) {
             Some(discard) => self.write_kill(discard),
-            None => self.out.code.emit(Opcode::Return, []),
+            None if is_void => self.out.code.emit(Opcode::Return, []),
+            None => {
+                return Err(Error::invalid(
+                    "a function ends without the value that it returns",
+                ));
+            }
         }
+        Ok(())
     }
 
     fn write_exit(&mut self, inst: Inst, opcode: Opcode) {
