@@ -14,5 +14,6 @@ pub mod cases;
 pub mod evaluator;
 pub mod generator;
 pub mod hostile;
+pub mod optimizer;
 pub mod properties;
 pub mod scale;

@@ -1,0 +1,30 @@
+//! The pipeline for speed and size.
+
+use ir_core::Module;
+
+use crate::sweep::{Rules, fuse_loop_headers, sweep};
+use crate::{inline, promote_variables, remove_dead_code, remove_dead_globals, split_aggregates};
+
+/// Each round does whole chains of folds, so real shaders settle in two or three.
+const ROUNDS: usize = 6;
+
+/// Runs all the passes for speed and size. The module's interface stays as it is.
+pub fn optimize(module: &mut Module) -> bool {
+    // First, since a variable that is passed to a call cannot become a value.
+    let mut changed = inline(module);
+    for _ in 0..ROUNDS {
+        // Folding makes indices constant and removal frees variables, so these two run again too.
+        let mut progress = split_aggregates(module);
+        progress |= promote_variables(module);
+        progress |= sweep(module, Rules::ALL);
+        progress |= remove_dead_code(module);
+        changed |= progress;
+        if !progress {
+            break;
+        }
+    }
+    // Last, since it hides a loop's exit from the rules that look at the end of its body.
+    changed |= fuse_loop_headers(module);
+    changed |= crate::remove_dead_functions(module);
+    changed | remove_dead_globals(module)
+}

@@ -1,0 +1,29 @@
+//! Passes that turn memory into values.
+
+mod plan;
+mod private;
+mod promote;
+mod split;
+
+use ir_core::{Inst, InstKind, Module, Op, Operand, Type};
+
+pub use self::promote::promote_variables;
+pub use self::split::split_aggregates;
+use crate::memory::{Memory, Region};
+
+/// The index and the type of the part of `ty` that `operand` chooses, if it is a constant in range.
+fn constant_part(module: &Module, ty: Type, operand: Operand) -> Option<(u32, Type)> {
+    let value = operand.value()?;
+    let scalar = module.numeric(module.type_of(value))?.scalar;
+    let index = u32::try_from(scalar.sign_extend(module.constant_bits(value)?)).ok()?;
+    let part = module.part_type(ty, index)?;
+    (u64::from(index) < module.part_count(ty)?).then_some((index, part))
+}
+
+/// Whether `inst` is a load or store that need not stay one.
+fn is_plain_access(module: &Module, memory: &mut Memory, inst: Inst) -> bool {
+    matches!(
+        module.op(inst),
+        Op::Ordinary(InstKind::Load | InstKind::Store)
+    ) && memory.accessed_region(module, inst) != Region::Volatile
+}
