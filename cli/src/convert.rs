@@ -11,17 +11,19 @@ use crate::failure::{Failure, Result};
 use crate::format::Format;
 use crate::load::{LoadArgs, is_standard_stream, load};
 use crate::output;
+use crate::transform::{Transforms, list_passes};
 
 const EXAMPLES: &str = "\
 Examples:
   shir convert shader.spv                           Print a shader as IR
   shir convert shader.spv -o shader.spvasm          The extension chooses the format
   shir convert - --to spv < in.spvasm > out.spv     Use standard input and output
+  shir convert shader.spv --spec 0=64 -O -o b.spv   Fix a constant, then optimize
   shir convert shaders/ --to spv --out-dir build/   Convert a folder on all cores";
 
 /// Convert shaders from one format to another, through the IR
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = format!("{}\n\n{EXAMPLES}", list_passes()))]
 pub(crate) struct Args {
     /// A shader, or `-` for standard input. With --out-dir, any number of files and folders
     #[arg(required = true, value_name = "IN")]
@@ -41,6 +43,9 @@ pub(crate) struct Args {
 
     #[command(flatten)]
     load: LoadArgs,
+
+    #[command(flatten)]
+    transforms: Transforms,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -55,7 +60,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
 /// The whole way from an input file to its output's bytes.
 fn translate(args: &Args, input: &Path, format: Format) -> Result<Vec<u8>> {
-    let module = load(input, &args.load)?;
+    let mut module = load(input, &args.load)?;
+    args.transforms.apply(&mut module, input)?;
     format
         .encode(&module)
         .map_err(|error| Failure::in_file(input, error))

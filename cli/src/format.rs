@@ -38,11 +38,7 @@ impl Format {
     /// The module as a file of this format.
     pub(crate) fn encode(self, module: &Module) -> Result<Vec<u8>, Box<dyn Error>> {
         Ok(match self {
-            Self::Spv => {
-                let words = spirv_writer::write(module)?;
-                let bytes: Vec<_> = words.into_iter().map(u32::to_le_bytes).collect();
-                bytes.into_flattened()
-            }
+            Self::Spv => spirv_writer::write_bytes(module)?,
             Self::Spvasm => spirv_syntax::disassemble(&spirv_writer::write(module)?)?.into_bytes(),
             Self::Shir => module.to_string().into_bytes(),
         })

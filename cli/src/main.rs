@@ -10,6 +10,7 @@ mod format;
 mod load;
 mod output;
 mod recognize;
+mod transform;
 mod validate;
 
 use std::process::ExitCode;
@@ -20,6 +21,7 @@ const AFTER_HELP: &str = "\
 Examples:
   shir convert shader.spv                    Print a shader as IR
   shir convert shader.spvasm -o shader.spv   Change its format
+  shir convert shader.spv -O -o small.spv    Optimize it
   shir validate shaders/                     Check every shader in a folder
 
 Exit status: 0 for success, 1 for refused input, 2 for a wrong call.";

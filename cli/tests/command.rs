@@ -387,3 +387,66 @@ fn help_version_and_completions() {
     );
     assert!(text("completions bash").contains("--out-dir"));
 }
+
+const TWO_STAGES: &str = "shir 1
+capability Shader
+%gain:f32 = spirv.spec_constant 1.0f @SpecId(0)
+%bias:f32 = spirv.spec_constant 0.0f @SpecId(1)
+%colour:ptr<Output, f32> = var @Location(0)
+%place = @vertex func():void { $a: { ret } }
+%shade = @fragment func():void { $a: {
+  %1:f32 = spirv.f_add %gain, %bias
+  store %colour, %1
+} }";
+
+#[test]
+fn transforms_run_in_order_after_entry_and_spec() {
+    let sandbox = Sandbox::new();
+    sandbox.write("b.shir", TWO_STAGES);
+    let text = |flags: &str| {
+        let outcome = sandbox.succeeds(&format!("convert {flags} b.shir"));
+        String::from_utf8(outcome.stdout).unwrap()
+    };
+    let folded = text("-O --spec 0=9 --spec 0=2,1=0.5 --entry shade");
+    assert!(folded.contains("store %colour, 2.5f") && !folded.contains("@vertex"));
+    let partly = text("--spec 0=2");
+    assert!(!partly.contains("@SpecId(0)") && partly.contains("@SpecId(1)"));
+    assert!(text("-O --pass specialize").contains("f_add"));
+    assert!(!text("--pass specialize -O").contains("f_add"));
+    assert!(!text("-O --pass specialize -O").contains("f_add"));
+}
+
+#[test]
+fn a_bad_transform_is_a_wrong_call_unless_it_depends_on_the_module() {
+    let sandbox = Sandbox::new();
+    sandbox.write("b.shir", TWO_STAGES);
+    for (flags, status, part) in [
+        ("--pass inlin", 2, "the passes are optimize, inline"),
+        ("--pass inline=1", 2, "takes no argument"),
+        ("--spec gain=2", 2, "ID=VALUE"),
+        (
+            "--spec 7=2",
+            1,
+            "b.shir: no specialization constant has the id 7",
+        ),
+        ("--spec 0=true", 1, "cannot be true"),
+        ("--entry main", 1, r#""place" (Vertex), "shade" (Fragment)"#),
+    ] {
+        sandbox.fails(&format!("convert b.shir -o b.spv {flags}"), status, &[part]);
+    }
+    assert_eq!(sandbox.files(""), ["a.spvasm", "b.shir"]);
+}
+
+#[test]
+fn the_help_and_the_manual_list_every_pass() {
+    let help = String::from_utf8(Sandbox::new().succeeds("convert -h").stdout).unwrap();
+    let manual = include_str!("../../docs/passes.md");
+    for pass in ir_passes::Pass::all() {
+        assert!(help.contains(pass.summary()), "{}", pass.name());
+        assert!(
+            manual.contains(&format!("`{}", pass.name())),
+            "{}",
+            pass.name()
+        );
+    }
+}

@@ -38,3 +38,11 @@ pub use crate::error::{Error, ErrorKind};
 pub fn write(module: &Module) -> Result<Vec<u32>, Error> {
     writer::Writer::new(module).write()
 }
+
+/// What [`write()`] gives, as the little-endian bytes of a `.spv` file.
+pub fn write_bytes(module: &Module) -> Result<Vec<u8>, Error> {
+    Ok(write(module)?
+        .into_iter()
+        .flat_map(u32::to_le_bytes)
+        .collect())
+}

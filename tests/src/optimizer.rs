@@ -12,7 +12,10 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("promote-variables", ir_passes::promote_variables),
     ("simplify", ir_passes::simplify),
     ("fold-branches", ir_passes::fold_branches),
-    ("merge-common-subexpressions", ir_passes::merge_common_subexpressions),
+    (
+        "merge-common-subexpressions",
+        ir_passes::merge_common_subexpressions,
+    ),
     ("remove-dead-code", ir_passes::remove_dead_code),
     ("remove-dead-functions", ir_passes::remove_dead_functions),
     ("remove-dead-globals", ir_passes::remove_dead_globals),
@@ -30,11 +33,15 @@ pub fn apply(pass: Pass, module: &Module) -> Result<Option<Vec<u32>>, String> {
         return Ok(None);
     }
     ir_core::validate(&module).map_err(|errors| errors.to_string())?;
-    spirv_writer::write(&module).map(Some).map_err(|error| error.to_string())
+    spirv_writer::write(&module)
+        .map(Some)
+        .map_err(|error| error.to_string())
 }
 
 /// How many instructions a module's functions hold, from each `OpFunction` to its end.
 pub fn body_instructions(words: &[u32]) -> usize {
     let instructions = spirv_syntax::binary::Instructions::new(words).flatten();
-    instructions.skip_while(|it| it.opcode != ir_core::Opcode::Function).count()
+    instructions
+        .skip_while(|it| it.opcode != ir_core::Opcode::Function)
+        .count()
 }

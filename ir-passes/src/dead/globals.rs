@@ -26,8 +26,8 @@ pub fn remove_dead_functions(module: &mut Module) -> bool {
 /// Removes the types, constants, and `Private` and `Workgroup` variables that nothing uses.
 ///
 /// ```text
-/// %scratch:ptr<private, f32> = var
-/// %colour:ptr<output, f32> = var              =>      %colour:ptr<output, f32> = var
+/// %scratch:ptr<Private, f32> = var
+/// %colour:ptr<Output, f32> = var              =>      %colour:ptr<Output, f32> = var
 /// ```
 ///
 /// The interface stays, used or not: inputs, outputs, descriptors, push constants and

@@ -1,7 +1,7 @@
 //! Promotion of variables to values.
 //!
 //! ```text
-//! %v:ptr<function, u32> = var
+//! %v:ptr<Function, u32> = var
 //! store %v, 1u                            %x:u32 = if %c {
 //! if %c { store %v, %a }          =>        exit_if %a
 //! %x:u32 = load %v                        } else { exit_if 1u }

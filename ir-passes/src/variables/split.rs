@@ -1,8 +1,8 @@
 //! Splitting of aggregates.
 //!
 //! ```text
-//! %s:ptr<function, Pair> = var            %a:ptr<function, f32> = var
-//! store %s, %pair                         %b:ptr<function, array<f32, 8>> = var
+//! %s:ptr<Function, Pair> = var            %a:ptr<Function, f32> = var
+//! store %s, %pair                         %b:ptr<Function, array<f32, 8>> = var
 //! %p = access %s, 1u, %i          =>      store %a, (spirv.composite_extract %pair, 0)
 //!                                         store %b, (spirv.composite_extract %pair, 1)
 //!                                         %p = access %b, %i

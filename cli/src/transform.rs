@@ -1,0 +1,111 @@
+//! The flags that change a module on its way: `--entry`, `--spec`, `-O` and `--pass`.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use clap::{ArgAction, ArgMatches, Command, FromArgMatches};
+use ir_core::Module;
+use ir_passes::{Pass, SpecValues};
+
+use crate::failure::{Failure, Result};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Transforms (--entry and --spec first, then the others in order)")]
+struct Flags {
+    /// Keep only this entry point. Add a stage, as in `main:fragment`, if several share the name
+    #[arg(long, value_name = "NAME", value_parser = keep_entry_point)]
+    entry: Option<Pass>,
+
+    /// Fix a specialization constant, as in `0=64`, `1=true` or `2=0.5`. The others stay settable
+    #[arg(long, value_name = "ID=VALUE")]
+    spec: Vec<SpecValues>,
+
+    /// Optimize for speed and size
+    // A flag with a hidden value, since only values remember where they stood.
+    #[arg(short = 'O', long, action = ArgAction::Append, num_args = 0, default_missing_value = "optimize")]
+    optimize: Vec<Pass>,
+
+    /// Run one of the passes below
+    #[arg(long, value_name = "NAME[=ARG]")]
+    pass: Vec<Pass>,
+}
+
+fn keep_entry_point(name: &str) -> std::result::Result<Pass, ir_passes::Error> {
+    format!("keep-entry-point={name}").parse()
+}
+
+/// What the flags ask for. `-O` and `--pass` are one list, which a derive cannot make.
+pub(crate) struct Transforms {
+    entry: Option<Pass>,
+    spec: Option<SpecValues>,
+    passes: Vec<Pass>,
+}
+
+impl Transforms {
+    /// Transforms the module that was read from `path`.
+    pub(crate) fn apply(&self, module: &mut Module, path: &Path) -> Result<()> {
+        let refused = |error| Failure::in_file(path, error);
+        if let Some(entry) = &self.entry {
+            entry.run(module).map_err(refused)?;
+        }
+        if let Some(values) = &self.spec {
+            ir_passes::specialize_only(module, values).map_err(refused)?;
+        }
+        for pass in &self.passes {
+            let named = |error| Failure::in_file(path, format_args!("{pass}: {error}"));
+            pass.run(module).map_err(named)?;
+        }
+        if self.entry.is_none() && self.passes.is_empty() {
+            return Ok(());
+        }
+        ir_core::validate(module).map_err(|errors| {
+            let message = format!("a pass left invalid IR, which is a bug in shir: {errors}");
+            Failure::in_file(path, message)
+        })
+    }
+}
+
+/// The table of passes, for the help.
+pub(crate) fn list_passes() -> String {
+    let usage = |pass: &ir_passes::PassInfo| [pass.name(), pass.argument()].concat();
+    let width = Pass::all().iter().map(|it| usage(it).len()).max();
+    let width = width.unwrap_or_default();
+    Pass::all().iter().fold("Passes:".into(), |mut list, pass| {
+        let _ = write!(list, "\n  {:width$}  {}", usage(pass), pass.summary());
+        list
+    })
+}
+
+impl FromArgMatches for Transforms {
+    fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
+        let flags = Flags::from_arg_matches(matches)?;
+        let placed = |id, passes| matches.indices_of(id).into_iter().flatten().zip(passes);
+        let mut passes: Vec<(usize, Pass)> = placed("optimize", flags.optimize)
+            .chain(placed("pass", flags.pass))
+            .collect();
+        passes.sort_by_key(|&(place, _)| place);
+        let values = flags.spec.iter().flat_map(SpecValues::iter);
+        Ok(Self {
+            entry: flags.entry,
+            spec: (!flags.spec.is_empty()).then(|| values.collect()),
+            passes: passes.into_iter().map(|(_, pass)| pass).collect(),
+        })
+    }
+
+    fn update_from_arg_matches(
+        &mut self,
+        matches: &ArgMatches,
+    ) -> std::result::Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|new| *self = new)
+    }
+}
+
+impl clap::Args for Transforms {
+    fn augment_args(command: Command) -> Command {
+        Flags::augment_args(command)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Flags::augment_args_for_update(command)
+    }
+}

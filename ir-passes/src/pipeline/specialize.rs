@@ -1,0 +1,269 @@
+//! Turns specialization constants into constants.
+//!
+//! ```text
+//! %n:u32 = spirv.spec_constant 8u @SpecId(0)       =>   %n:u32 = spirv.constant 64u
+//! %twice:u32 = spirv.spec_constant_op add, %n, %n       %twice:u32 = spirv.constant 128u
+//! ```
+//!
+//! Each is rewritten in place, so array types, execution modes and names keep pointing at it.
+
+use std::collections::BTreeSet;
+
+use ir_core::{
+    AnnotationKind, BuiltIn, Constant, Decoration, ExecutionMode, Inst, Module, Opcode, Operand,
+    Scalar, ScalarKind, TypeKind, Value, ValueDef,
+};
+
+use crate::error::choices;
+use crate::{Error, ErrorKind, SpecValue, SpecValues, fold_constant};
+
+/// Does what creating a pipeline does: sets the given specialization constants, and leaves the
+/// others at their defaults for good. Expressions, array lengths and the workgroup size follow.
+///
+/// # Errors
+///
+/// If the module has no constant with one of the ids, a value does not fit its constant, or the
+/// values make the module invalid, as an array length or workgroup size of zero does.
+pub fn specialize(module: &mut Module, values: &SpecValues) -> Result<(), Error> {
+    run(module, values, Others::Fixed)
+}
+
+/// As [`specialize`], but a pipeline can still set the constants that `values` leaves out.
+///
+/// # Errors
+///
+/// As for [`specialize`].
+pub fn specialize_only(module: &mut Module, values: &SpecValues) -> Result<(), Error> {
+    run(module, values, Others::Kept)
+}
+
+/// What becomes of the constants that are given no value.
+#[derive(Clone, Copy, PartialEq)]
+enum Others {
+    Fixed,
+    Kept,
+}
+
+fn run(original: &mut Module, values: &SpecValues, others: Others) -> Result<(), Error> {
+    let constants = spec_constants(original);
+    let ids = constants
+        .iter()
+        .filter_map(|&(it, _)| spec_id(original, it));
+    let ids: BTreeSet<u32> = ids.collect();
+    if let Some((id, _)) = values.iter().find(|(id, _)| !ids.contains(id)) {
+        let known = choices(ids.iter());
+        return Err(ErrorKind::NotFound.because(format!(
+            "no specialization constant has the id {id}; the module has {known}"
+        )));
+    }
+    if constants.is_empty() {
+        return Ok(());
+    }
+    let mut module = original.clone();
+    for (value, inst) in constants {
+        let id = spec_id(&module, value);
+        if let Some((id, given)) = id.and_then(|id| Some((id, values.get(id)?))) {
+            let constant = given_constant(&mut module, value, id, given)?;
+            become_copy(&mut module, value, inst, constant);
+        } else if others == Others::Fixed || id.is_none() {
+            evaluate(&mut module, value, inst);
+        }
+    }
+    settle_workgroup_size(&mut module)?;
+    ir_core::validate(&module).map_err(|it| ErrorKind::BadArgument.for_invalid_result(&it))?;
+    *original = module;
+    Ok(())
+}
+
+fn spec_id(module: &Module, value: Value) -> Option<u32> {
+    module.decoration_literal(value, Decoration::SpecId)
+}
+
+/// The opcode that a specialization constant has once it is fixed.
+fn fixed_opcode(opcode: Opcode) -> Option<Opcode> {
+    Some(match opcode {
+        Opcode::SpecConstantTrue => Opcode::ConstantTrue,
+        Opcode::SpecConstantFalse => Opcode::ConstantFalse,
+        Opcode::SpecConstant => Opcode::Constant,
+        Opcode::SpecConstantComposite => Opcode::ConstantComposite,
+        Opcode::SpecConstantCompositeReplicateEXT => Opcode::ConstantCompositeReplicateEXT,
+        _ => return None,
+    })
+}
+
+fn spec_inst(module: &Module, value: Value) -> Option<Inst> {
+    let ValueDef::Global(inst) = module.def(value) else {
+        return None;
+    };
+    let opcode = module.op(inst).opcode()?;
+    (opcode == Opcode::SpecConstantOp || fixed_opcode(opcode).is_some()).then_some(inst)
+}
+
+/// Each comes after those that it is made of.
+fn spec_constants(module: &Module) -> Vec<(Value, Inst)> {
+    let (mut order, mut stack) = (Vec::new(), Vec::new());
+    let mut seen = ir_core::IdMap::<Value, bool>::new();
+    for root in module.all_values().filter(|&it| module.is_global(it)) {
+        stack.push((root, false));
+        while let Some((value, has_parts)) = stack.pop() {
+            let Some(inst) = spec_inst(module, value) else {
+                continue;
+            };
+            if has_parts {
+                order.push((value, inst));
+            } else if !std::mem::replace(&mut seen[value], true) {
+                stack.push((value, true));
+                stack.extend(module.args(inst).map(|part| (part, false)));
+            }
+        }
+    }
+    order
+}
+
+fn given_constant(
+    module: &mut Module,
+    value: Value,
+    id: u32,
+    given: SpecValue,
+) -> Result<Value, Error> {
+    let ty = module.type_of(value);
+    let TypeKind::Scalar(scalar) = module.type_kind(ty) else {
+        return Err(ErrorKind::Unsupported.because(format!(
+            "specialization constant {id} is not a bool, an integer or an IEEE float"
+        )));
+    };
+    let Some(bits) = given.encode(scalar) else {
+        let kind = describe(scalar);
+        return Err(ErrorKind::BadArgument.because(format!(
+            "specialization constant {id} is {kind}, which cannot be {given}"
+        )));
+    };
+    Ok(module.scalar_constant(ty, bits))
+}
+
+fn describe(Scalar { kind, width }: Scalar) -> String {
+    match kind {
+        ScalarKind::Bool => "a bool".into(),
+        ScalarKind::Sint => format!("a signed integer of {width} bits"),
+        ScalarKind::Uint => format!("an unsigned integer of {width} bits"),
+        ScalarKind::Float => format!("a float of {width} bits"),
+    }
+}
+
+fn become_copy(module: &mut Module, value: Value, inst: Inst, constant: Value) {
+    if let Some((op, operands)) = module.def_op(constant) {
+        let operands = operands.to_vec();
+        module.rewrite(inst, op, &operands);
+        forget_id(module, value);
+    }
+}
+
+fn forget_id(module: &mut Module, value: Value) {
+    let id = AnnotationKind::Decoration(Decoration::SpecId);
+    module.retain_annotations(value, |annotation| annotation.kind() != id);
+}
+
+/// Fixes a constant at its default, or a composite or an operation if all its operands are fixed.
+fn evaluate(module: &mut Module, value: Value, inst: Inst) {
+    if module.args(inst).any(|it| spec_inst(module, it).is_some()) {
+        return;
+    }
+    let operands = module.operands(inst).to_vec();
+    if let Some(opcode) = module.op(inst).opcode().and_then(fixed_opcode) {
+        module.rewrite(inst, opcode, &operands);
+        return forget_id(module, value);
+    }
+    let [Operand::Literal(opcode), operands @ ..] = operands.as_slice() else {
+        return;
+    };
+    let (opcode, ty) = (Opcode(*opcode as u16), module.type_of(value));
+    let folded = fold_constant(module, opcode.into(), ty, operands)
+        .or_else(|| fold_with_undefined_results(module, opcode, value, operands));
+    if let Some(constant) = folded {
+        become_copy(module, value, inst, constant);
+    }
+}
+
+/// Folds a division or shift by component, with zero where SPIR-V leaves the result undefined.
+/// Defaults often divide by zero in an expression that they also switch off.
+fn fold_with_undefined_results(
+    module: &mut Module,
+    opcode: Opcode,
+    value: Value,
+    operands: &[Operand],
+) -> Option<Value> {
+    let may_be_undefined = matches!(
+        opcode,
+        Opcode::UDiv
+            | Opcode::SDiv
+            | Opcode::UMod
+            | Opcode::SRem
+            | Opcode::SMod
+            | Opcode::ShiftLeftLogical
+            | Opcode::ShiftRightLogical
+            | Opcode::ShiftRightArithmetic
+    );
+    let ty = module.type_of(value);
+    let is_known = |it: &Operand| it.value().is_some_and(|it| module.constant(it).is_some());
+    let numeric = module
+        .numeric(ty)
+        .filter(|_| may_be_undefined && operands.iter().all(is_known))?;
+    if numeric.count == 1 {
+        return Some(module.zero(ty));
+    }
+    let element = module.part_type(ty, 0)?;
+    let mut components = Vec::new();
+    for index in 0..numeric.count.into() {
+        let mut component_of = |vector: &Operand| {
+            let part = module.part_type(module.type_of(vector.value()?), 0)?;
+            let path = [*vector, Operand::Literal(index)];
+            fold_constant(module, Opcode::CompositeExtract.into(), part, &path).map(Operand::Value)
+        };
+        let sides: Vec<_> = operands
+            .iter()
+            .map(&mut component_of)
+            .collect::<Option<_>>()?;
+        let folded = fold_constant(module, opcode.into(), element, &sides);
+        components.push(folded.unwrap_or_else(|| module.zero(element)));
+    }
+    Some(module.composite_constant(ty, &components))
+}
+
+/// Makes `LocalSize` say the size that each entry point now has.
+fn settle_workgroup_size(module: &mut Module) -> Result<(), Error> {
+    let size_of = |module: &Module, parts: &[Operand]| -> Option<Vec<u32>> {
+        let bits = |part: &Operand| Some(module.constant_bits(part.value()?)? as u32);
+        parts.iter().map(bits).collect()
+    };
+    // A constant that is this builtin overrides the modes of every entry point.
+    let builtin = module.all_values().find(|&value| {
+        module.is_global(value)
+            && module.decoration_literal(value, Decoration::BuiltIn)
+                == Some(BuiltIn::WorkgroupSize.0)
+    });
+    let overriding = builtin.map(|value| match module.constant(value) {
+        Some(Constant::Composite(parts)) => size_of(module, parts),
+        _ => None,
+    });
+    for function in module
+        .entry_points()
+        .iter()
+        .map(|it| it.function)
+        .collect::<Vec<_>>()
+    {
+        let by_ids = module.execution_mode(function, ExecutionMode::LocalSizeId);
+        let has_mode = by_ids.or(module.execution_mode(function, ExecutionMode::LocalSize));
+        let size = (overriding.clone()).unwrap_or_else(|| size_of(module, by_ids?));
+        let Some(size) = size.filter(|_| has_mode.is_some()) else {
+            continue;
+        };
+        if size.contains(&0) {
+            let message = format!("the workgroup size would be {size:?}, and cannot hold a zero");
+            return Err(ErrorKind::BadArgument.because(message));
+        }
+        let by_ids = AnnotationKind::ExecutionMode(ExecutionMode::LocalSizeId);
+        module.retain_annotations(function, |annotation| annotation.kind() != by_ids);
+        module.set_execution_mode(function, ExecutionMode::LocalSize, &size);
+    }
+    Ok(())
+}
