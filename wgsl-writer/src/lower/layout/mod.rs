@@ -1,0 +1,115 @@
+//! Gives each buffer a WGSL type that has the module's offsets and strides, and gives atomic
+//! memory its atomic types.
+//!
+//! Most types need only `@size` on some members, and stay as they are. Any other gets a *shape*:
+//! a second type for the memory, with padded elements, transposed matrices or vectors taken apart.
+//! Then each load and store converts between the two.
+
+mod access;
+mod plan;
+mod shape;
+mod types;
+
+use ir_core::hash::{FastMap, FastSet};
+use ir_core::{
+    Decoration, Inst, InstKind, Module, Op, Opcode, StorageClass, Type, TypeKind, Value,
+};
+use smallvec::SmallVec;
+
+use self::plan::{AtomicPaths, Planner, Space};
+use self::shape::Form;
+use super::Lowered;
+use crate::error::{Error, Result};
+use crate::resources::is_storage_buffer;
+use crate::survey::{Usage, class_of, pointee_of};
+use crate::{Options, PushConstants};
+
+/// What the printer must add to the module's types.
+#[derive(Default)]
+pub(crate) struct Layouts {
+    /// The `@size` of each member of a struct that has one.
+    pub(crate) member_sizes: FastMap<(Type, u32), u32>,
+    /// The twins of integer types that are written as `atomic<…>`.
+    pub(crate) atomics: FastSet<Type>,
+    /// Whether a uniform buffer breaks WGSL's original rules for them.
+    pub(crate) needs_standard_layout: bool,
+}
+
+pub(super) fn lay_out(lowered: &mut Lowered<'_>, options: &Options) -> Result<()> {
+    let (module, survey) = (&*lowered.module, &lowered.survey);
+    let atomic_paths = AtomicPaths::of(module, survey);
+    let mut planner = Planner::new(module, &atomic_paths, &mut lowered.layouts.member_sizes);
+    let mut reshaped = FastMap::default();
+    let mut workgroup_blocks = 0;
+    for &variable in &survey.globals {
+        let ty = pointee_of(module, variable);
+        let refuse = |feature| Err(Error::unsupported(module, variable, feature));
+        let class = class_of(module, variable);
+        let space = match class {
+            _ if is_storage_buffer(module, variable) => Space::Storage,
+            Some(StorageClass::Uniform | StorageClass::PushConstant) => Space::Uniform,
+            Some(StorageClass::Workgroup) => {
+                workgroup_blocks += u32::from(module.decoration(ty, Decoration::Block).is_some());
+                if workgroup_blocks > 1 {
+                    return refuse("blocks that alias in workgroup memory");
+                } else if !survey.usage(variable).has(Usage::ATOMIC) {
+                    continue;
+                }
+                Space::Workgroup
+            }
+            _ => continue,
+        };
+        if matches!(module.type_kind(ty), TypeKind::RuntimeArray { .. }) {
+            return refuse("an array of resources with no length");
+        } else if space != Space::Workgroup && module.type_kind(ty) != TypeKind::Struct {
+            return refuse("an array of buffers that cannot be unrolled");
+        }
+        let shape = planner.variable(variable, ty, space);
+        let found = &planner.shapes[shape];
+        let is_immediate = class == Some(StorageClass::PushConstant)
+            && options.push_constants == PushConstants::Immediate;
+        lowered.layouts.needs_standard_layout |=
+            found.is_loose && space == Space::Uniform && !is_immediate;
+        match found.form {
+            Form::Omitted(feature) => return refuse(feature),
+            _ if found.same.is_none() => _ = reshaped.insert(variable, shape),
+            _ => {}
+        }
+    }
+    if reshaped.is_empty() {
+        return Ok(());
+    }
+    let shapes = planner.shapes;
+    let mut layouts = std::mem::take(&mut lowered.layouts);
+    lowered.edit(|module, survey| {
+        access::reshape(module, survey, &shapes, &reshaped, &mut layouts)
+    })??;
+    lowered.layouts = layouts;
+    Ok(())
+}
+
+/// The indices that lead from its variable to a pointer.
+fn path_to(module: &Module, mut pointer: Value) -> SmallVec<[Value; 8]> {
+    let mut path = SmallVec::new();
+    while let Some(inst) = module
+        .def_inst(pointer)
+        .filter(|&it| derives_pointer(module, it))
+    {
+        path.extend(
+            module.operands(inst)[1..]
+                .iter()
+                .rev()
+                .filter_map(|it| it.value()),
+        );
+        pointer = module.arg(inst, 0);
+    }
+    path.reverse();
+    path
+}
+
+fn derives_pointer(module: &Module, inst: Inst) -> bool {
+    matches!(
+        module.op(inst),
+        Op::Ordinary(InstKind::Access { .. } | InstKind::Spirv(Opcode::CopyObject))
+    )
+}

@@ -1,0 +1,161 @@
+//! The functions of GLSL.std.450.
+
+use ir_core::{BuiltinFn, Inst, Numeric, Scalar, ScalarKind, Type, Value};
+
+use super::constants::{components, number};
+use super::helpers::{self, Helper};
+use super::value::{Level, Traits};
+use super::{Printer, put};
+
+/// WGSL's name for a function, if it has one with the same operands.
+fn name(builtin: BuiltinFn) -> Option<&'static str> {
+    use BuiltinFn::*;
+    Some(match builtin {
+        Trunc | Abs | Sign | Floor | Ceil | Fract | Radians | Degrees | Sin | Cos | Tan | Asin
+        | Acos | Atan | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh | Atan2 | Pow | Exp | Log
+        | Exp2 | Log2 | Sqrt | Determinant | Min | Max | Clamp | Mix | Step | Fma | Ldexp
+        | Length | Distance | Cross | Normalize | Reflect | Refract => builtin.name(),
+        Round | RoundEven => "round",
+        InverseSqrt => "inverseSqrt",
+        SmoothStep => "smoothstep",
+        FaceForward => "faceForward",
+        FindLsb => "firstTrailingBit",
+        FindMsb => "firstLeadingBit",
+        PackSnorm4x8 => "pack4x8snorm",
+        PackUnorm4x8 => "pack4x8unorm",
+        PackSnorm2x16 => "pack2x16snorm",
+        PackUnorm2x16 => "pack2x16unorm",
+        PackHalf2x16 => "pack2x16float",
+        UnpackSnorm2x16 => "unpack2x16snorm",
+        UnpackUnorm2x16 => "unpack2x16unorm",
+        UnpackHalf2x16 => "unpack2x16float",
+        UnpackSnorm4x8 => "unpack4x8snorm",
+        UnpackUnorm4x8 => "unpack4x8unorm",
+        MatrixInverse
+        | Modf
+        | ModfStruct
+        | Frexp
+        | FrexpStruct
+        | PackDouble2x32
+        | UnpackDouble2x32
+        | InterpolateAtCentroid
+        | InterpolateAtSample
+        | InterpolateAtOffset
+        | NMin
+        | NMax
+        | NClamp => {
+            return None;
+        }
+    })
+}
+
+impl Printer<'_> {
+    pub(super) fn builtin(&mut self, builtin: BuiltinFn, inst: Inst, ty: Type, place: Level) {
+        use BuiltinFn::*;
+        let module = self.module;
+        let arg = |index| module.arg(inst, index);
+        let operand = self.numeric(arg(0)).unwrap_or(Scalar::F32.vec(1));
+        let (result, is_scalar) = (module.numeric(ty), operand.count == 1);
+        let mut call = |helper: &Helper, operand: Numeric, other| {
+            self.call_helper(helper, operand, other);
+            self.apply("", module.args(inst));
+        };
+        match (builtin, name(builtin)) {
+            (NMin, _) => call(&helpers::N_MIN, operand, None),
+            (NMax, _) => call(&helpers::N_MAX, operand, None),
+            (ModfStruct, _) => call(&helpers::MODF, operand, Some(ty)),
+            (FrexpStruct, _) => {
+                let exponent = module.part_type(ty, 1).and_then(|it| module.numeric(it));
+                let is_signed = exponent.is_some_and(|it| it.scalar.kind == ScalarKind::Sint);
+                let helper = if is_signed {
+                    &helpers::FREXP
+                } else {
+                    &helpers::FREXP_UNSIGNED
+                };
+                call(helper, operand, Some(ty));
+            }
+            (MatrixInverse, _)
+                if let Some(column) = module.part_type(ty, 0).and_then(|it| module.numeric(it)) =>
+            {
+                let by_size = [
+                    &helpers::INVERSE_2,
+                    &helpers::INVERSE_3,
+                    &helpers::INVERSE_4,
+                ];
+                call(by_size[usize::from(column.count) - 2], column, Some(ty));
+            }
+            (FaceForward, _) if is_scalar => call(&helpers::FACE_FORWARD, operand, None),
+            (Reflect, _) if is_scalar => call(&helpers::REFLECT, operand, None),
+            (Normalize, _) if is_scalar => self.apply("sign", [arg(0)]),
+            (Refract, _) => self.refract([0, 1, 2].map(arg), operand),
+            (NClamp, _) => {
+                self.call_helper(&helpers::N_MIN, operand, None);
+                put!(self, "(");
+                self.call_helper(&helpers::N_MAX, operand, None);
+                put!(self, "(", arg(0), ", ", arg(1), "), ", arg(2), ")");
+            }
+            (Clamp, _) => {
+                put!(self, "clamp(", arg(0), ", ");
+                self.bounds(arg(1), arg(2), |low, high| low <= high);
+                put!(self, ")");
+            }
+            (SmoothStep, _) => {
+                put!(self, "smoothstep(");
+                self.bounds(arg(0), arg(1), |low, high| low != high);
+                put!(self, ", ", arg(2), ")");
+            }
+            (Ldexp, _) => {
+                let most = if operand.scalar.width == 16 { 16 } else { 128 };
+                put!(self, "ldexp(", arg(0), ", ");
+                self.checked(arg(1), ScalarKind::Sint, Level::Any, |it| it as i32 <= most);
+                put!(self, ")");
+            }
+            (
+                UnpackSnorm2x16 | UnpackUnorm2x16 | UnpackHalf2x16 | UnpackSnorm4x8
+                | UnpackUnorm4x8,
+                Some(name),
+            ) => {
+                put!(self, name, "(");
+                self.value_as(arg(0), ScalarKind::Uint, Level::Any);
+                put!(self, ")");
+            }
+            (_, Some(name)) => {
+                let made = if operand.scalar.is_int() {
+                    operand.scalar.kind
+                } else {
+                    ScalarKind::Uint
+                };
+                self.converted(made, result, place, |p, _| p.apply(name, module.args(inst)));
+            }
+            (PackDouble2x32 | UnpackDouble2x32, _) => self.refuse("64-bit floats"),
+            (_, None) => self.refuse("interpolation at a chosen place"),
+        }
+    }
+
+    /// The ratio may be a float of another width.
+    fn refract(&mut self, [incident, normal, ratio]: [Value; 3], operand: Numeric) {
+        if operand.count == 1 {
+            self.call_helper(&helpers::REFRACT, operand, None);
+        } else {
+            put!(self, "refract");
+        }
+        put!(self, "(", incident, ", ", normal, ", ");
+        match operand.scalar.vec(1) {
+            wanted if self.numeric(ratio) == Some(wanted) => put!(self, ratio, ")"),
+            wanted => put!(self, wanted, "(", ratio, "))"),
+        }
+    }
+
+    /// Writes two arguments, whose order a WGSL compiler checks if both are constants.
+    fn bounds(&mut self, low: Value, high: Value, allowed: fn(f64, f64) -> bool) {
+        if self.traits(low).has(Traits::CONSTANT) && self.traits(high).has(Traits::CONSTANT) {
+            let scalar = self.numeric(low).map_or(Scalar::F32, |it| it.scalar);
+            let [lows, highs] = [low, high].map(|it| components(self.module, self.resolve(it)));
+            self.defer_next |= !lows.zip(highs).is_some_and(|(lows, highs)| {
+                (lows.into_iter().zip(highs))
+                    .all(|(a, b)| allowed(number(scalar, a), number(scalar, b)))
+            });
+        }
+        put!(self, low, ", ", high);
+    }
+}

@@ -1,0 +1,172 @@
+//! Variables at module scope.
+
+use ir_core::{AnnotationKind, Constant, Decoration, Module, StorageClass, TypeKind, Value};
+use smallvec::SmallVec;
+
+use super::names::{Scope, source_name};
+use super::value::{Form, Level, Traits};
+use super::{Printer, put};
+use crate::resources::{self, Part, Placement, declared_binding, is_storage_buffer};
+use crate::survey::{Usage, class_of, is_handle, pointee_of};
+use crate::{Change, PushConstants};
+
+/// A variable's initializer, unless WGSL's own zero will do.
+pub(super) fn initializer(module: &Module, variable: Value) -> Option<Value> {
+    let first = module.args(module.def_inst(variable)?).next();
+    first.filter(|&it| !matches!(module.constant(it), Some(Constant::Null | Constant::Undef)))
+}
+
+impl Printer<'_> {
+    pub(super) fn name_variable(&mut self, variable: Value) {
+        let module = self.module;
+        let ty = pointee_of(module, variable);
+        // A block with no name of its own goes by its type's.
+        let of_block = || source_name(module, ty).map(|it| it.to_ascii_lowercase());
+        let name = match source_name(module, variable) {
+            Some(name) => name,
+            None => &of_block().unwrap_or_else(|| self.unnamed(variable).into()),
+        };
+        self.slots[variable].form = Form::Text(self.names.claim(name, Scope::Module));
+        self.variables.push((variable, Part::Main));
+    }
+
+    pub(super) fn unnamed(&self, variable: Value) -> &'static str {
+        match class_of(self.module, variable) {
+            _ if is_storage_buffer(self.module, variable) => "buffer",
+            Some(StorageClass::Uniform | StorageClass::PushConstant) => "uniforms",
+            Some(StorageClass::Input) => "input",
+            Some(StorageClass::Output) => "output",
+            _ => "global",
+        }
+    }
+
+    /// Whether WGSL takes `value` as the initializer of a variable at module scope.
+    pub(super) fn is_early(&mut self, value: Value) -> bool {
+        self.traits(value) & (Traits::CONSTANT | Traits::OVERRIDE) == Traits::CONSTANT
+    }
+
+    pub(super) fn declare_variables(&mut self) {
+        let module = self.module;
+        let mut variables = std::mem::take(&mut self.variables);
+        variables.sort_unstable();
+        let is_immediate = self.options.push_constants == PushConstants::Immediate;
+        let (bound, others): (SmallVec<[_; 16]>, SmallVec<[_; 16]>) = variables
+            .into_iter()
+            .partition(|&(variable, _)| match class_of(module, variable) {
+                Some(StorageClass::PushConstant) => !is_immediate,
+                Some(
+                    StorageClass::Uniform
+                    | StorageClass::UniformConstant
+                    | StorageClass::StorageBuffer,
+                ) => true,
+                _ => false,
+            });
+        match resources::place(self.lowered, self.options, &bound) {
+            Ok(placements) => {
+                for (&(variable, part), placement) in bound.iter().zip(placements) {
+                    self.declare_resource(variable, part, placement);
+                }
+            }
+            Err(error) => _ = self.error.get_or_insert(error),
+        }
+        for (variable, _) in others {
+            self.declare_unbound(variable);
+        }
+        self.declare_shared_members();
+    }
+
+    fn declare_resource(&mut self, variable: Value, part: Part, (to, reason): Placement) {
+        let module = self.module;
+        let ty = pointee_of(module, variable);
+        self.site = variable.into();
+        put!(
+            self,
+            "@group(",
+            to.group,
+            ") @binding(",
+            to.binding,
+            ") var"
+        );
+        if to.group.max(to.binding) > i32::MAX as u32 {
+            self.exceed("the number of a binding");
+        }
+        let name = match self.part_names.get(&(variable, part)) {
+            Some(&name) => name,
+            None => self.capture(|p| put!(p, variable)),
+        };
+        if is_handle(module, ty) {
+            put!(self, " ", name, ": ");
+            self.handle_type(variable, part);
+        } else {
+            let space = match is_storage_buffer(module, variable) {
+                true if self.survey.usage(variable).has(Usage::WRITE) => "<storage, read_write> ",
+                true => "<storage, read> ",
+                false => "<uniform> ",
+            };
+            put!(self, space, name, ": ", ty);
+            if class_of(module, variable) == Some(StorageClass::UniformConstant) {
+                self.refuse("uniforms outside a block");
+            }
+        }
+        put!(self, ";\n");
+        let is_coherent = |it: &ir_core::Annotation| {
+            matches!(
+                it.kind(),
+                AnnotationKind::Decoration(Decoration::Coherent | Decoration::Volatile)
+            )
+        };
+        if self.survey.usage(variable).has(Usage::WRITE)
+            && module
+                .annotations(variable)
+                .iter()
+                .chain(module.annotations(ty))
+                .any(is_coherent)
+        {
+            self.warn("coherent or volatile memory is now so only within a workgroup");
+        }
+        let element = self.lowered.elements.get(&variable).copied();
+        if reason.is_some() || element.is_some() {
+            self.output.report.push(Change::Binding {
+                name: self.names.string(name),
+                from: element.map_or(declared_binding(module, variable), |(from, _)| from),
+                element: element.map(|(_, index)| index),
+                to,
+                reason,
+            });
+        }
+    }
+
+    fn declare_unbound(&mut self, variable: Value) {
+        let module = self.module;
+        let ty = pointee_of(module, variable);
+        self.site = variable.into();
+        let class = class_of(module, variable);
+        let space = match class {
+            Some(StorageClass::Private | StorageClass::Input | StorageClass::Output) => "private",
+            Some(StorageClass::Workgroup) => "workgroup",
+            Some(StorageClass::PushConstant) => {
+                self.directive("requires ", "immediate_address_space");
+                "immediate"
+            }
+            Some(class) => return self.refuse(format_args!("the {class} storage class")),
+            None => return self.refuse("untyped pointers"),
+        };
+        self.check_sized(ty);
+        put!(self, "var<", space, "> ", variable, ": ");
+        match module.type_kind(ty) {
+            TypeKind::Array { element, length }
+                if space == "workgroup" && module.constant(length).is_none() =>
+            {
+                put!(self, "array<", element, ", ", (length, Level::Postfix), ">");
+            }
+            _ => put!(self, ty),
+        }
+        match initializer(module, variable) {
+            Some(_) if space != "private" => self.refuse("an initializer for workgroup memory"),
+            Some(first) if self.is_early(first) => put!(self, " = ", first),
+            // Each entry point assigns the others.
+            _ => {}
+        }
+        put!(self, ";\n");
+    }
+}

@@ -1,0 +1,148 @@
+//! Small functions for what WGSL lacks. Each is written once for each type that it is used with.
+//!
+//! In a template, `$T` is the type of the first operand, `$U`, `$I`, `$F` and `$B` are types of
+//! its shape, `$S` is its scalar, `$R` is a further type, and `$0` calls the helper that it needs.
+
+use ir_core::{Numeric, Scalar, Type};
+
+use super::names::{Scope, Span};
+use super::{Printer, put};
+
+/// The names that templates declare while `$R` is in use. No struct may have them.
+pub(super) const LOCAL_NAMES: [&[u8]; 7] = [b"a", b"b", b"c", b"d", b"s", b"t", b"parts"];
+
+pub(super) struct Helper {
+    name: &'static str,
+    /// All that follows the name.
+    template: &'static str,
+    needs: Option<&'static Helper>,
+}
+
+pub(super) type HelperKey = (&'static str, Numeric, Option<Type>);
+
+macro_rules! helpers {
+    ($($(#[$doc:meta])* $constant:ident $name:literal $(needs $needs:ident)? = $template:literal;)*) => {$(
+        $(#[$doc])*
+        pub(super) static $constant: Helper = Helper {
+            name: $name,
+            template: $template,
+            needs: helpers!(@needs $($needs)?),
+        };
+    )*};
+    (@needs) => { None };
+    (@needs $needs:ident) => { Some(&$needs) };
+}
+
+helpers! {
+    /// Hides a constant from the compiler, which would reject what SPIR-V allows.
+    RUNTIME "runtime" = "(a: $R) -> $R {\nreturn a;";
+    FLOAT "from_bits" = "(bits: u32) -> f32 {\nreturn bitcast<f32>(bits);";
+    HALF "from_bits" = "(bits: u32) -> $T {\nreturn bitcast<vec2h>(bits).x;";
+    CHOOSE "choose" = "(a: $R, b: $R, c: bool) -> $R {\nif c { return b; }\nreturn a;";
+    /// These go by bits, since a compiler may take `a != a` to be false.
+    IS_NAN "is_nan" = "(a: $T) -> $B {\nreturn (bitcast<$U>($F(a)) & $U(0x7fffffff)) > $U(0x7f800000);";
+    IS_INF "is_inf" = "(a: $T) -> $B {\nreturn (bitcast<$U>($F(a)) & $U(0x7fffffff)) == $U(0x7f800000);";
+    DIFFERS "less_or_greater" = "(a: $T, b: $T) -> $B {\nreturn (a < b) | (a > b);";
+    N_MIN "min_number" needs IS_NAN =
+        "(a: $T, b: $T) -> $T {\nreturn select(select(min(a, b), a, $0(b)), b, $0(a));";
+    N_MAX "max_number" needs IS_NAN =
+        "(a: $T, b: $T) -> $T {\nreturn select(select(max(a, b), a, $0(b)), b, $0(a));";
+    F_MOD "mod" = "(a: $T, b: $T) -> $T {\nreturn a - b * floor(a / b);";
+    /// Unsigned, since `%` of a negative number is undefined on some drivers that WGSL runs on.
+    S_MOD "mod" = "(a: $T, b: $T) -> $T {\nlet rest = $T($U(abs(a)) % $U(abs(b)));\n\
+        let size = select(rest, abs(b) - rest, ((a ^ b) < $T(0)) & (rest != $T(0)));\n\
+        return select(size, -size, b < $T(0));";
+    ADD_CARRY "add_carry" = "(a: $T, b: $T) -> $R {\nreturn $R(a + b, $T($U(a + b) < $U(a)));";
+    SUB_BORROW "sub_borrow" = "(a: $T, b: $T) -> $R {\nreturn $R(a - b, $T($U(a) < $U(b)));";
+    MUL_HIGH "mul_high" = "(left: $T, right: $T) -> $U {\nlet mask = $U(0xffff);\nlet half = $U(16);\n\
+        let a = $U(left);\nlet b = $U(right);\n\
+        let low = (a >> half) * (b & mask) + (((a & mask) * (b & mask)) >> half);\n\
+        let middle = (a & mask) * (b >> half) + (low & mask);\n\
+        return (a >> half) * (b >> half) + (low >> half) + (middle >> half);";
+    U_MUL_WIDE "mul_wide" needs MUL_HIGH = "(a: $T, b: $T) -> $R {\nreturn $R(a * b, $T($0(a, b)));";
+    S_MUL_WIDE "mul_wide_signed" needs MUL_HIGH = "(a: $T, b: $T) -> $R {\n\
+        let s = select($T(0), b, $I(a) < $I(0)) + select($T(0), a, $I(b) < $I(0));\n\
+        return $R(a * b, $T($0(a, b)) - s);";
+    MODF "modf" = "(a: $T) -> $R {\nlet parts = modf(a);\nreturn $R(parts.fract, parts.whole);";
+    FREXP "frexp" = "(a: $T) -> $R {\nlet parts = frexp(a);\nreturn $R(parts.fract, parts.exp);";
+    FREXP_UNSIGNED "frexp" = "(a: $T) -> $R {\nlet parts = frexp(a);\nreturn $R(parts.fract, $U(parts.exp));";
+    /// WGSL has these three only for vectors.
+    FACE_FORWARD "face_forward" = "(n: $T, i: $T, r: $T) -> $T {\nreturn select(-n, n, r * i < 0);";
+    REFLECT "reflect" = "(i: $T, n: $T) -> $T {\nreturn i - 2 * (n * i) * n;";
+    REFRACT "refract" = "(i: $T, n: $T, eta: $T) -> $T {\nreturn refract(vec2(i, 0), vec2(n, 0), eta).x;";
+    /// The first operand is a column, and `$R` the matrix.
+    OUTER_2 "outer_product" = "(a: $T, b: vec2<$S>) -> $R {\nreturn $R(a * b.x, a * b.y);";
+    OUTER_3 "outer_product" = "(a: $T, b: vec3<$S>) -> $R {\nreturn $R(a * b.x, a * b.y, a * b.z);";
+    OUTER_4 "outer_product" = "(a: $T, b: vec4<$S>) -> $R {\nreturn $R(a * b.x, a * b.y, a * b.z, a * b.w);";
+    INVERSE_2 "inverse" = "(m: $R) -> $R {\nreturn $R(m[1].y, -m[0].y, -m[1].x, m[0].x) * (1 / determinant(m));";
+    INVERSE_3 "inverse" = "(m: $R) -> $R {\n\
+        let rows = $R(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));\n\
+        return transpose(rows) * (1 / determinant(m));";
+    INVERSE_4 "inverse" = "(m: $R) -> $R {\n\
+        let a = m[0].xyz;\nlet b = m[1].xyz;\nlet c = m[2].xyz;\nlet d = m[3].xyz;\n\
+        let s = cross(a, b);\nlet t = cross(c, d);\n\
+        let u = a * m[1].w - b * m[0].w;\nlet v = c * m[3].w - d * m[2].w;\n\
+        let rows = $R(\n    $T(cross(b, v) + t * m[1].w, -dot(b, t)),\n    $T(cross(v, a) - t * m[0].w, dot(a, t)),\n\
+        \x20   $T(cross(d, u) + s * m[3].w, -dot(d, s)),\n    $T(cross(u, c) - s * m[2].w, dot(c, s)),\n);\n\
+        return transpose(rows) * (1 / (dot(s, v) + dot(t, u)));";
+}
+
+impl Printer<'_> {
+    /// Writes a helper's name. A call is never a const-expression, so nothing needs hiding.
+    pub(super) fn call_helper(&mut self, helper: &Helper, operand: Numeric, other: Option<Type>) {
+        self.defer_next = false;
+        if self.in_override {
+            return self.refuse("this operation in an expression of specialization constants");
+        }
+        let key = (helper.template, operand, other);
+        let name = match self.helper_names.get(&key) {
+            Some(&name) => name,
+            None => self.declare_helper(helper, operand, other),
+        };
+        self.helper_names.insert(key, name);
+        put!(self, name);
+    }
+
+    fn declare_helper(&mut self, helper: &Helper, operand: Numeric, other: Option<Type>) -> Span {
+        let wanted = self.capture(|p| {
+            put!(p, helper.name, "_");
+            match other {
+                Some(ty) if !helper.template.contains("(a: $T") => put!(p, ty),
+                _ => put!(p, operand),
+            }
+        });
+        let wanted = self.names.string(wanted);
+        let name = self
+            .names
+            .claim(wanted.trim_end_matches('>').as_bytes(), Scope::Module);
+        self.aside(
+            |p| &mut p.helpers,
+            |p| {
+                let indented = helper.template.replace('\n', "\n    ");
+                let mut pieces = indented.split('$');
+                put!(p, "fn ", name, pieces.next().unwrap_or_default());
+                for piece in pieces {
+                    let (placeholder, text) = piece.split_at(1);
+                    match (placeholder, other, helper.needs) {
+                        ("R", Some(ty), _) => put!(p, ty),
+                        ("0", _, Some(needed)) => p.call_helper(needed, operand, None),
+                        ("S", ..) => put!(p, operand.scalar.vec(1)),
+                        ("U", ..) => put!(p, Scalar::U32.vec(operand.count)),
+                        ("I", ..) => put!(p, Scalar::I32.vec(operand.count)),
+                        ("F", ..) => put!(p, Scalar::F32.vec(operand.count)),
+                        ("B", ..) => put!(p, Scalar::BOOL.vec(operand.count)),
+                        _ => put!(p, operand),
+                    }
+                    put!(p, text);
+                }
+                put!(p, "\n}\n\n");
+            },
+        );
+        name
+    }
+
+    /// Writes the name of a helper whose template needs only `$R`.
+    pub(super) fn call_helper_for(&mut self, helper: &Helper, ty: Type) {
+        self.call_helper(helper, Scalar::BOOL.vec(1), Some(ty));
+    }
+}

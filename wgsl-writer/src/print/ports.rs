@@ -1,0 +1,528 @@
+//! An entry point's parameters and result, and the variables that stand for them in its code.
+//!
+//! An input or output that only the entry point's own function names is local to that. Any other
+//! is a private variable, which the entry point fills or returns.
+
+use ir_core::{
+    BuiltIn, Constant, EntryPoint, ExecutionModel, Numeric, Scalar, ScalarKind, StorageClass, Type,
+    TypeKind, Value,
+};
+use smallvec::SmallVec;
+
+use super::globals::initializer;
+use super::names::{Scope, Span, source_name};
+use super::types::member_names;
+use super::value::{Form, Level, Traits};
+use super::{Printer, put};
+use crate::interface::{
+    Attributes, Piece, Pieces, Port, Ports, assumed_zero, flatten, group, is_builtin_block,
+};
+use crate::support::missing_for;
+use crate::survey::{Usage, class_of, pointee_of};
+
+impl Printer<'_> {
+    pub(super) fn is_entry_local(&self, variable: Value) -> bool {
+        matches!(
+            class_of(self.module, variable),
+            Some(StorageClass::Input | StorageClass::Output)
+        ) && !self.survey.usage(variable).has(Usage::SHARED)
+            && self
+                .survey
+                .user(variable)
+                .is_some_and(|it| self.survey.facts(it).entries == 1)
+    }
+
+    /// Gives a variable to each member of `gl_PerVertex` and its like that some function names.
+    pub(super) fn split_builtin_blocks(&mut self) {
+        for &variable in &self.survey.globals {
+            if is_builtin_block(self.module, variable)
+                && self.survey.members_named(variable) != u64::MAX
+            {
+                self.slots[variable].traits = Traits::SPLIT;
+                if !self.is_entry_local(variable) {
+                    self.name_members(variable, Scope::Module);
+                }
+            }
+        }
+    }
+
+    fn name_members(&mut self, variable: Value, scope: Scope) {
+        let (module, named) = (self.module, self.survey.members_named(variable));
+        let ty = pointee_of(module, variable);
+        for (member, name) in (0..64).zip(member_names(module, ty)) {
+            let builtin = Attributes::default()
+                .with_member(module, ty, member)
+                .builtin;
+            if named >> member & 1 != 0 && builtin != Some(BuiltIn::PointSize) {
+                let name = self.names.claim(&name, scope);
+                self.builtin_members.push((variable, member, name));
+            }
+        }
+    }
+
+    pub(super) fn builtin_member(&self, variable: Value, member: u32) -> Option<Span> {
+        let mut members = self.builtin_members.iter();
+        members
+            .find(|it| (it.0, it.1) == (variable, member))
+            .map(|it| it.2)
+    }
+
+    /// Writes the rest of the declaration of a member's variable.
+    fn member_variable(&mut self, (variable, member, name): (Value, u32, Span)) {
+        let module = self.module;
+        let block = pointee_of(module, variable);
+        put!(
+            self,
+            name,
+            ": ",
+            module.part_type(block, member).unwrap_or(block)
+        );
+        match initializer(module, variable).map(|it| module.constant(it)) {
+            Some(Some(Constant::Composite(parts)))
+                if let Some(first) = parts[member as usize].value()
+                    && self.is_early(first) =>
+            {
+                put!(self, " = ", first);
+            }
+            Some(_) => self.refuse("this initializer for a block of builtins"),
+            None => {}
+        }
+        put!(self, ";\n");
+    }
+
+    pub(super) fn declare_shared_members(&mut self) {
+        for member in std::mem::take(&mut self.builtin_members) {
+            if !self.is_entry_local(member.0) {
+                put!(self, "var<private> ");
+                self.member_variable(member);
+            }
+        }
+    }
+
+    /// Writes the parameters, the result and the first statements. `reached` is sorted.
+    pub(super) fn stage_interface(&mut self, entry: &EntryPoint, reached: &[Value]) {
+        let (mut inputs, mut outputs) = (Pieces::new(), Pieces::new());
+        let grouped = self
+            .collect_pieces(entry, reached, &mut inputs, &mut outputs)
+            .and_then(|()| {
+                let input_ports = group(self.module, entry.stage, true, &mut inputs)?;
+                Ok((
+                    input_ports,
+                    group(self.module, entry.stage, false, &mut outputs)?,
+                ))
+            });
+        let (input_ports, output_ports) = match grouped {
+            Ok(ports) => ports,
+            Err(error) => {
+                self.error.get_or_insert(error);
+                return;
+            }
+        };
+        let names = self.parameters(entry.stage, &input_ports, &inputs);
+        let result = self.result_type(entry.stage, &output_ports, &outputs);
+        put!(self, " {\n");
+        for pieces in inputs.chunk_by(|a, b| a.variable == b.variable) {
+            self.receive(pieces, &input_ports, &names);
+        }
+        for &variable in reached {
+            if class_of(self.module, variable) == Some(StorageClass::Output)
+                && self.is_entry_local(variable)
+            {
+                self.declare_output(variable);
+            }
+        }
+        self.body.result = self.capture(|p| {
+            put!(p, result, if result.is_empty() { "" } else { "(" });
+            p.list(0..output_ports.len(), |p, index, _| {
+                p.send(&output_ports[index], index, &outputs, reached)
+            });
+            put!(p, if result.is_empty() { "" } else { ")" });
+        });
+    }
+
+    /// An unused input is left out. An unused output stays if WGSL can express it, since WebGPU
+    /// wants one for each input of the next stage.
+    fn collect_pieces(
+        &mut self,
+        entry: &EntryPoint,
+        reached: &[Value],
+        inputs: &mut Pieces,
+        outputs: &mut Pieces,
+    ) -> crate::error::Result<()> {
+        let module = self.module;
+        for &variable in reached {
+            match class_of(module, variable) {
+                Some(StorageClass::Input) if self.slots[variable].uses > 0 => {
+                    flatten(module, variable, inputs)?
+                }
+                Some(StorageClass::Output) => flatten(module, variable, outputs)?,
+                _ => {}
+            }
+        }
+        let is_split = |it: &Piece| self.slots[it.variable].traits.has(Traits::SPLIT);
+        outputs.retain(|it| match it.attributes.builtin {
+            // A whole block's point size cannot be checked at its store.
+            Some(BuiltIn::PointSize) => !it.path.is_empty() && !is_split(it),
+            _ => {
+                !is_split(it)
+                    || self.survey.members_named(it.variable) >> it.path[0].min(63) & 1 != 0
+            }
+        });
+        for &variable in &entry.interface {
+            let mut unused = Pieces::new();
+            let is_set = initializer(module, variable).is_some();
+            if class_of(module, variable) == Some(StorageClass::Output)
+                && reached.binary_search(&variable).is_err()
+                && outputs.iter().all(|it| it.variable != variable)
+                && flatten(module, variable, &mut unused).is_ok()
+            {
+                outputs.extend(unused.into_iter().filter(|it| match it.attributes.builtin {
+                    Some(builtin) => {
+                        is_set
+                            && builtin != BuiltIn::PointSize
+                            && (it.path.is_empty() || builtin == BuiltIn::Position)
+                    }
+                    None => {
+                        is_set
+                            || module.numeric(it.ty).is_some_and(|it| {
+                                missing_for(it).is_none() && it.scalar.width == 32
+                            })
+                    }
+                }));
+            }
+        }
+        Ok(())
+    }
+
+    /// What a port is called: after the innermost member or the variable that it starts with.
+    fn port_name(&mut self, port: &Port, index: usize, pieces: &[Piece], scope: Scope) -> Span {
+        let module = self.module;
+        let piece = pieces.iter().find(|it| it.port == Some(index));
+        let mut name = piece.and_then(|it| source_name(module, it.variable));
+        if let Some(piece) = piece {
+            let mut ty = pointee_of(module, piece.variable);
+            for &index in &piece.path {
+                name = super::names::member_source_name(module, ty, index).or(name);
+                ty = module.part_type(ty, index).unwrap_or(ty);
+            }
+        }
+        let unnamed = piece.map_or("", |it| self.unnamed(it.variable));
+        let name = match port.builtin {
+            Some(builtin) if scope == Scope::Members || name.is_none() => builtin.name.as_bytes(),
+            _ => name.unwrap_or(unnamed.as_bytes()),
+        };
+        self.names.claim(name, scope)
+    }
+
+    /// Writes a port's attributes, `name` if it has one, and its type.
+    fn port(&mut self, port: &Port, name: Span, is_interpolated: bool) {
+        let attributes = port.attributes;
+        if let Some(builtin) = port.builtin {
+            builtin.enable.into_iter().for_each(|it| self.enable(it));
+            let is_invariant = attributes.invariant && builtin.name == "position";
+            put!(
+                self,
+                if is_invariant { "@invariant " } else { "" },
+                "@builtin(",
+                builtin.name,
+                ") "
+            );
+        } else {
+            put!(self, "@location(", attributes.location.unwrap_or(0), ") ");
+            if port.is_blend_source {
+                self.enable("dual_source_blending");
+                put!(self, "@blend_src(", attributes.index, ") ");
+            }
+            let is_integer = port.numeric.is_some_and(|it| it.scalar.is_int());
+            match (attributes.interpolation, attributes.sampling) {
+                _ if !is_interpolated => {}
+                (kind, _) if is_integer || kind == Some("flat") => {
+                    put!(self, "@interpolate(flat) ")
+                }
+                (kind, Some(at)) => put!(
+                    self,
+                    "@interpolate(",
+                    kind.unwrap_or("perspective"),
+                    ", ",
+                    at,
+                    ") "
+                ),
+                (Some(kind), None) => put!(self, "@interpolate(", kind, ") "),
+                (None, None) => {}
+            }
+        }
+        put!(self, name, if name.is_empty() { "" } else { ": " });
+        match (port.numeric, port.ty) {
+            (Some(numeric), _) => put!(self, numeric),
+            (None, ty) => ty.into_iter().for_each(|ty| put!(self, ty)),
+        }
+    }
+
+    fn parameters(
+        &mut self,
+        stage: ExecutionModel,
+        ports: &Ports,
+        pieces: &[Piece],
+    ) -> SmallVec<[Span; 8]> {
+        let module = self.module;
+        // A variable that is not a parameter itself chooses its name first.
+        for pieces in pieces.chunk_by(|a, b| a.variable == b.variable) {
+            let variable = pieces[0].variable;
+            if !self.is_entry_local(variable) {
+                self.traits(variable);
+            } else if !is_parameter(module, &pieces[0], ports) {
+                let name = source_name(module, variable).unwrap_or(b"input");
+                self.slots[variable].form = Form::Text(self.names.claim(name, Scope::Function));
+            }
+        }
+        let [before, after] = if ports.len() > 1 {
+            ["\n    ", ","]
+        } else {
+            ["", ""]
+        };
+        put!(self, "(");
+        let declare = |(index, port)| {
+            let name = self.port_name(port, index, pieces, Scope::Function);
+            put!(self, before);
+            self.port(port, name, stage == ExecutionModel::Fragment);
+            put!(self, after);
+            name
+        };
+        let names = ports.iter().enumerate().map(declare).collect();
+        put!(self, if ports.len() > 1 { "\n)" } else { ")" });
+        names
+    }
+
+    /// Gives the name of the struct that it returns, if it needs one.
+    fn result_type(&mut self, stage: ExecutionModel, ports: &Ports, pieces: &[Piece]) -> Span {
+        let is_vertex = stage == ExecutionModel::Vertex;
+        if ports.len() < 2 {
+            for port in ports {
+                put!(self, " -> ");
+                self.port(port, Span::default(), is_vertex);
+            }
+            return Span::default();
+        }
+        let name: &[u8] = if is_vertex {
+            b"VertexOutput"
+        } else {
+            b"FragmentOutput"
+        };
+        let name = self.names.claim(name, Scope::Module);
+        self.names.begin_struct();
+        self.aside(
+            |p| &mut p.structs,
+            |p| {
+                put!(p, "struct ", name, " {\n");
+                for (index, port) in ports.iter().enumerate() {
+                    let member = p.port_name(port, index, pieces, Scope::Members);
+                    put!(p, "    ");
+                    p.port(port, member, is_vertex);
+                    put!(p, ",\n");
+                }
+                put!(p, "}\n\n");
+            },
+        );
+        put!(self, " -> ", name);
+        name
+    }
+
+    /// Gives the variable of `pieces` its value from the parameters.
+    fn receive(&mut self, pieces: &[Piece], ports: &Ports, names: &[Span]) {
+        let variable = pieces[0].variable;
+        self.site = variable.into();
+        let is_local = self.is_entry_local(variable);
+        if let Some(port) = pieces[0]
+            .port
+            .filter(|_| is_local && is_parameter(self.module, &pieces[0], ports))
+        {
+            self.slots[variable].form = Form::Text(names[port]);
+            return;
+        }
+        self.line();
+        put!(self, if is_local { "let " } else { "" }, variable, " = ");
+        self.assemble(
+            pointee_of(self.module, variable),
+            0,
+            &mut &*pieces,
+            ports,
+            names,
+        );
+        put!(self, ";\n");
+    }
+
+    /// Writes a value of type `ty` from the first of `pieces`, and takes those that it used.
+    fn assemble(
+        &mut self,
+        ty: Type,
+        depth: usize,
+        pieces: &mut &[Piece],
+        ports: &Ports,
+        names: &[Span],
+    ) {
+        let module = self.module;
+        let Some(piece) = pieces.first().filter(|it| it.path.len() == depth) else {
+            put!(self, ty, "(");
+            self.list(
+                0..module.part_count(ty).unwrap_or(0) as u32,
+                |p, index, _| {
+                    p.assemble(
+                        module.part_type(ty, index).unwrap_or(ty),
+                        depth + 1,
+                        pieces,
+                        ports,
+                        names,
+                    );
+                },
+            );
+            return put!(self, ")");
+        };
+        *pieces = &pieces[1..];
+        let Some(port) = piece.port else {
+            piece
+                .attributes
+                .builtin
+                .and_then(assumed_zero)
+                .into_iter()
+                .for_each(|it| self.warn(it));
+            return self.zero(ty);
+        };
+        let (name, given) = (names[port], ports[port].numeric);
+        match (module.numeric(ty), module.type_kind(ty)) {
+            (Some(wanted), _) => self.converted(
+                given.unwrap_or(wanted).scalar.kind,
+                Some(wanted),
+                Level::Any,
+                |p, _| {
+                    put!(p, name);
+                    if given.is_some_and(|it| it.count != wanted.count) {
+                        let first = piece.attributes.component as usize;
+                        put!(p, ".", &"xyzw"[first..first + usize::from(wanted.count)]);
+                    }
+                },
+            ),
+            // A sample mask, of which WebGPU has one word.
+            (None, TypeKind::Array { element, .. }) => {
+                put!(self, ty, "(", element, "(", name, ")");
+                (1..module.part_count(ty).unwrap_or(0).min(64)).for_each(|_| put!(self, ", 0"));
+                put!(self, ")");
+            }
+            _ => put!(self, name),
+        }
+    }
+
+    fn declare_output(&mut self, variable: Value) {
+        let module = self.module;
+        self.site = variable.into();
+        if self.slots[variable].traits.has(Traits::SPLIT) {
+            let start = self.builtin_members.len();
+            self.name_members(variable, Scope::Function);
+            for index in start..self.builtin_members.len() {
+                self.line();
+                put!(self, "var ");
+                self.member_variable(self.builtin_members[index]);
+            }
+        } else if Attributes::of_variable(module, variable).builtin != Some(BuiltIn::PointSize) {
+            let name = self.names.claim(
+                source_name(module, variable).unwrap_or(b"output"),
+                Scope::Function,
+            );
+            self.var_statement(
+                name,
+                pointee_of(module, variable),
+                initializer(module, variable),
+            );
+            self.slots[variable].form = Form::Text(name);
+        }
+    }
+
+    /// Writes the value of the output port at `index`. What no variable gives is zero.
+    fn send(&mut self, port: &Port, index: usize, pieces: &[Piece], reached: &[Value]) {
+        let module = self.module;
+        let has_value = |it: &&Piece| {
+            reached.binary_search(&it.variable).is_ok()
+                || initializer(module, it.variable).is_some()
+        };
+        let mut own: SmallVec<[_; 4]> = pieces
+            .iter()
+            .filter(|it| it.port == Some(index))
+            .filter(has_value)
+            .collect();
+        own.sort_by_key(|it| it.attributes.component);
+        let Some(wanted) = port.numeric else {
+            return own
+                .into_iter()
+                .take(1)
+                .for_each(|it| self.output_piece(it, reached));
+        };
+        if let [only] = own[..]
+            && module
+                .numeric(only.ty)
+                .is_none_or(|it| it.count == wanted.count)
+        {
+            let is_mask = module.numeric(only.ty).is_none();
+            let ty = if is_mask {
+                module.part_type(only.ty, 0)
+            } else {
+                Some(only.ty)
+            };
+            let made = ty
+                .and_then(|it| module.numeric(it))
+                .map_or(ScalarKind::Uint, |it| it.scalar.kind);
+            return self.converted(made, Some(wanted), Level::Any, |p, _| {
+                p.output_piece(only, reached);
+                put!(p, if is_mask { "[0]" } else { "" });
+            });
+        }
+        put!(self, wanted, "(");
+        let mut next = 0;
+        while next < u32::from(wanted.count) && !own.is_empty() {
+            put!(self, if next == 0 { "" } else { ", " });
+            match own.iter().find(|it| it.attributes.component == next) {
+                Some(piece) => {
+                    let given = module.numeric(piece.ty).unwrap_or(Scalar::F32.vec(1));
+                    let part = Numeric {
+                        count: given.count,
+                        ..wanted
+                    };
+                    self.converted(given.scalar.kind, Some(part), Level::Any, |p, _| {
+                        p.output_piece(piece, reached)
+                    });
+                    next += u32::from(given.count);
+                }
+                None => {
+                    put!(self, "0");
+                    next += 1;
+                }
+            }
+        }
+        put!(self, ")");
+    }
+
+    fn output_piece(&mut self, piece: &Piece, reached: &[Value]) {
+        let module = self.module;
+        if let Some(member) = piece
+            .path
+            .first()
+            .and_then(|&it| self.builtin_member(piece.variable, it))
+        {
+            return put!(self, member);
+        }
+        let unchanged = initializer(module, piece.variable)
+            .filter(|_| reached.binary_search(&piece.variable).is_err());
+        self.value(unchanged.unwrap_or(piece.variable), Level::Postfix);
+        self.path(
+            pointee_of(module, piece.variable),
+            piece.path.iter().copied(),
+        );
+    }
+}
+
+/// Whether a piece is a whole variable, and its port has just that type.
+fn is_parameter(module: &ir_core::Module, piece: &Piece, ports: &Ports) -> bool {
+    let has_its_type = |port: &Port| {
+        port.numeric
+            .is_none_or(|it| module.numeric(piece.ty) == Some(it))
+    };
+    piece.path.is_empty() && piece.port.is_some_and(|it| has_its_type(&ports[it]))
+}

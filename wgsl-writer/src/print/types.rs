@@ -1,0 +1,187 @@
+//! The names of types, and the declarations of structs.
+
+use std::borrow::Cow;
+
+use ir_core::{AnnotationKind, Module, Numeric, ScalarKind, Type, TypeKind};
+use smallvec::SmallVec;
+
+use super::helpers::LOCAL_NAMES;
+use super::names::{Scope, Span, source_name};
+use super::{Printer, Put, put};
+use crate::support::{MAX_TYPE_DEPTH, feature_of, missing_for};
+
+/// The most members that WGSL's compilers take in one struct.
+const MAX_MEMBERS: usize = 16_383;
+
+/// How a type is written, once it has been.
+#[derive(Clone, Copy, Default)]
+pub(super) struct TypeName {
+    text: Span,
+    /// Where a struct's names start in [`Printer::member_names`].
+    members: u32,
+    /// How deep other types nest in it.
+    depth: u32,
+}
+
+/// A name for each member of a struct. They need not be distinct.
+pub(crate) fn member_names(module: &Module, ty: Type) -> SmallVec<[Cow<'_, [u8]>; 16]> {
+    let mut names: SmallVec<_> = module.members(ty).map(|_| Cow::default()).collect();
+    for annotation in module.annotations(ty) {
+        if let (AnnotationKind::Name(name), Some(member)) = (annotation.kind(), annotation.member())
+            && let Some(slot) = names.get_mut(member as usize)
+        {
+            *slot = Cow::Borrowed(module.bytes(name));
+        }
+    }
+    for (index, name) in names.iter_mut().enumerate() {
+        if name.is_empty() {
+            *name = format!("member_{index}").into_bytes().into();
+        }
+    }
+    names
+}
+
+impl Put for Numeric {
+    fn put(self, printer: &mut Printer<'_>) {
+        if let Some(feature) = missing_for(self) {
+            return printer.refuse(feature);
+        }
+        let names = match (self.scalar.kind, self.scalar.width) {
+            (ScalarKind::Float, 16) => {
+                printer.enable("f16");
+                ["f16", "vec2h", "vec3h", "vec4h"]
+            }
+            (ScalarKind::Float, _) => ["f32", "vec2f", "vec3f", "vec4f"],
+            (ScalarKind::Sint, _) => ["i32", "vec2i", "vec3i", "vec4i"],
+            (ScalarKind::Uint, _) => ["u32", "vec2u", "vec3u", "vec4u"],
+            (ScalarKind::Bool, _) => ["bool", "vec2<bool>", "vec3<bool>", "vec4<bool>"],
+        };
+        put!(printer, names[usize::from(self.count) - 1]);
+    }
+}
+
+impl Put for Type {
+    #[inline]
+    fn put(self, printer: &mut Printer<'_>) {
+        put!(printer, printer.type_name(self).text);
+    }
+}
+
+impl Printer<'_> {
+    #[inline]
+    fn type_name(&mut self, ty: Type) -> TypeName {
+        if self.types[ty].text.is_empty() {
+            self.name_type(ty);
+        }
+        self.types[ty]
+    }
+
+    fn name_type(&mut self, ty: Type) {
+        let module = self.module;
+        if self.error.is_some() {
+            return;
+        } else if self.depth > MAX_TYPE_DEPTH {
+            return self.exceed("the nesting of types");
+        }
+        self.depth += 1;
+        let mut depth = 0;
+        let text = match (module.numeric(ty), module.type_kind(ty)) {
+            (Some(numeric), _) if self.lowered.layouts.atomics.contains(&ty) => {
+                self.capture(|p| put!(p, "atomic<", numeric, ">"))
+            }
+            (Some(numeric), _) => self.capture(|p| put!(p, numeric)),
+            (_, TypeKind::Matrix { column, count }) if let Some(rows) = module.numeric(column) => {
+                self.type_name(column);
+                let suffix = if rows.scalar.width == 16 { "h" } else { "f" };
+                self.capture(|p| put!(p, "mat", count, "x", u32::from(rows.count), suffix))
+            }
+            (_, TypeKind::Array { element, .. }) => {
+                depth = self.type_name(element).depth + 1;
+                let count = module.part_count(ty).and_then(|it| u32::try_from(it).ok());
+                if count.is_none() {
+                    self.refuse("an array whose length is not a constant");
+                }
+                self.capture(|p| put!(p, "array<", element, ", ", count.unwrap_or(0), ">"))
+            }
+            (_, TypeKind::RuntimeArray { element }) => {
+                depth = self.type_name(element).depth + 1;
+                self.capture(|p| put!(p, "array<", element, ">"))
+            }
+            (_, TypeKind::Struct) => {
+                let deepest = module.members(ty).map(|it| self.type_name(it).depth).max();
+                depth = deepest.unwrap_or(0) + 1;
+                self.declare_struct(ty)
+            }
+            _ => {
+                self.refuse(feature_of(module, ty));
+                Span::default()
+            }
+        };
+        if depth > MAX_TYPE_DEPTH {
+            self.exceed("the nesting of types");
+        }
+        self.depth -= 1;
+        (self.types[ty].text, self.types[ty].depth) = (text, depth);
+    }
+
+    /// The types of its members have their names.
+    fn declare_struct(&mut self, ty: Type) -> Span {
+        let module = self.module;
+        let name = match source_name(module, ty) {
+            Some(name) if LOCAL_NAMES.contains(&name) => &[name, b"_"].concat(),
+            name => name.unwrap_or(b"Struct"),
+        };
+        let name = self.names.claim(name, Scope::Module);
+        let wanted = member_names(module, ty);
+        if wanted.len() > MAX_MEMBERS {
+            self.exceed("the number of a struct's members");
+        }
+        self.types[ty].members = self.member_names.len() as u32;
+        self.names.begin_struct();
+        self.aside(
+            |p| &mut p.structs,
+            |p| {
+                put!(p, "struct ", name, " {\n");
+                for ((index, member), wanted) in (0..).zip(module.members(ty)).zip(&wanted) {
+                    let member_name = p.names.claim(wanted, Scope::Members);
+                    p.member_names.push(member_name);
+                    put!(p, "    ");
+                    if let Some(&size) = p.lowered.layouts.member_sizes.get(&(ty, index)) {
+                        put!(p, "@size(", size, ") ");
+                    }
+                    put!(p, member_name, ": ", member, ",\n");
+                }
+                // WGSL has no empty struct.
+                put!(
+                    p,
+                    if wanted.is_empty() {
+                        "    unused: u32,\n"
+                    } else {
+                        ""
+                    },
+                    "}\n\n"
+                );
+            },
+        );
+        name
+    }
+
+    #[inline]
+    pub(super) fn member_name(&mut self, ty: Type, member: u32) -> Span {
+        let index = self.type_name(ty).members + member;
+        self.member_names
+            .get(index as usize)
+            .copied()
+            .unwrap_or_default()
+    }
+
+    /// Refuses a type that no variable outside a buffer can have.
+    pub(super) fn check_sized(&mut self, mut ty: Type) {
+        while let Some(last) = self.module.members(ty).last() {
+            ty = last;
+        }
+        if let TypeKind::RuntimeArray { .. } = self.module.type_kind(ty) {
+            self.refuse("an array with no length outside a storage buffer");
+        }
+    }
+}
