@@ -1,0 +1,140 @@
+//! `shir run` and `shir draw`, and what the two share.
+
+pub(crate) mod draw;
+mod json;
+mod picture;
+mod resources;
+pub(crate) mod run;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use ir_core::ExecutionModel;
+use ir_exec::{CompileOptions, ErrorKind, Program, RunOptions};
+use ir_passes::SpecValues;
+use ir_reflect::{EntryPoint, Reflection};
+
+use self::resources::ResourceArgs;
+use crate::failure::{Failure, Result, tell};
+use crate::load::{LoadArgs, load};
+
+/// A shorter run shows no progress.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+#[derive(clap::Args)]
+struct ShaderArgs {
+    /// The shader, or `-` for standard input
+    #[arg(value_name = "IN")]
+    shader: PathBuf,
+
+    /// The entry point, if the module has several of this stage
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+
+    /// Set a specialization constant, as in `0=64`, `1=true` or `2=0.5`
+    #[arg(long, value_name = "ID=VALUE")]
+    spec: Vec<SpecValues>,
+
+    /// The invocations in a subgroup: a power of two from 4 to 128
+    #[arg(long, value_name = "N", default_value_t = 32)]
+    subgroup_size: u32,
+
+    /// Stop with an error once some invocations have taken so many loop iterations
+    #[arg(long, value_name = "N", default_value_t = RunOptions::DEFAULT_STEP_BUDGET)]
+    steps: u64,
+
+    /// Use at most so many threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+
+    /// Print `dispatch_ms: N` on standard error: the run alone, without compiling or files
+    #[arg(long)]
+    time: bool,
+
+    #[command(flatten)]
+    load: LoadArgs,
+
+    #[command(flatten)]
+    resources: ResourceArgs,
+}
+
+/// A compiled entry point, and the types of what it uses.
+struct Shader {
+    program: Program,
+    reflection: Reflection,
+    entry: EntryPoint,
+}
+
+impl ShaderArgs {
+    fn compile(&self, stage: ExecutionModel) -> Result<Shader> {
+        let mut module = load(&self.shader, &self.load)?;
+        let mut constants = SpecValues::new();
+        for (id, value) in self.spec.iter().flat_map(SpecValues::iter) {
+            constants.set(id, value);
+        }
+        ir_passes::specialize(&mut module, &constants).map_err(|it| self.refused(it))?;
+        let mut options = CompileOptions::default()
+            .with_stage(stage)
+            .with_subgroup_size(self.subgroup_size);
+        if let Some(name) = &self.entry {
+            options = options.with_entry_point(name);
+        }
+        let program = Program::compile_with(&module, &options).map_err(|it| self.refused(it))?;
+        let reflection = ir_reflect::reflect(&module).map_err(|it| self.refused(it))?;
+        let mut entries = reflection.entry_points.iter();
+        let entry = entries.find(|it| {
+            it.stage == stage && self.entry.as_ref().is_none_or(|name| *name == it.name)
+        });
+        let entry = entry.expect("the entry point was compiled").clone();
+        Ok(Shader {
+            program,
+            reflection,
+            entry,
+        })
+    }
+
+    fn refused(&self, error: impl std::fmt::Display) -> Failure {
+        Failure::in_file(&self.shader, error)
+    }
+
+    /// Calls `run` with the options that the flags give, and shows its progress and its time.
+    fn execute(
+        &self,
+        run: impl FnOnce(&RunOptions<'_>) -> std::result::Result<(), ir_exec::Error>,
+    ) -> Result<()> {
+        if self.time {
+            rayon::broadcast(|_| ());
+        }
+        // The bar hides itself where standard error is not a terminal.
+        let style = ProgressStyle::with_template("{wide_bar} {percent}% {eta}")
+            .expect("the template is valid");
+        let (bar, start) = (ProgressBar::no_length().with_style(style), Instant::now());
+        let progress = |done, total| {
+            if start.elapsed() > PATIENCE {
+                bar.set_length(total);
+                bar.set_position(done);
+            }
+        };
+        let mut options = RunOptions::default()
+            .with_step_budget(self.steps)
+            .with_progress(&progress);
+        if let Some(threads) = self.threads {
+            options = options.with_threads(threads);
+        }
+        let (outcome, time) = (run(&options), start.elapsed());
+        bar.finish_and_clear();
+        outcome.map_err(|error| match error.kind() {
+            ErrorKind::OutOfSteps => self.refused(format_args!("{error}; raise it with `--steps`")),
+            ErrorKind::Binding => {
+                self.refused(format_args!("{error}; `--help` shows how to give it"))
+            }
+            _ => self.refused(error),
+        })?;
+        if self.time {
+            tell(format_args!("dispatch_ms: {:.3}", time.as_secs_f64() * 1e3));
+        }
+        Ok(())
+    }
+}

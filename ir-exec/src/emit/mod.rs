@@ -1,0 +1,173 @@
+//! Turns a graph into instructions: analyses it, chooses kernels, and hands out registers.
+
+mod analysis;
+mod flow;
+mod lifetimes;
+mod select;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use smallvec::SmallVec;
+
+use self::analysis::Analysis;
+use self::lifetimes::Lifetimes;
+use self::select::Choice;
+use crate::graph::{Graph, Level, Op, Word};
+use crate::machine::{Code, Instr, Kernel, Register, STOP, control, patterns};
+
+pub(crate) fn emit(graph: &Graph) -> Code {
+    let analysis = Analysis::of(graph);
+    let choices = select::choose(graph, &analysis);
+    let mut emitter = Emitter {
+        graph,
+        lifetimes: &Lifetimes::of(graph, &analysis, &choices),
+        analysis: &analysis,
+        code: Code::default(),
+        registers: vec![None; graph.word_count()],
+        free: Vec::new(),
+        held: BinaryHeap::new(),
+        place: 0,
+        flow: flow::State::new(graph),
+    };
+    for node in analysis.order.iter().map(|&id| &graph[id]) {
+        match node.op {
+            Op::Constant(bits) => {
+                emitter.register(node.result());
+                *emitter.code.uniforms.last_mut().expect("it has a register") = bits;
+            }
+            Op::Input(input, _) => {
+                let register = emitter.register(node.result());
+                emitter.code.inputs.push((input, register));
+            }
+            _ => {}
+        }
+    }
+    let setup = choices.partition_point(|choice| graph[choice.node].level == Level::SETUP);
+    choices[..setup].iter().for_each(|it| emitter.emit(it));
+    emitter.control(control::goto).targets[0] = STOP;
+    emitter.code.batch_start = emitter.code.instrs.len();
+    choices[setup..].iter().for_each(|it| emitter.emit(it));
+    emitter.finish()
+}
+
+struct Emitter<'a> {
+    graph: &'a Graph,
+    analysis: &'a Analysis,
+    lifetimes: &'a Lifetimes,
+    code: Code,
+    registers: Vec<Option<Register>>,
+    /// The last to be freed is the first to be used again, since it is still in the cache.
+    free: Vec<u32>,
+    /// The varying registers in use, each with the last place that needs it.
+    held: BinaryHeap<Reverse<(u32, u32)>>,
+    /// The place in the list of chosen nodes.
+    place: u32,
+    flow: flow::State,
+}
+
+impl Emitter<'_> {
+    fn emit(&mut self, choice: &Choice) {
+        let node = &self.graph[choice.node];
+        let args = self.arguments(choice);
+        match (node.op, choice.kernel) {
+            (Op::Jump { label, when }, kernel) => {
+                let test = kernel.map(|kernel| Instr::new(kernel, node.op, &args, &[]));
+                self.jump(choice.node, label, test.zip(when));
+            }
+            (Op::Label(label), _) => self.label(choice.node, label),
+            (Op::Loop(end), _) => self.open_loop(node, end),
+            (Op::Repeat(end), _) => self.repeat(node, end),
+            (op, kernel) => {
+                if matches!(op, Op::Across(..)) {
+                    self.flow.pin_lanes(Level::BATCH);
+                } else {
+                    // These read a lane before they write it, so a result can replace an argument.
+                    self.release(self.place + 1);
+                }
+                let results: SmallVec<[_; 2]> =
+                    node.results().map(|it| self.register(it)).collect();
+                let mut instr = Instr::new(kernel.expect("it has a kernel"), op, &args, &results);
+                if matches!(op, Op::Load(_) | Op::Store(_))
+                    && let Some(part) = self.analysis.varying_part(node)
+                {
+                    instr.shape = self.analysis.shape(part);
+                }
+                self.push(instr);
+            }
+        }
+        self.place += 1;
+        self.release(self.place);
+    }
+
+    fn arguments(&mut self, choice: &Choice) -> SmallVec<[Register; 8]> {
+        let fetch = |arg: &select::Arg| match self.read(arg.word) {
+            uniform @ Register::Uniform(_) if arg.varying => {
+                let spread = self.varying_until(self.place);
+                self.copy(patterns::SPLAT.best(), spread, uniform);
+                spread
+            }
+            register => register,
+        };
+        choice.args.iter().map(fetch).collect()
+    }
+
+    fn read(&mut self, word: Word) -> Register {
+        let register = self.register(word);
+        self.flow.note_read(self.graph[word].level, register);
+        register
+    }
+
+    /// A word's register, which it gets when it is first mentioned.
+    fn register(&mut self, word: Word) -> Register {
+        let word = self.lifetimes.home(word).unwrap_or(word);
+        let register = self.registers[word.index()].unwrap_or_else(|| {
+            if self.analysis.is_uniform(word) {
+                self.new_uniform()
+            } else {
+                self.varying_until(self.lifetimes.end(word))
+            }
+        });
+        *self.registers[word.index()].insert(register)
+    }
+
+    fn new_uniform(&mut self) -> Register {
+        self.code.uniforms.push(0);
+        Register::Uniform(self.code.uniforms.len() as u32 - 1)
+    }
+
+    fn varying_until(&mut self, end: u32) -> Register {
+        let number = self.free.pop().unwrap_or_else(|| {
+            self.code.varying_count += 1;
+            self.code.varying_count as u32 - 1
+        });
+        self.held.push(Reverse((end, number)));
+        Register::Varying(number)
+    }
+
+    /// Frees the registers that no place from `place` on needs.
+    fn release(&mut self, place: u32) {
+        while let Some(&Reverse((end, number))) = self.held.peek()
+            && end < place
+        {
+            self.held.pop();
+            self.free.push(number);
+        }
+    }
+
+    fn push(&mut self, instr: Instr) -> &mut Instr {
+        self.flow.note_instr(&instr);
+        self.code.instrs.push_mut(instr)
+    }
+
+    fn copy(&mut self, kernel: Kernel, to: Register, from: Register) -> &mut Instr {
+        self.push(Instr::new(kernel, Op::Fence, &[from], &[to]))
+    }
+
+    fn control(
+        &mut self,
+        run: fn(&mut crate::machine::Machine, &Instr, usize) -> usize,
+    ) -> &mut Instr {
+        self.push(Instr::new(Kernel::plain(run), Op::Fence, &[], &[]))
+    }
+}

@@ -1,0 +1,239 @@
+//! Chooses a kernel for each node, and lets it take in the nodes that only it reads.
+
+use smallvec::SmallVec;
+
+use super::analysis::Analysis;
+use crate::alu::{Alu, narrow};
+use crate::graph::{Across, Graph, Level, Node, NodeId, Op, Texel, Update, Word};
+use crate::machine::arithmetic::{self, Pattern, U, V};
+use crate::machine::patterns::{self, Rule};
+use crate::machine::{Kernel, Variants, across, bilinear, control, memory, sampling, texels};
+
+/// A word that a kernel reads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Arg {
+    pub(super) word: Word,
+    /// The kernel wants it in a varying register, even if it is uniform.
+    pub(super) varying: bool,
+}
+
+/// A node that runs. For a jump, the kernel and arguments are those of its condition.
+pub(super) struct Choice {
+    pub(super) node: NodeId,
+    pub(super) kernel: Option<Kernel>,
+    pub(super) args: SmallVec<[Arg; 4]>,
+}
+
+pub(super) fn choose(graph: &Graph, analysis: &Analysis) -> Vec<Choice> {
+    let mut selector = Selector {
+        graph,
+        analysis,
+        absorbed: vec![false; graph.nodes.len()],
+    };
+    // Backwards, so that a node is offered to its reader before it gets a kernel of its own.
+    let order = analysis.order.iter().rev();
+    let mut choices: Vec<_> = order.filter_map(|&node| selector.choose(node)).collect();
+    choices.reverse();
+    choices
+}
+
+struct Selector<'a> {
+    graph: &'a Graph,
+    analysis: &'a Analysis,
+    absorbed: Vec<bool>,
+}
+
+/// A match in progress.
+#[derive(Clone, Copy)]
+struct Attempt {
+    args: [Option<Arg>; 5],
+    inner: [Option<NodeId>; 6],
+    level: Level,
+    /// Whether a uniform word may stand for a varying one, at the price of a copy.
+    may_spread: bool,
+}
+
+type Chosen = (Kernel, SmallVec<[Arg; 4]>);
+
+/// Marks as wanted in varying registers the arguments in `range`.
+fn args_of(node: &Node, range: std::ops::Range<usize>) -> SmallVec<[Arg; 4]> {
+    let arg = |(at, &word)| Arg {
+        word,
+        varying: range.contains(&at),
+    };
+    node.args.iter().enumerate().map(arg).collect()
+}
+
+impl Selector<'_> {
+    fn choose(&mut self, id: NodeId) -> Option<Choice> {
+        let (node, analysis) = (&self.graph[id], self.analysis);
+        let plain = |run| (Kernel::plain(run), args_of(node, 0..0));
+        let best = |variants: Variants, range| (variants.best(), args_of(node, range));
+        let uniform = |count: usize| node.args[..count].iter().all(|&it| analysis.is_uniform(it));
+        let regular = |bytes: u8| bytes == 4 && analysis.varying_part(node).is_some();
+        let chosen: Option<Chosen> = match node.op {
+            Op::Constant(_) | Op::Input(..) => return None,
+            _ if self.absorbed[id.index()] => return None,
+            Op::Label(_) | Op::Loop(_) | Op::Repeat(_) | Op::Jump { when: None, .. } => None,
+            Op::Jump { .. } => Some(self.condition(node)),
+            Op::Alu(alu) if uniform(node.args.len()) => {
+                let any = Kernel::plain(arithmetic::any_uniform);
+                Some((patterns::uniform(alu).unwrap_or(any), args_of(node, 0..0)))
+            }
+            Op::Wide(_) | Op::Measure(_) if uniform(node.args.len()) => {
+                Some(plain(arithmetic::any_uniform))
+            }
+            Op::Alu(alu) => (self.first_fit(patterns::maps(alu), node))
+                .or_else(|| Some(plain(arithmetic::any_varying))),
+            Op::Wide(alu) => Some(match patterns::wide_map(alu) {
+                Some(variants) => best(variants, 0..4),
+                None => plain(arithmetic::any_varying),
+            }),
+            Op::Measure(_) => Some(plain(arithmetic::any_varying)),
+            Op::Load(_) if uniform(3) => Some(plain(memory::load_uniform)),
+            Op::Load(access) if regular(access.bytes) => {
+                Some(best(Variants::of::<memory::Load>(), 0..0))
+            }
+            Op::Load(_) => Some(plain(memory::load_any)),
+            Op::Store(_) if uniform(3) => Some(plain(memory::store_uniform)),
+            Op::Store(access) if regular(access.bytes) => {
+                Some(if analysis.is_uniform(node.args[3]) {
+                    best(Variants::of::<memory::Store<U<3>>>(), 0..0)
+                } else {
+                    best(Variants::of::<memory::Store<V<3>>>(), 0..0)
+                })
+            }
+            Op::Store(_) => Some(plain(memory::store_any)),
+            Op::Atomic(access, update) => {
+                let kernel = match update {
+                    Update::Combine(alu)
+                        if regular(access.bytes) || access.bytes == 4 && uniform(3) =>
+                    {
+                        memory::atomic_kernel(alu, uniform(3))
+                    }
+                    _ => None,
+                };
+                Some(
+                    kernel
+                        .map_or_else(|| plain(memory::atomic_any), |it| (it, args_of(node, 3..4))),
+                )
+            }
+            Op::Texel(Texel::Fetch) => Some(best(Variants::of::<texels::Fetch>(), 1..3)),
+            Op::Texel(Texel::Write) => {
+                let (kernel, mut args) = best(Variants::of::<texels::Write>(), 1..3);
+                args[7..].iter_mut().for_each(|arg| arg.varying = true);
+                Some((kernel, args))
+            }
+            Op::Texel(Texel::Sample {
+                compares: false,
+                gathers: None,
+            }) => {
+                let (kernel, mut args) = best(Variants::of::<bilinear::Sample>(), 2..4);
+                args[5].varying = true;
+                Some((kernel, args))
+            }
+            Op::Texel(Texel::Sample { .. }) => Some(plain(sampling::sample_any)),
+            Op::Across(Across::Derivative { .. }, _) => {
+                Some(best(Variants::of::<across::Derivative>(), 0..1))
+            }
+            Op::Fence => Some(plain(memory::fence)),
+            Op::Across(Across::Scan(alu, _), size) => {
+                let kernel = across::scan_kernel(alu, size).filter(|_| node.args.len() == 2);
+                Some(kernel.map_or_else(|| plain(across::any), |it| best(it, 0..1)))
+            }
+            Op::Across(..) => Some((Kernel::plain(across::any), args_of(node, 0..2))),
+        };
+        let (kernel, args) = chosen.unzip();
+        Some(Choice {
+            node: id,
+            kernel,
+            args: args.unwrap_or_default(),
+        })
+    }
+
+    fn condition(&mut self, jump: &Node) -> Chosen {
+        let word = jump.args[0];
+        let (id, test) = (self.graph.definition(word), &self.graph[word]);
+        let uniform = self.analysis.is_uniform(word);
+        if let Op::Alu(alu) = test.op
+            && self.can_absorb(word, jump.level)
+        {
+            let fused = if uniform {
+                patterns::uniform_branch(alu).map(|kernel| (kernel, args_of(test, 0..0)))
+            } else {
+                self.first_fit(patterns::splits(alu), test)
+            };
+            if let Some(fused) = fused {
+                self.absorbed[id.index()] = true;
+                return fused;
+            }
+        }
+        let varying = !uniform;
+        let kernel = if uniform {
+            Kernel::plain(control::branch::<narrow::And>)
+        } else {
+            patterns::SPLIT.best()
+        };
+        (
+            kernel,
+            SmallVec::from_elem(Arg { word, varying }, 1 + usize::from(uniform)),
+        )
+    }
+
+    /// Moving a node into its only reader is free, unless that is in a loop that the node is not in.
+    fn can_absorb(&self, word: Word, level: Level) -> bool {
+        self.analysis.uses(word) == 1 && self.graph[word].level == level
+    }
+
+    fn first_fit(&mut self, rules: &[&Rule], node: &Node) -> Option<Chosen> {
+        let (variants, attempt) = [false, true].into_iter().find_map(|may_spread| {
+            let start = Attempt {
+                args: [None; 5],
+                inner: [None; 6],
+                level: node.level,
+                may_spread,
+            };
+            let fit = |rule: &&Rule| Some((rule.1, self.fit_node(rule.0, node, start)?));
+            rules.iter().find_map(fit)
+        })?;
+        for inner in attempt.inner.into_iter().flatten() {
+            self.absorbed[inner.index()] = true;
+        }
+        Some((
+            variants.best(),
+            attempt.args.into_iter().flatten().collect(),
+        ))
+    }
+
+    fn fit_node(&self, pattern: &Pattern, node: &Node, attempt: Attempt) -> Option<Attempt> {
+        let &Pattern::Node(alu, operands) = pattern else {
+            return None;
+        };
+        let fit_all = |args: &[Word]| {
+            let mut pairs = operands.iter().zip(args);
+            pairs.try_fold(attempt, |attempt, (operand, &arg)| {
+                self.fit(operand, arg, attempt)
+            })
+        };
+        let swapped = || Alu::commutes(alu).then(|| fit_all(&[node.args[1], node.args[0]]))?;
+        (node.op == Op::Alu(alu)).then(|| fit_all(&node.args).or_else(swapped))?
+    }
+
+    fn fit(&self, pattern: &Pattern, word: Word, mut attempt: Attempt) -> Option<Attempt> {
+        let uniform = self.analysis.is_uniform(word);
+        let (at, varying) = match *pattern {
+            Pattern::Varying(at) if !uniform || attempt.may_spread => (at, true),
+            Pattern::Uniform(at) if uniform => (at, false),
+            Pattern::Node(..)
+                if !uniform && !attempt.may_spread && self.can_absorb(word, attempt.level) =>
+            {
+                *attempt.inner.iter_mut().find(|slot| slot.is_none())? =
+                    Some(self.graph.definition(word));
+                return self.fit_node(pattern, &self.graph[word], attempt);
+            }
+            _ => return None,
+        };
+        let arg = Arg { word, varying };
+        (*attempt.args[at].get_or_insert(arg) == arg).then_some(attempt)
+    }
+}

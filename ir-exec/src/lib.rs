@@ -1,0 +1,49 @@
+//! Runs compute, fragment and vertex shaders on the CPU.
+//!
+//! A module is compiled once to a [`Program`], which then runs any number of times over the
+//! caller's memory. Invocations are SIMD lanes under masks, on all cores.
+//!
+//! ```
+//! use ir_core::{Builder, BuiltIn, Module, Scalar, Version};
+//! use ir_exec::{Bindings, Program};
+//!
+//! let mut module = Module::new(Version::V1_3);
+//! let mut b = Builder::compute(&mut module, "square", [4, 1, 1]);
+//! let buffer = b.add_storage_buffer(0, 0, Scalar::U32);
+//! let index = b.builtin_input(BuiltIn::LocalInvocationIndex, Scalar::U32);
+//! let element = b.access(buffer, (0, index));
+//! let value = b.load(element);
+//! let square = b.mul(value, value);
+//! b.store(element, square);
+//!
+//! let mut data = [1u32, 2, 3, 4];
+//! Program::compile(&module)?.dispatch([1, 1, 1], &Bindings::new().buffer(0, 0, &mut data))?;
+//! assert_eq!(data, [1, 4, 9, 16]);
+//! # Ok::<(), ir_exec::Error>(())
+//! ```
+//!
+//! A shader cannot harm its host. A read out of bounds gives zero and such a write is dropped,
+//! nothing traps, loops have a [budget](RunOptions::with_step_budget), and memory has [`limits`].
+
+mod alu;
+mod batch;
+mod bindings;
+mod emit;
+mod error;
+mod graph;
+mod image;
+pub mod limits;
+mod lower;
+mod machine;
+mod needs;
+mod options;
+mod program;
+mod schedule;
+
+pub use crate::bindings::{Bindings, Plane, Port, Resource};
+pub use crate::error::{Error, ErrorKind};
+pub use crate::image::{
+    AddressMode, BorderColor, Compare, Filter, Format, Image, ImageKind, ImageLayout, Sampler,
+};
+pub use crate::options::{CompileOptions, RunOptions};
+pub use crate::program::Program;

@@ -1,0 +1,23 @@
+//! The sizes past which a shader or its input is refused. Any may rise.
+
+/// The most invocations in a workgroup.
+pub const WORKGROUP_INVOCATIONS: u32 = 4_096;
+
+/// The most bytes of workgroup memory for one workgroup (1 MiB).
+pub const WORKGROUP_BYTES: u64 = 1 << 20;
+
+/// The most bytes of variables, and again of registers, that one thread holds (256 MiB). A thread
+/// runs at least 32 invocations, and at least one workgroup.
+pub const THREAD_BYTES: u64 = 1 << 28;
+
+/// The most operations on single words that a shader comes to, once its calls are inlined.
+pub const OPERATIONS: usize = 1 << 22;
+
+/// The deepest that types nest.
+pub const TYPE_NESTING: u32 = 64;
+
+/// The most bytes in a buffer or an image (2 GiB).
+pub const RESOURCE_BYTES: usize = 1 << 31;
+
+/// The most texels along a side of a 2D, 3D or cube image, and pixels along a side of a picture.
+pub const IMAGE_SIDE: u32 = 16_384;

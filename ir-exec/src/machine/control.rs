@@ -1,0 +1,147 @@
+//! Jumps and labels. No instruction but a label's ever runs with no lane active.
+
+use std::marker::PhantomData;
+
+use super::arithmetic::Expr;
+use super::raw::{Isa, Vectorized};
+use super::{Instr, Live, Machine, STOP, blend};
+use crate::alu::Function;
+
+pub(crate) fn goto(_: &mut Machine, instr: &Instr, _: usize) -> usize {
+    instr.targets[0] as usize
+}
+
+/// Goes to the first target if a comparison of uniform words equals `when`, or else the second.
+pub(crate) fn branch<F: Function>(machine: &mut Machine, instr: &Instr, _: usize) -> usize {
+    let (a, b) = (
+        machine.uniform(instr.args[0]),
+        machine.uniform(instr.args[1]),
+    );
+    if (F::apply(a, b, 0, 0) != 0) == instr.when {
+        // A real branch is predicted. A conditional move would hold up all that follows.
+        std::hint::cold_path();
+        return instr.targets[0] as usize;
+    }
+    instr.targets[1] as usize
+}
+
+/// Sends the lanes whose condition equals `when` to wait in the room. Goes on at the next
+/// instruction if some went and some stay, at the first target if all went, or else the second.
+pub(crate) struct Split<E>(PhantomData<E>);
+
+impl<E: Expr> Vectorized for Split<E> {
+    #[inline(always)]
+    fn run<I: Isa>(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
+        let mut taken = std::mem::take(&mut machine.taken.entries);
+        let (bound, flip) = (
+            E::bind(machine, instr),
+            u32::from(!instr.when).wrapping_neg(),
+        );
+        let mut count = 0;
+        for &Live { block, bits } in machine.active.blocks() {
+            let mut holds = 0;
+            for chunk in 0..4 {
+                holds |= I::signs(E::eval(bound, block as usize, chunk)) << (8 * chunk);
+            }
+            let bits = (holds ^ flip) & bits;
+            taken[count] = Live { block, bits };
+            count += usize::from(bits != 0);
+        }
+        (machine.taken.entries, machine.taken.len) = (taken, count);
+        if count == 0 {
+            return instr.targets[1] as usize;
+        }
+        part(machine, instr, pc)
+    }
+}
+
+/// Moves the taken lanes from the active ones to the room.
+#[inline(never)]
+fn part(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
+    let room = &mut machine.rooms[instr.room as usize * machine.blocks..][..machine.blocks];
+    machine.occupied[instr.room as usize] = true;
+    // No lane is both active and in a room, except in the one that is never emptied.
+    if instr.room == 0 {
+        room.fill(0);
+    }
+    machine.taken.add_to(room);
+    let (entries, mut count) = (&mut machine.active.entries[..machine.active.len], 0);
+    for index in 0..entries.len() {
+        let Live { block, bits } = entries[index];
+        let bits = bits & !room[block as usize];
+        entries[count] = Live { block, bits };
+        count += usize::from(bits != 0);
+    }
+    machine.active.len = count;
+    if count == 0 {
+        instr.targets[0] as usize
+    } else {
+        pc + 1
+    }
+}
+
+pub(crate) fn skip_if_idle(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
+    if machine.active.len == 0 {
+        instr.targets[0] as usize
+    } else {
+        pc + 1
+    }
+}
+
+/// Sends all active lanes to wait in the room.
+pub(crate) fn park(machine: &mut Machine, instr: &Instr, _: usize) -> usize {
+    let room = &mut machine.rooms[instr.room as usize * machine.blocks..][..machine.blocks];
+    machine.active.add_to(room);
+    machine.occupied[instr.room as usize] = true;
+    machine.active.len = 0;
+    instr.targets[0] as usize
+}
+
+/// A label: wakes the lanes in the room, and goes to the first target if none is active then.
+pub(crate) fn rejoin(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
+    if std::mem::take(&mut machine.occupied[instr.room as usize]) {
+        let room = &mut machine.rooms[instr.room as usize * machine.blocks..][..machine.blocks];
+        machine.active.add_to(room);
+        machine.active.assign(room.iter_mut().map(std::mem::take));
+    }
+    skip_if_idle(machine, instr, pc)
+}
+
+/// Goes back to the start of a loop, while the budget lasts.
+#[inline(always)]
+pub(crate) fn repeat(machine: &mut Machine, instr: &Instr, _: usize) -> usize {
+    machine.effort.steps += 1;
+    machine.effort.blocks += machine.active.len as u64;
+    if machine.effort.steps > machine.step_budget {
+        std::hint::cold_path();
+        return STOP as usize;
+    }
+    instr.targets[0] as usize
+}
+
+/// Copies a value in just the lanes that took the last split, if `when`, or else the active ones.
+pub(crate) struct Pass<E>(PhantomData<E>);
+
+impl<E: Expr> Vectorized for Pass<E> {
+    #[inline(always)]
+    fn run<I: Isa>(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
+        let (bound, results) = (E::bind(machine, instr), machine.lanes(instr.results[0]).0);
+        let mask = if instr.when {
+            &machine.taken
+        } else {
+            &machine.active
+        };
+        for live in mask.blocks() {
+            let block = live.block as usize;
+            for (chunk, old) in results[block].0.iter().enumerate() {
+                old.set(blend(
+                    live.bits,
+                    chunk,
+                    E::eval(bound, block, chunk),
+                    old.get(),
+                ));
+            }
+        }
+        pc + 1
+    }
+}

@@ -1,0 +1,354 @@
+//! The wide interpreter. Each instruction runs over a whole batch of lanes before the next starts.
+//!
+//! A varying register holds a word for each lane, in blocks of 32, and a uniform one holds a single
+//! word. Arithmetic runs on every lane of each block that has an active one: what it leaves in the
+//! other lanes is never read. Only stores and the values passed to labels heed single lanes.
+
+pub(crate) mod across;
+pub(crate) mod arithmetic;
+pub(crate) mod bilinear;
+pub(crate) mod control;
+pub(crate) mod memory;
+pub(crate) mod packing;
+pub(crate) mod patterns;
+mod raw;
+pub(crate) mod sampling;
+pub(crate) mod texels;
+
+use std::cell::Cell;
+
+pub(crate) use self::raw::{Kernel, Region, Variants, to_signed, to_unsigned};
+use crate::Resource;
+use crate::graph::{Access, Input, Op, Shape};
+
+/// The lanes in a block.
+pub(crate) const BLOCK: usize = 32;
+
+/// As many lanes as a vector instruction takes.
+pub(crate) type Chunk = [u32; 8];
+
+/// Cells, since an instruction may write the register that it reads.
+#[derive(Clone, Default)]
+#[repr(align(64))]
+pub(crate) struct Block([Cell<Chunk>; 4]);
+
+impl Block {
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> &Cell<u32> {
+        &self.0[lane / 8 % 4].as_array_of_cells()[lane % 8]
+    }
+}
+
+/// A varying register.
+#[derive(Clone, Copy)]
+pub(crate) struct Lanes<'m>(&'m [Block]);
+
+impl<'m> Lanes<'m> {
+    #[inline(always)]
+    pub(crate) fn lane(self, lane: usize) -> &'m Cell<u32> {
+        self.0[lane / BLOCK].lane(lane)
+    }
+
+    /// Sets the lanes from `start` to `end`, and may spoil those after them.
+    #[inline]
+    pub(crate) fn fill(self, start: usize, end: usize, value: u32) {
+        let aligned = start.next_multiple_of(BLOCK);
+        (start..aligned.min(end)).for_each(|lane| self.lane(lane).set(value));
+        for block in &self.0[aligned / BLOCK..end.div_ceil(BLOCK).max(aligned / BLOCK)] {
+            block.0.iter().for_each(|chunk| chunk.set([value; 8]));
+        }
+    }
+}
+
+/// The place of a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Register {
+    Uniform(u32),
+    Varying(u32),
+}
+
+/// The lanes of one block that are in a set.
+#[derive(Clone, Copy, Default)]
+struct Live {
+    block: u32,
+    bits: u32,
+}
+
+impl Live {
+    /// The numbers in the block of its lanes.
+    #[inline(always)]
+    fn lanes(self) -> impl Iterator<Item = usize> {
+        let mut bits = self.bits;
+        std::iter::from_fn(move || {
+            let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
+            bits &= bits.wrapping_sub(1);
+            lane
+        })
+    }
+}
+
+/// A set of lanes, as the blocks that have any, in order.
+struct Mask {
+    entries: Box<[Live]>,
+    len: usize,
+}
+
+impl Mask {
+    fn new(blocks: usize) -> Self {
+        let entries = vec![Live::default(); blocks].into();
+        Self { entries, len: 0 }
+    }
+
+    #[inline(always)]
+    fn blocks(&self) -> &[Live] {
+        &self.entries[..self.len]
+    }
+
+    /// The numbers in the batch of its lanes.
+    fn lanes(&self) -> impl Iterator<Item = usize> {
+        let lanes = |live: &Live| {
+            let first = live.block as usize * BLOCK;
+            live.lanes().map(move |lane| first + lane)
+        };
+        self.blocks().iter().flat_map(lanes)
+    }
+
+    /// Becomes the set that has these bits for each block.
+    #[inline(always)]
+    fn assign(&mut self, bits: impl Iterator<Item = u32>) {
+        let mut len = 0;
+        for (block, bits) in (0..).zip(bits) {
+            self.entries[len] = Live { block, bits };
+            len += usize::from(bits != 0);
+        }
+        self.len = len;
+    }
+
+    /// Adds its lanes to a set that has a word for every block.
+    #[inline(always)]
+    fn add_to(&self, set: &mut [u32]) {
+        for live in self.blocks() {
+            set[live.block as usize] |= live.bits;
+        }
+    }
+}
+
+/// One instruction. Its kernel decides which fields matter.
+#[derive(Clone, Debug)]
+pub(crate) struct Instr {
+    pub(crate) kernel: Kernel,
+    pub(crate) args: [u32; 11],
+    pub(crate) results: [u32; 4],
+    /// A bit for each argument that is in a uniform register.
+    pub(crate) uniform_args: u16,
+    pub(crate) arg_count: u8,
+    /// The condition that takes a jump.
+    pub(crate) when: bool,
+    /// Where to go on. Each kernel that jumps says which is which.
+    pub(crate) targets: [u32; 2],
+    /// The set in which lanes wait for the label.
+    pub(crate) room: u32,
+    pub(crate) access: Access,
+    /// The shape of an address's varying part.
+    pub(crate) shape: Shape,
+    /// What it stands for, for the kernels that serve many operations.
+    pub(crate) op: Op,
+}
+
+impl Instr {
+    pub(crate) fn new(kernel: Kernel, op: Op, args: &[Register], results: &[Register]) -> Self {
+        let number = |&(Register::Uniform(number) | Register::Varying(number)): &Register| number;
+        let uniform = |at: &usize| matches!(args[*at], Register::Uniform(_));
+        Self {
+            kernel,
+            args: std::array::from_fn(|at| args.get(at).map_or(0, number)),
+            results: std::array::from_fn(|at| results.get(at).map_or(0, number)),
+            uniform_args: (0..args.len()).filter(uniform).map(|at| 1 << at).sum(),
+            arg_count: args.len() as u8,
+            when: true,
+            targets: [0; 2],
+            room: 0,
+            access: match op {
+                Op::Load(access) | Op::Store(access) | Op::Atomic(access, _) => access,
+                _ => Access::default(),
+            },
+            shape: Shape::Varying,
+            op,
+        }
+    }
+
+    #[inline(always)]
+    fn is_uniform(&self, arg: usize) -> bool {
+        self.uniform_args >> arg & 1 != 0
+    }
+}
+
+/// A shader as instructions.
+#[derive(Debug, Default)]
+pub(crate) struct Code {
+    /// The setup, then the batch.
+    pub(crate) instrs: Vec<Instr>,
+    pub(crate) batch_start: usize,
+    /// What the uniform registers hold at the start.
+    pub(crate) uniforms: Vec<u32>,
+    pub(crate) varying_count: usize,
+    /// How many sets of waiting lanes there are. Lanes in the first are never taken out.
+    pub(crate) room_count: usize,
+    pub(crate) inputs: Vec<(Input, Register)>,
+    pub(crate) loops: Vec<packing::Plan>,
+}
+
+/// A target past the end of any code.
+pub(crate) const STOP: u32 = u32::MAX;
+
+/// The regions that every shader has. The caller's buffers follow them.
+pub(crate) mod regions {
+    pub(crate) const NULL: u32 = 0;
+    pub(crate) const PRIVATE: u32 = 1;
+    pub(crate) const WORKGROUP: u32 = 2;
+    pub(crate) const TABLES: u32 = 3;
+    pub(crate) const FIRST_BUFFER: u32 = 4;
+}
+
+/// The step budget ran out.
+pub(crate) struct OutOfSteps;
+
+/// What a batch spent in loops.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Effort {
+    pub(crate) steps: u64,
+    /// The sum over those steps of the blocks that were active.
+    pub(crate) blocks: u64,
+}
+
+/// The state of one thread.
+pub(crate) struct Machine<'a> {
+    code: &'a Code,
+    blocks: usize,
+    varying: Box<[Block]>,
+    uniforms: Box<[u32]>,
+    active: Mask,
+    /// The lanes that took the last jump that split the active ones.
+    taken: Mask,
+    /// The lanes that wait in each room, a word for each block.
+    rooms: Box<[u32]>,
+    occupied: Box<[bool]>,
+    /// By region.
+    resources: Vec<Resource<'a>>,
+    packing: packing::State,
+    effort: Effort,
+    step_budget: u64,
+}
+
+impl<'a> Machine<'a> {
+    pub(crate) fn new(code: &'a Code, blocks: usize, resources: Vec<Resource<'a>>) -> Self {
+        Self {
+            code,
+            blocks,
+            varying: vec![Block::default(); code.varying_count * blocks].into(),
+            uniforms: code.uniforms.as_slice().into(),
+            active: Mask::new(blocks),
+            taken: Mask::new(blocks),
+            rooms: vec![0; code.room_count * blocks].into(),
+            occupied: vec![false; code.room_count].into(),
+            resources,
+            packing: packing::State::new(code),
+            effort: Effort::default(),
+            step_budget: 0,
+        }
+    }
+
+    /// Sets every lane of a register, or a uniform one to what the first lane would get.
+    pub(crate) fn fill(&mut self, register: Register, value: impl Fn(u32) -> u32) {
+        match register {
+            Register::Uniform(number) => self.uniforms[number as usize] = value(0),
+            Register::Varying(number) => {
+                let lanes = self.lanes(number);
+                (0..self.blocks * BLOCK).for_each(|lane| lanes.lane(lane).set(value(lane as u32)));
+            }
+        }
+    }
+
+    /// Computes what is the same in every batch, once the inputs of that level are filled.
+    pub(crate) fn run_setup(&mut self) {
+        self.active.assign(std::iter::repeat_n(!0, self.blocks));
+        self.run(0);
+    }
+
+    /// Runs the shader on the lanes that have a bit in `active`. There must be one.
+    pub(crate) fn run_batch(&mut self, active: &[u32], budget: u64) -> Result<Effort, OutOfSteps> {
+        self.region(regions::PRIVATE).clear();
+        self.region(regions::WORKGROUP).clear();
+        self.active.assign(active.iter().copied());
+        (self.effort, self.step_budget) = (Effort::default(), budget);
+        self.run(self.code.batch_start);
+        if self.effort.steps > budget {
+            return Err(OutOfSteps);
+        }
+        Ok(self.effort)
+    }
+
+    fn run(&mut self, mut pc: usize) {
+        let instrs = self.code.instrs.as_slice();
+        while let Some(instr) = instrs.get(pc) {
+            pc = instr.kernel.run(self, instr, pc);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn lanes(&self, number: u32) -> Lanes<'_> {
+        Lanes(&self.varying[number as usize * self.blocks..][..self.blocks])
+    }
+
+    #[inline(always)]
+    fn uniform(&self, number: u32) -> u32 {
+        self.uniforms[number as usize]
+    }
+
+    /// An argument of either kind, for one lane.
+    #[inline(always)]
+    fn arg(&self, instr: &Instr, arg: usize, lane: usize) -> u32 {
+        if instr.is_uniform(arg) {
+            self.uniform(instr.args[arg])
+        } else {
+            self.lanes(instr.args[arg]).lane(lane).get()
+        }
+    }
+
+    /// One or two arguments as a number.
+    #[inline(always)]
+    fn number(&self, instr: &Instr, arg: usize, wide: bool, lane: usize) -> u64 {
+        let high = if wide {
+            self.arg(instr, arg + 1, lane)
+        } else {
+            0
+        };
+        u64::from(high) << 32 | u64::from(self.arg(instr, arg, lane))
+    }
+
+    #[inline(always)]
+    fn set_number(&self, instr: &Instr, wide: bool, lane: usize, value: u64) {
+        self.lanes(instr.results[0]).lane(lane).set(value as u32);
+        if wide {
+            let high = self.lanes(instr.results[1]);
+            high.lane(lane).set((value >> 32) as u32);
+        }
+    }
+
+    #[inline(always)]
+    fn region(&self, number: u32) -> Region<'a> {
+        let resource = self.resources.get(number as usize);
+        resource.and_then(|it| it.memory).unwrap_or(Region::EMPTY)
+    }
+}
+
+/// `new` in the lanes of a block's chunk that have a bit, and `old` in the others.
+#[inline(always)]
+fn blend(bits: u32, chunk: usize, new: Chunk, old: Chunk) -> Chunk {
+    let mut mixed = [0; 8];
+    for lane in 0..8 {
+        let chosen = bits & 1 << (8 * chunk + lane) != 0;
+        mixed[lane] = if chosen { new[lane] } else { old[lane] };
+    }
+    mixed
+}

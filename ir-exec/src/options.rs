@@ -1,0 +1,122 @@
+//! The choices that a caller can make.
+
+use std::fmt;
+use std::num::NonZeroUsize;
+
+use ir_core::ExecutionModel;
+use ir_passes::SpecValues;
+
+/// How to compile a module.
+#[derive(Clone, Debug)]
+pub struct CompileOptions {
+    pub(crate) entry_point: Option<String>,
+    pub(crate) stage: Option<ExecutionModel>,
+    pub(crate) constants: SpecValues,
+    pub(crate) subgroup_size: u32,
+    pub(crate) optimize: bool,
+}
+
+impl Default for CompileOptions {
+    fn default() -> Self {
+        Self {
+            entry_point: None,
+            stage: None,
+            constants: SpecValues::new(),
+            subgroup_size: 32,
+            optimize: true,
+        }
+    }
+}
+
+impl CompileOptions {
+    /// Chooses the entry point by its name. A module with only one needs no choice.
+    #[must_use]
+    pub fn with_entry_point(mut self, name: impl Into<String>) -> Self {
+        self.entry_point = Some(name.into());
+        self
+    }
+
+    /// Chooses the entry point by its stage, alone or beside its name.
+    #[must_use]
+    pub fn with_stage(mut self, stage: ExecutionModel) -> Self {
+        self.stage = Some(stage);
+        self
+    }
+
+    /// Sets specialization constants. The others keep their defaults.
+    #[must_use]
+    pub fn with_constants(mut self, constants: SpecValues) -> Self {
+        self.constants = constants;
+        self
+    }
+
+    /// Sets the size of a subgroup: a power of two from 4 to 128. The default is 32.
+    #[must_use]
+    pub fn with_subgroup_size(mut self, size: u32) -> Self {
+        self.subgroup_size = size;
+        self
+    }
+
+    /// Whether [`ir_passes::optimize`] runs first, as it does by default. Turn it off to test a
+    /// transform with nothing in between.
+    #[must_use]
+    pub fn with_optimization(mut self, optimize: bool) -> Self {
+        self.optimize = optimize;
+        self
+    }
+}
+
+/// How to run a program.
+#[derive(Clone, Copy)]
+pub struct RunOptions<'a> {
+    pub(crate) step_budget: u64,
+    pub(crate) threads: Option<NonZeroUsize>,
+    pub(crate) progress: Option<&'a (dyn Fn(u64, u64) + Sync)>,
+}
+
+impl Default for RunOptions<'_> {
+    fn default() -> Self {
+        Self {
+            step_budget: Self::DEFAULT_STEP_BUDGET,
+            threads: None,
+            progress: None,
+        }
+    }
+}
+
+impl<'a> RunOptions<'a> {
+    /// The budget unless one is set. An endless loop uses it up in seconds.
+    pub const DEFAULT_STEP_BUDGET: u64 = 1 << 24;
+
+    /// Sets how many loop iterations a batch of invocations may take. An iteration that several
+    /// invocations take together counts once.
+    #[must_use]
+    pub fn with_step_budget(mut self, steps: u64) -> Self {
+        self.step_budget = steps;
+        self
+    }
+
+    /// Uses at most so many threads of rayon's current pool. With one, a shader that races with
+    /// itself gives the same result every time.
+    #[must_use]
+    pub fn with_threads(mut self, threads: NonZeroUsize) -> Self {
+        self.threads = Some(threads);
+        self
+    }
+
+    /// Has `progress` called, from any thread, with the work done so far and the whole of it.
+    #[must_use]
+    pub fn with_progress(mut self, progress: &'a (dyn Fn(u64, u64) + Sync)) -> Self {
+        self.progress = Some(progress);
+        self
+    }
+}
+
+impl fmt::Debug for RunOptions<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RunOptions")
+            .field("step_budget", &self.step_budget)
+            .field("threads", &self.threads)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,216 @@
+//! A compiled entry point, and the three ways to run one.
+
+use std::fmt;
+
+use ir_core::{EntryPoint, ExecutionModel, Module};
+
+use crate::batch::{Batch, Stage};
+use crate::error::{Error, ErrorKind, Result, within};
+use crate::graph::Builder;
+use crate::lower::{Lowered, lower};
+use crate::machine::Code;
+use crate::needs::Need;
+use crate::{Bindings, CompileOptions, RunOptions, emit, limits, schedule};
+
+/// One entry point, ready to run. It can be shared between threads.
+pub struct Program {
+    pub(crate) code: Code,
+    pub(crate) batch: Batch,
+    pub(crate) needs: Vec<Need>,
+    /// The constant arrays that the shader indexes.
+    pub(crate) tables: Vec<u32>,
+    stage: ExecutionModel,
+}
+
+impl Program {
+    /// Compiles a module's only entry point.
+    ///
+    /// # Errors
+    ///
+    /// If the shader uses what the executor lacks, or passes a limit.
+    ///
+    /// # Panics
+    ///
+    /// It may, if the module is one that [`ir_core::validate()`] refuses.
+    pub fn compile(module: &Module) -> Result<Self, Error> {
+        Self::compile_with(module, &CompileOptions::default())
+    }
+
+    /// As [`Program::compile`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for that, and if an option does not fit the module.
+    pub fn compile_with(module: &Module, options: &CompileOptions) -> Result<Self, Error> {
+        let size = options.subgroup_size;
+        if !size.is_power_of_two() || !(4..=128).contains(&size) {
+            let message = format!("a subgroup's size is a power of two from 4 to 128, not {size}");
+            return Err(ErrorKind::BadArgument.because(message));
+        }
+        let entry = choose(module, options)?.clone();
+        let mut module = module.clone();
+        ir_passes::specialize(&mut module, &options.constants)
+            .map_err(|it| ErrorKind::BadArgument.because(it))?;
+        *module.entry_points_mut() = vec![entry.clone()];
+        if options.optimize {
+            ir_passes::optimize(&mut module);
+        }
+        let builder = Builder::new();
+        let Lowered {
+            batch,
+            needs,
+            tables,
+        } = lower(&module, &builder, size)?;
+        let code = emit::emit(&builder.finish());
+        let registers = code.varying_count as u64 * u64::from(batch.lanes) * 4;
+        within(
+            registers,
+            limits::THREAD_BYTES,
+            "bytes of registers for a thread",
+        )?;
+        Ok(Self {
+            code,
+            batch,
+            needs,
+            tables,
+            stage: entry.stage,
+        })
+    }
+
+    /// The entry point's stage.
+    pub fn stage(&self) -> ExecutionModel {
+        self.stage
+    }
+
+    /// Runs a compute shader for so many workgroups.
+    ///
+    /// # Errors
+    ///
+    /// If the program is of another stage, if a resource that it uses is missing or does not fit,
+    /// or if the step budget runs out.
+    pub fn dispatch(&self, groups: [u32; 3], bindings: &Bindings<'_>) -> Result<(), Error> {
+        self.dispatch_with(groups, bindings, &RunOptions::default())
+    }
+
+    /// As [`Program::dispatch`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    pub fn dispatch_with(
+        &self,
+        groups: [u32; 3],
+        bindings: &Bindings<'_>,
+        options: &RunOptions<'_>,
+    ) -> Result<(), Error> {
+        self.expect(matches!(self.batch.stage, Stage::Compute { .. }), "compute")?;
+        let count = groups
+            .into_iter()
+            .map(u64::from)
+            .fold(1, u64::saturating_mul);
+        within(count, 1_u64 << 62, "workgroups")?;
+        schedule::run(self, groups, bindings, options)
+    }
+
+    /// Runs a fragment shader for each pixel of a picture, in quads of 2x2.
+    ///
+    /// `FragCoord` is at pixel centres, from the top left. Its `z` and `w` are 0 and 1, and a
+    /// fragment faces the front, unless the builtin is given as an input.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Program::dispatch`], and if a side is longer than [`limits::IMAGE_SIDE`].
+    pub fn draw(&self, size: [u32; 2], bindings: &Bindings<'_>) -> Result<(), Error> {
+        self.draw_with(size, bindings, &RunOptions::default())
+    }
+
+    /// As [`Program::draw`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    pub fn draw_with(
+        &self,
+        [width, height]: [u32; 2],
+        bindings: &Bindings<'_>,
+        options: &RunOptions<'_>,
+    ) -> Result<(), Error> {
+        self.expect(self.batch.stage == Stage::Fragment, "fragment")?;
+        within(
+            width.max(height).into(),
+            limits::IMAGE_SIDE,
+            "pixels along a side",
+        )?;
+        schedule::run(self, [width, height, 1], bindings, options)
+    }
+
+    /// Runs a vertex shader for the vertices from 0 up to `count`.
+    ///
+    /// `InstanceIndex` and its like are 0, unless the builtin is given as an input.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Program::dispatch`].
+    pub fn shade_vertices(&self, count: u32, bindings: &Bindings<'_>) -> Result<(), Error> {
+        self.shade_vertices_with(count, bindings, &RunOptions::default())
+    }
+
+    /// As [`Program::shade_vertices`], with options.
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    pub fn shade_vertices_with(
+        &self,
+        count: u32,
+        bindings: &Bindings<'_>,
+        options: &RunOptions<'_>,
+    ) -> Result<(), Error> {
+        self.expect(self.batch.stage == Stage::Vertex, "vertex")?;
+        schedule::run(self, [count, 1, 1], bindings, options)
+    }
+
+    fn expect(&self, is_right: bool, stage: &str) -> Result<()> {
+        let refusal = || {
+            format!(
+                "this needs a {stage} shader, and the entry point's stage is {}",
+                self.stage
+            )
+        };
+        is_right
+            .then_some(())
+            .ok_or_else(|| ErrorKind::BadArgument.because(refusal()))
+    }
+}
+
+fn choose<'m>(module: &'m Module, options: &CompileOptions) -> Result<&'m EntryPoint> {
+    let mut chosen = module.entry_points().iter().filter(|entry| {
+        options.stage.is_none_or(|it| it == entry.stage)
+            && options
+                .entry_point
+                .as_ref()
+                .is_none_or(|it| it.as_bytes() == module.bytes(entry.name))
+    });
+    let fault = match (chosen.next(), chosen.next()) {
+        (Some(only), None) => return Ok(only),
+        (Some(_), Some(_)) => "choose one entry point",
+        (None, _) => "no entry point is of that name and stage",
+    };
+    let all = module
+        .entry_points()
+        .iter()
+        .map(|it| format!("{:?} ({})", module.text(it.name), it.stage));
+    let all = Some(Vec::from_iter(all.take(20)).join(", ")).filter(|it| !it.is_empty());
+    Err(ErrorKind::BadArgument.because(format_args!(
+        "{fault}; the module has {}",
+        all.as_deref().unwrap_or("none")
+    )))
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Program")
+            .field("stage", &self.stage)
+            .finish_non_exhaustive()
+    }
+}
