@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use crate::failure::{Failure, Result, tell};
+use crate::failure::{Failure, Remarks, Result, tell};
 use crate::format::Format;
 
 /// One shader of a batch.
@@ -57,7 +57,7 @@ impl Batch {
     pub(crate) fn run(
         &self,
         outcome: &str,
-        job: impl Fn(&Input) -> Result<()> + Sync,
+        job: impl Fn(&Input) -> Result<Remarks> + Sync,
     ) -> Result<()> {
         let total = self.entries.len();
         // The bar hides itself where standard error is not a terminal.
@@ -66,10 +66,12 @@ impl Batch {
         let work = |entry: &Result<Input>| {
             let result = entry.as_ref().map_err(Failure::clone).and_then(&job);
             bar.inc(1);
-            result.err()
+            result
         };
-        let failures: Vec<Failure> = self.entries.par_iter().filter_map(work).collect();
+        let results: Vec<_> = self.entries.par_iter().map(work).collect();
         bar.finish_and_clear();
+        results.iter().flatten().for_each(Remarks::report);
+        let failures: Vec<Failure> = results.into_iter().filter_map(Result::err).collect();
 
         let failed = match &failures[..] {
             [] => {

@@ -1,22 +1,23 @@
 //! `shir convert`.
 
 use std::collections::HashMap;
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
 use crate::batch::{Batch, Input};
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Remarks, Result};
 use crate::format::Format;
 use crate::load::{LoadArgs, is_standard_stream, load};
 use crate::output;
 use crate::transform::{Transforms, list_passes};
+use crate::wgsl::WgslArgs;
 
 const EXAMPLES: &str = "\
 Examples:
   shir convert shader.spv                           Print a shader as IR
   shir convert shader.spv -o shader.spvasm          The extension chooses the format
+  shir convert shader.spv -o shader.wgsl            Translate it for WebGPU
   shir convert - --to spv < in.spvasm > out.spv     Use standard input and output
   shir convert shader.spv --spec 0=64 -O -o b.spv   Fix a constant, then optimize
   shir convert shaders/ --to spv --out-dir build/   Convert a folder on all cores";
@@ -46,6 +47,9 @@ pub(crate) struct Args {
 
     #[command(flatten)]
     transforms: Transforms,
+
+    #[command(flatten)]
+    wgsl: WgslArgs,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -59,12 +63,18 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 }
 
 /// The whole way from an input file to its output's bytes.
-fn translate(args: &Args, input: &Path, format: Format) -> Result<Vec<u8>> {
+fn translate(args: &Args, input: &Path, format: Format) -> Result<(Vec<u8>, Remarks)> {
     let mut module = load(input, &args.load)?;
     args.transforms.apply(&mut module, input)?;
-    format
-        .encode(&module)
-        .map_err(|error| Failure::in_file(input, error))
+    format.encode(module, input, &args.wgsl)
+}
+
+fn check_flags(args: &Args, format: Format) -> Result<()> {
+    if args.wgsl.are_given() && format != Format::Wgsl {
+        let message = "`--push-constants` and `--sampler-offset` are for WGSL output";
+        return Err(Failure::wrong_call(message));
+    }
+    Ok(())
 }
 
 fn convert_one(args: &Args, input: &Path) -> Result<()> {
@@ -79,12 +89,15 @@ fn convert_one(args: &Args, input: &Path) -> Result<()> {
         .or(Format::of_path(target))
         .or(to_stdout.then_some(Format::Shir));
     let format = format.ok_or_else(|| unknown_extension(target))?;
-    if format == Format::Spv && to_stdout && io::stdout().is_terminal() {
-        return Err(Failure::wrong_call(
-            "binary SPIR-V is not written to a terminal; use `-o FILE` or `--to spvasm`",
-        ));
+    if format == Format::Spv {
+        let advice = "binary SPIR-V is not written to a terminal; use `-o FILE` or `--to spvasm`";
+        output::refuse_terminal(target, advice)?;
     }
-    output::write(target, &translate(args, input, format)?)
+    check_flags(args, format)?;
+    let (bytes, remarks) = translate(args, input, format)?;
+    output::write(target, &bytes)?;
+    remarks.report();
+    Ok(())
 }
 
 fn unknown_extension(target: &Path) -> Failure {
@@ -105,6 +118,7 @@ fn convert_many(args: &Args, out_dir: &Path, format: Format) -> Result<()> {
             "standard input has no name to use in `--out-dir`",
         ));
     }
+    check_flags(args, format)?;
     let batch = Batch::find(&args.inputs, Some(out_dir));
     let target_of = |input: &Input| out_dir.join(output_name(&input.relative, format));
 
@@ -127,10 +141,10 @@ fn convert_many(args: &Args, out_dir: &Path, format: Format) -> Result<()> {
             );
             return Err(Failure::in_file(&input.path, message));
         }
-        let bytes = translate(args, &input.path, format)?;
+        let (bytes, remarks) = translate(args, &input.path, format)?;
         let folder = target.parent().unwrap_or(out_dir);
         std::fs::create_dir_all(folder).map_err(|error| output::cannot_write(folder, &error))?;
-        output::write(&target, &bytes)
+        output::write(&target, &bytes).map(|()| remarks)
     })
 }
 

@@ -71,6 +71,30 @@ impl Failure {
     }
 }
 
+/// Rendered warnings and notes about a job that succeeded.
+#[derive(Default)]
+pub(crate) struct Remarks(Vec<String>);
+
+impl Remarks {
+    pub(crate) fn warn(&mut self, path: &Path, message: impl Display) {
+        self.add(Level::WARNING, path, message);
+    }
+
+    pub(crate) fn note(&mut self, path: &Path, message: impl Display) {
+        self.add(Level::NOTE, path, message);
+    }
+
+    fn add(&mut self, level: Level<'_>, path: &Path, message: impl Display) {
+        let title = level.primary_title(format!("{}: {message}", name(path)));
+        self.0
+            .push(Renderer::styled().render(&[Group::with_title(title)]));
+    }
+
+    pub(crate) fn report(&self) {
+        self.0.iter().for_each(tell);
+    }
+}
+
 /// Prints a line on standard error, without colour where `NO_COLOR` or a pipe asks for none.
 pub(crate) fn tell(line: impl Display) {
     // There is nowhere left to report that this failed.

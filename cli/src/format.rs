@@ -1,10 +1,12 @@
 //! The file formats.
 
-use std::error::Error;
 use std::path::Path;
 
 use clap::ValueEnum;
 use ir_core::Module;
+
+use crate::failure::{Failure, Remarks, Result};
+use crate::wgsl::WgslArgs;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Format {
@@ -14,6 +16,8 @@ pub(crate) enum Format {
     Spvasm,
     /// shir's IR as text
     Shir,
+    /// WGSL, which is only written
+    Wgsl,
 }
 
 impl Format {
@@ -27,6 +31,7 @@ impl Format {
             Self::Spv => "spv",
             Self::Spvasm => "spvasm",
             Self::Shir => "shir",
+            Self::Wgsl => "wgsl",
         }
     }
 
@@ -35,12 +40,24 @@ impl Format {
         matches!(self, Self::Spv | Self::Spvasm | Self::Shir)
     }
 
-    /// The module as a file of this format.
-    pub(crate) fn encode(self, module: &Module) -> Result<Vec<u8>, Box<dyn Error>> {
-        Ok(match self {
-            Self::Spv => spirv_writer::write_bytes(module)?,
-            Self::Spvasm => spirv_syntax::disassemble(&spirv_writer::write(module)?)?.into_bytes(),
+    /// The module that was read from `path` as a file of this format.
+    pub(crate) fn encode(
+        self,
+        module: Module,
+        path: &Path,
+        wgsl: &WgslArgs,
+    ) -> Result<(Vec<u8>, Remarks)> {
+        let words = || spirv_writer::write(&module).map_err(|error| Failure::in_file(path, error));
+        let bytes = match self {
+            Self::Spv => {
+                spirv_writer::write_bytes(&module).map_err(|error| Failure::in_file(path, error))?
+            }
+            Self::Spvasm => spirv_syntax::disassemble(&words()?)
+                .map_err(|error| Failure::in_file(path, error))?
+                .into_bytes(),
             Self::Shir => module.to_string().into_bytes(),
-        })
+            Self::Wgsl => return wgsl.write(module, path),
+        };
+        Ok((bytes, Remarks::default()))
     }
 }

@@ -5,13 +5,16 @@
 mod batch;
 mod completions;
 mod convert;
+mod execute;
 mod failure;
 mod format;
 mod load;
 mod output;
 mod recognize;
+mod reflect;
 mod transform;
 mod validate;
+mod wgsl;
 
 use std::process::ExitCode;
 
@@ -23,6 +26,9 @@ Examples:
   shir convert shader.spvasm -o shader.spv   Change its format
   shir convert shader.spv -O -o small.spv    Optimize it
   shir validate shaders/                     Check every shader in a folder
+  shir reflect shader.spv                    Show its bindings and layouts
+  shir convert shader.spv -o shader.wgsl     Translate it for WebGPU
+  shir draw frag.spv --size 64x64 -o a.png   Run a fragment shader on the CPU
 
 Exit status: 0 for success, 1 for refused input, 2 for a wrong call.";
 
@@ -38,6 +44,9 @@ struct Cli {
 enum Command {
     Convert(convert::Args),
     Validate(validate::Args),
+    Reflect(reflect::Args),
+    Run(execute::run::Args),
+    Draw(execute::draw::Args),
     Completions(completions::Args),
 }
 
@@ -45,6 +54,9 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Convert(args) => convert::run(&args),
         Command::Validate(args) => validate::run(&args),
+        Command::Reflect(args) => reflect::run(&args),
+        Command::Run(args) => execute::run::run(&args),
+        Command::Draw(args) => execute::draw::run(&args),
         Command::Completions(args) => completions::run(&args),
     };
     result.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)

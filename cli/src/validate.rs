@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::batch::Batch;
-use crate::failure::Result;
+use crate::failure::{Remarks, Result};
 use crate::load::{LoadArgs, load};
 
 const EXAMPLES: &str = "\
@@ -24,5 +24,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    Batch::find(&args.inputs, None).run("valid", |input| load(&input.path, &args.load).map(drop))
+    Batch::find(&args.inputs, None).run("valid", |input| {
+        load(&input.path, &args.load).map(|_| Remarks::default())
+    })
 }

@@ -1,6 +1,9 @@
 //! The assembler.
 #![no_main]
 
+#[global_allocator]
+static ALLOCATOR: tests::memory::Counting = tests::memory::Counting;
+
 libfuzzer_sys::fuzz_target!(|input: &str| {
     tests::hostile::assembly(input);
 });

@@ -28,3 +28,7 @@ pub const TEXT_NESTING: usize = 64;
 /// The most entry points that IR text declares by an attribute such as `@compute` alone. Finding
 /// the interface of each takes a walk over the module.
 pub const IMPLIED_ENTRY_POINTS: usize = 64;
+
+/// The most steps that reflecting one module takes. Entry points can share everything, so a report
+/// can grow as their number times the module's size. A step is about one word read or reported.
+pub const REFLECTION_STEPS: usize = 1 << 26;

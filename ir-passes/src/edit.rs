@@ -2,7 +2,7 @@
 
 use ir_core::{
     Annotation, AnnotationKind, Block, Construct, ConstructKind, Decoration, Function, IdMap, Inst,
-    Join, Module, Op, Opcode, Operand, Place, Type, Value, ValueDef,
+    InstKind, Join, Module, Op, Opcode, Operand, Place, Scalar, ScalarKind, Type, Value, ValueDef,
 };
 use smallvec::SmallVec;
 
@@ -152,6 +152,31 @@ pub(crate) fn stand_in(module: &mut Module, old: Value, new: Value, anchor: Inst
     let copy = emit_before(module, anchor, Opcode::CopyObject, ty, &[new.into()]);
     module.decorate(copy, Decoration::NonUniform, &[]);
     copy
+}
+
+/// Makes each negative constant that has become an index unsigned, with the same bits. Such an
+/// access is out of bounds either way, but SPIR-V forbids it even where it never runs.
+pub(crate) fn unsign_negative_indices(module: &mut Module) {
+    let unsigned = |module: &Module, index: Value| {
+        let bits = module.constant_bits(index)?;
+        let scalar = module.numeric(module.type_of(index))?.scalar;
+        let kind = ScalarKind::Uint;
+        (scalar.kind == ScalarKind::Sint && scalar.sign_extend(bits) < 0)
+            .then_some((Scalar { kind, ..scalar }, bits))
+    };
+    let chains = module.walk_functions().filter(|&inst| {
+        matches!(module.op(inst), Op::Ordinary(InstKind::Access { .. }))
+            && module.args(inst).any(|it| unsigned(module, it).is_some())
+    });
+    for inst in Vec::from_iter(chains) {
+        for position in 1..module.operands(inst).len() {
+            if let Some((scalar, bits)) = unsigned(module, module.arg(inst, position)) {
+                let ty = module.scalar_type(scalar);
+                let index = module.scalar_constant(ty, bits);
+                module.set_operand(inst, position, index);
+            }
+        }
+    }
 }
 
 /// Values that stand for others. A definition comes before its uses, so a walk that applies this

@@ -1,6 +1,8 @@
 //! Types and module-level instructions, each written after what it refers to.
 
-use ir_core::{Declaration, IdMap, Inst, InstKind, Module, Opcode, Operand, Type, Value, ValueDef};
+use ir_core::{
+    Capability, Declaration, IdMap, Inst, InstKind, Module, Opcode, Operand, Type, Value, ValueDef,
+};
 
 use crate::writer::{Section, Sections, Writer};
 
@@ -23,6 +25,8 @@ pub(crate) struct Declarations {
     /// What waits, each with the number of its references that have been looked at.
     stack: Vec<(Declaration, usize)>,
     trailing: Vec<Inst>,
+    /// Whether a type's decorations can name constants, which must then come before the type.
+    has_computed_layouts: bool,
 }
 
 impl Declarations {
@@ -33,6 +37,7 @@ impl Declarations {
             announced: IdMap::new(),
             stack: Vec::new(),
             trailing: Vec::new(),
+            has_computed_layouts: (module.capabilities()).contains(&Capability::DescriptorHeapEXT),
         }
     }
 }
@@ -131,8 +136,7 @@ impl Writer<'_> {
         if let Some(ty) = ty.filter(|&ty| from == 0 && lacks(ty)) {
             return Some((Declaration::Type(ty), 0));
         }
-        let mut operands = operands.iter().enumerate().skip(from.saturating_sub(1));
-        operands.find_map(|(index, &operand)| {
+        let missing = |(index, &operand): (usize, &Operand)| {
             let needed = match operand {
                 Operand::Type(ty) if lacks(ty) => Declaration::Type(ty),
                 Operand::Value(value) if state.values[value] == Progress::Unwritten => {
@@ -147,7 +151,16 @@ impl Writer<'_> {
                 _ => return None,
             };
             Some((needed, index + 1))
-        })
+        };
+        let seen = from.saturating_sub(1);
+        match declaration {
+            Declaration::Type(ty) if state.has_computed_layouts => {
+                let parameters = module.annotations(ty).iter();
+                let all = (operands.iter()).chain(parameters.flat_map(|it| it.operands(module)));
+                all.enumerate().skip(seen).find_map(missing)
+            }
+            _ => operands.iter().enumerate().skip(seen).find_map(missing),
+        }
     }
 
     /// Debug information refers to itself in cycles, and only its listed order is known to be valid.

@@ -12,8 +12,10 @@
 
 pub mod cases;
 pub mod evaluator;
+pub mod executor;
 pub mod generator;
 pub mod hostile;
+pub mod memory;
 pub mod optimizer;
 pub mod properties;
 pub mod scale;

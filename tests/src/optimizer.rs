@@ -1,41 +1,36 @@
-//! The optimiser's passes, for the checks that run each of them.
+//! The passes, for the checks that run each of them.
 
 use ir_core::Module;
+use ir_passes::Pass;
 
-/// A pass, which says whether it changed the module.
-pub type Pass = fn(&mut Module) -> bool;
+use crate::properties::{Subject, Verdict, during};
 
-/// Each pass that `-O` is made of, with its name.
-pub const PASSES: &[(&str, Pass)] = &[
-    ("inline", ir_passes::inline),
-    ("split-aggregates", ir_passes::split_aggregates),
-    ("promote-variables", ir_passes::promote_variables),
-    ("simplify", ir_passes::simplify),
-    ("fold-branches", ir_passes::fold_branches),
-    (
-        "merge-common-subexpressions",
-        ir_passes::merge_common_subexpressions,
-    ),
-    ("remove-dead-code", ir_passes::remove_dead_code),
-    ("remove-dead-functions", ir_passes::remove_dead_functions),
-    ("remove-dead-globals", ir_passes::remove_dead_globals),
-];
+/// Every pass that needs no argument, the optimiser's whole pipeline first.
+pub fn passes() -> impl Iterator<Item = Pass> {
+    Pass::all()
+        .iter()
+        .filter_map(|info| info.name().parse().ok())
+}
 
-/// The whole pipeline, with its name.
-pub const PIPELINE: (&str, Pass) = ("-O", ir_passes::optimize);
-
-/// The words of what `pass` makes of a copy of `module`, or `None` if it changes nothing.
+/// The words of what `pass` makes of a copy of `module`.
 ///
 /// It is an error if the result is not valid IR, or cannot be written.
-pub fn apply(pass: Pass, module: &Module) -> Result<Option<Vec<u32>>, String> {
+pub fn apply(pass: &Pass, module: &Module) -> Verdict<Vec<u32>> {
     let mut module = module.clone();
-    if !pass(&mut module) {
-        return Ok(None);
-    }
-    ir_core::validate(&module).map_err(|errors| errors.to_string())?;
-    spirv_writer::write(&module)
-        .map(Some)
-        .map_err(|error| error.to_string())
+    pass.run(&mut module).map_err(during("refused"))?;
+    ir_core::validate(&module).map_err(during("invalid IR"))?;
+    spirv_writer::write(&module).map_err(during("writing"))
+}
+
+/// Checks that each pass alone, and the pipeline, leave valid IR with the same result.
+pub fn keeps_the_result(subject: &Subject) -> Verdict {
+    passes().try_for_each(|pass| {
+        let verdict = match apply(&pass, &subject.module) {
+            Ok(words) if words == subject.written => Ok(()),
+            changed => changed.and_then(|words| subject.is_kept_by(&words)),
+        };
+        verdict.map_err(during(&pass.to_string()))
+    })
 }
 
 /// How many instructions a module's functions hold, from each `OpFunction` to its end.

@@ -8,6 +8,7 @@ use std::fmt::Display;
 use ir_core::Module;
 
 use crate::evaluator::{Outcome, evaluate};
+use crate::optimizer;
 
 /// Says what went wrong, if anything did.
 pub type Verdict<T = ()> = Result<T, String>;
@@ -21,6 +22,8 @@ pub const PROPERTIES: &[Property] = &[
     ("same-result", same_result),
     ("second-trip", second_trip),
     ("through-text", through_text),
+    ("optimized", optimizer::keeps_the_result),
+    ("executor", crate::executor::agrees_with_the_evaluator),
 ];
 
 /// A module before and after one round trip.

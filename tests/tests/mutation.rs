@@ -8,7 +8,10 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::strategy::ValueTree;
 use tests::generator::{check, draw, programs};
-use tests::{cases, hostile};
+use tests::{cases, hostile, memory};
+
+#[global_allocator]
+static ALLOCATOR: memory::Counting = memory::Counting;
 
 const MUTANTS: u32 = 4000;
 

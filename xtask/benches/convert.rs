@@ -7,9 +7,8 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use clap::Parser;
-use naga::valid::{Capabilities, ValidationFlags, Validator};
 use rspirv::binary::Assemble;
-use xtask::bench::{Options, Target, accepts, duel};
+use xtask::bench::{Options, Target, accepts, duel, read_with_naga};
 use xtask::corpus::{Shader, Suite, Variant};
 
 type Convert = fn(&Shader) -> Option<Vec<u32>>;
@@ -25,14 +24,7 @@ fn read_write(shader: &Shader) -> Option<Vec<u32>> {
 }
 
 fn naga(shader: &Shader) -> Option<Vec<u32>> {
-    let reading = naga::front::spv::Options {
-        adjust_coordinate_space: false,
-        strict_capabilities: false,
-        ..Default::default()
-    };
-    let module = naga::front::spv::parse_u8_slice(&shader.bytes, &reading).ok()?;
-    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
-    let info = validator.validate(&module).ok()?;
+    let (module, info) = read_with_naga(&shader.bytes)?;
     // Left to its defaults it would add work that we do not do, or only in debug builds.
     let writing = naga::back::spv::Options {
         lang_version: (1, 3),

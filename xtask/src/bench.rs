@@ -10,15 +10,27 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
+use cpu_time::ThreadTime;
 
 use crate::corpus::{Selection, Shader, Variant};
-use crate::{paths, process};
+use crate::driver::{Driver, Job, Kind, Outcome};
+use crate::memo::{self, Input};
+use crate::tools::Tool;
+use crate::{paths, process, spirv_tools};
 
 /// A bench target.
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Part {
     /// Reading, validating and writing, beside naga, SPIR-T and rspirv.
     Convert,
+    /// The size that `-O` leaves and the time that it takes, beside spirv-opt.
+    Optimize,
+    /// SPIR-V to WGSL, beside naga.
+    Wgsl,
+    /// Compute shaders on the executor, beside lavapipe and SwiftShader.
+    Execute,
+    /// Fragment shaders on the executor, beside the same.
+    Draw,
     /// Growth of time and memory with the size of a module.
     Scale,
     /// Each stage alone, under criterion.
@@ -86,15 +98,36 @@ pub fn race<T, const N: usize>(
     contestants: [&dyn Fn(&T); N],
     rounds: usize,
 ) -> Vec<[Duration; N]> {
+    let epoch = Instant::now();
+    race_by(|| epoch.elapsed(), inputs, contestants, rounds)
+}
+
+/// As [`race`], by this thread's processor time. That clock costs a system call, but it is the one
+/// for jobs of milliseconds, which a busy machine interrupts in every round.
+pub fn race_by_cpu_time<T, const N: usize>(
+    inputs: &[T],
+    contestants: [&dyn Fn(&T); N],
+    rounds: usize,
+) -> Vec<[Duration; N]> {
+    let epoch = ThreadTime::now();
+    race_by(|| epoch.elapsed(), inputs, contestants, rounds)
+}
+
+fn race_by<T, const N: usize>(
+    clock: impl Fn() -> Duration,
+    inputs: &[T],
+    contestants: [&dyn Fn(&T); N],
+    rounds: usize,
+) -> Vec<[Duration; N]> {
     const TURN: usize = 32;
     let mut best = vec![[Duration::MAX; N]; inputs.len()];
     for round in 0..rounds {
         for (inputs, best) in inputs.chunks(TURN).zip(best.chunks_mut(TURN)) {
             for contestant in (0..N).map(|turn| (turn + round) % N) {
                 for (input, best) in inputs.iter().zip(&mut *best) {
-                    let start = Instant::now();
+                    let start = clock();
                     contestants[contestant](input);
-                    best[contestant] = best[contestant].min(start.elapsed());
+                    best[contestant] = best[contestant].min(clock() - start);
                 }
             }
         }
@@ -187,4 +220,82 @@ pub fn accepts<T>(convert: impl Fn(&Shader) -> Option<T>, shader: &Shader) -> bo
     let accepted = panic::catch_unwind(panic::AssertUnwindSafe(|| convert(shader).is_some()));
     panic::set_hook(usual_hook);
     accepted.unwrap_or(false)
+}
+
+/// A module as naga reads and validates it, with every capability allowed.
+#[cfg(feature = "bench")]
+pub fn read_with_naga(bytes: &[u8]) -> Option<(naga::Module, naga::valid::ModuleInfo)> {
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+    let reading = naga::front::spv::Options {
+        adjust_coordinate_space: false,
+        strict_capabilities: false,
+        ..Default::default()
+    };
+    let module = naga::front::spv::parse_u8_slice(bytes, &reading).ok()?;
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
+    let info = validator.validate(&module).ok()?;
+    Some((module, info))
+}
+
+/// The geometric mean of some ratios.
+pub fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = ratios.len() as f64;
+    (ratios.map(f64::ln).sum::<f64>() / count).exp()
+}
+
+/// A file of GLSL as SPIR-V. It may include a `textures.h` beside it.
+pub fn compile_glsl(path: &std::path::Path, environment: &str) -> Result<Vec<u32>> {
+    let mut contents = std::fs::read(path)?;
+    contents.extend(std::fs::read(path.with_file_name("textures.h")).unwrap_or_default());
+    let (contents, args) = (&contents, ["-V", "--target-env", environment]);
+    let answer = memo::run(Tool::Glslang, &args, &Input::File { path, contents })?;
+    Ok(spirv_tools::to_words(&answer.map_err(anyhow::Error::msg)?))
+}
+
+/// The software drivers: lavapipe at each vector width that may be its best, and SwiftShader.
+pub struct Peers {
+    lavapipe: [Driver; 2],
+    swiftshader: Driver,
+}
+
+impl Peers {
+    /// Call this first in `main`. A driver's process is this program again, and never returns.
+    pub fn new() -> Result<Self> {
+        if std::env::args()
+            .nth(1)
+            .is_some_and(|it| it == "driver-worker")
+        {
+            crate::driver::serve()?;
+            std::process::exit(0);
+        }
+        let lavapipe =
+            |width| Driver::new(Kind::Lavapipe).with_setting("LP_NATIVE_VECTOR_WIDTH", width);
+        Ok(Self {
+            lavapipe: ["256", "512"].map(lavapipe),
+            swiftshader: Driver::new(Kind::SwiftShader),
+        })
+    }
+
+    /// The outcome of lavapipe at its better width, and that of SwiftShader.
+    pub fn run(&mut self, job: &Job) -> Result<[Outcome; 2]> {
+        let mut lavapipe = self.lavapipe[0].run(job)??;
+        // At the greater width it crashes on a draw.
+        if job.draw.is_none() {
+            let wide = self.lavapipe[1].run(job)??;
+            lavapipe = std::cmp::min_by_key(lavapipe, wide, |it| it.timing.dispatch);
+        }
+        // It takes so long that its times vary little.
+        Ok([
+            lavapipe,
+            self.swiftshader(&Job {
+                repeats: job.repeats.min(1),
+                ..job.clone()
+            })?,
+        ])
+    }
+
+    /// The outcome of SwiftShader alone.
+    pub fn swiftshader(&mut self, job: &Job) -> Result<Outcome> {
+        Ok(self.swiftshader.run(job)??)
+    }
 }

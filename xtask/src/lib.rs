@@ -2,6 +2,7 @@
 //!
 //! This is a library so that the benchmark targets can share it with the `cargo xtask` command.
 
+pub mod amber;
 pub mod bench;
 pub mod corpus;
 pub mod dawn;
@@ -10,7 +11,9 @@ pub mod fuzz;
 pub mod loss;
 pub mod memo;
 pub mod paths;
+pub mod pictures;
 pub mod process;
 pub mod regress;
+pub mod spirv_library;
 pub mod spirv_tools;
 pub mod tools;

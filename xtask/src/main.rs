@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Parser;
-use xtask::{bench, corpus, dawn, driver, fuzz, regress, tools};
+use xtask::{amber, bench, corpus, dawn, driver, fuzz, pictures, regress, tools};
 
 /// Development tasks for shir.
 #[derive(Parser)]
@@ -12,6 +12,10 @@ enum Task {
     Tools(tools::Args),
     /// Run every check over the corpus, or over a folder of shaders.
     Regress(regress::Args),
+    /// Run AmberScript compute tests on the executor.
+    Amber(amber::Args),
+    /// Compare the executor's pictures with those of the software drivers.
+    Pictures,
     /// Measure speed and memory, beside the peers and the targets.
     Bench(bench::Args),
     /// Have Dawn compile files of WGSL.
@@ -31,6 +35,8 @@ fn main() -> Result<()> {
         Task::Dawn(args) => dawn::run(&args),
         Task::DriverWorker => driver::serve(),
         Task::Regress(args) => regress::run(&args),
+        Task::Amber(args) => amber::run(&args),
+        Task::Pictures => pictures::run(),
         Task::Bench(args) => bench::run(&args),
         Task::Corpus(args) => corpus::run(&args),
         Task::Fuzz(args) => fuzz::run(&args),

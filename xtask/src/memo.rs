@@ -39,7 +39,7 @@ pub enum Input<'a> {
     },
 }
 
-/// Runs `tool` with `args` on `input`. A tool other than the validator is also given `-o FILE`.
+/// Runs `tool` with `args` on `input`, and `-o FILE`.
 ///
 /// The outer error is a fault of the machine, and the inner one is the program's refusal.
 pub fn run(tool: Tool, args: &[&str], input: &Input) -> Result<Answer> {
@@ -101,9 +101,7 @@ fn ask(tool: Tool, args: &[&str], input: &Input) -> Result<Reply> {
             command.current_dir(folder).arg(name);
         }
     }
-    if tool != Tool::SpirvVal {
-        command.arg("-o").arg(&output);
-    }
+    command.arg("-o").arg(&output);
     let log_file = File::create(&log)?;
     let mut child = command
         .stdin(Stdio::null())
@@ -119,13 +117,12 @@ fn ask(tool: Tool, args: &[&str], input: &Input) -> Result<Reply> {
     let said = String::from_utf8_lossy(&fs::read(log)?).into_owned();
     Ok(match status.code() {
         None => Reply::Died(format!("crashed ({status})")),
-        Some(0) if tool == Tool::SpirvVal => Reply::Answered(Ok(Vec::new())),
         Some(0) => Reply::Answered(fs::read(output).map_err(|_| format!("no output\n{said}"))),
         Some(_) => Reply::Answered(Err(said)),
     })
 }
 
-fn version(tool: Tool) -> Result<u128> {
+pub(crate) fn version(tool: Tool) -> Result<u128> {
     static KNOWN: LazyLock<Mutex<HashMap<Tool, u128>>> = LazyLock::new(Mutex::default);
     let mut known = KNOWN.lock().expect("nothing panics under this lock");
     if let Some(&version) = known.get(&tool) {

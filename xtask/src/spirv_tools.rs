@@ -1,8 +1,12 @@
 //! SPIRV-Tools as functions over words, with remembered answers.
 
-use anyhow::Result;
+use std::collections::BTreeMap;
 
-use crate::memo::{self, Answer, Input};
+use anyhow::Result;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::memo::{self, Answer, Input, Reply};
+use crate::spirv_library;
 use crate::tools::Tool;
 
 const MAGIC: u32 = 0x0723_0203;
@@ -25,12 +29,23 @@ pub fn to_bytes(words: &[u32]) -> Vec<u8> {
 
 /// The verdict of `spirv-val` in an environment such as `vulkan1.4`.
 pub fn validate(bytes: &[u8], environment: &str) -> Result<Result<(), String>> {
-    let args = ["--target-env", environment, "--scalar-block-layout"];
-    Ok(memo::run(Tool::SpirvVal, &args, &Input::Bytes(bytes))?.map(drop))
+    let question = (memo::version(Tool::SpirvVal)?, environment, xxh3_128(bytes));
+    let answer = memo::remember(&question, || {
+        let verdict = spirv_library::validate(&to_words(bytes), environment)?;
+        Ok(Reply::Answered(verdict.map(|()| Vec::new())))
+    })?;
+    Ok(answer.map(drop))
 }
 
 /// What `spirv-opt -O` makes of a module.
 pub fn optimize(bytes: &[u8]) -> Result<Answer> {
     let args = ["-O", "--scalar-block-layout"];
     memo::run(Tool::SpirvOpt, &args, &Input::Bytes(bytes))
+}
+
+/// The module with other defaults for its specialization constants, given as text by id.
+pub fn set_defaults(bytes: &[u8], values: &BTreeMap<String, String>) -> Result<Answer> {
+    let pairs = String::from_iter(values.iter().map(|(id, value)| format!("{id}:{value} ")));
+    let flag = format!("--set-spec-const-default-value={pairs}");
+    memo::run(Tool::SpirvOpt, &[&flag], &Input::Bytes(bytes))
 }

@@ -30,6 +30,8 @@ pub enum Tool {
     SpirvDis,
     /// The optimiser of SPIRV-Tools.
     SpirvOpt,
+    /// The validator and the optimiser of SPIRV-Tools, as a shared library.
+    SpirvLibrary,
     /// The compiler for GLSL and HLSL.
     Glslang,
     /// The compiler for Slang.
@@ -74,6 +76,7 @@ impl Tool {
             Tool::SpirvAs => (Package::SpirvTools, "bin/spirv-as"),
             Tool::SpirvDis => (Package::SpirvTools, "bin/spirv-dis"),
             Tool::SpirvOpt => (Package::SpirvTools, "bin/spirv-opt"),
+            Tool::SpirvLibrary => (Package::SpirvTools, "lib/libSPIRV-Tools-opt.so"),
             Tool::Glslang => (Package::Conda, "bin/glslang"),
             Tool::VulkanLoader => (Package::Conda, "lib/libvulkan.so.1"),
             Tool::Lavapipe => (Package::Conda, lavapipe.as_str()),

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use half::f16;
 
-use super::vocabulary::{named_scalar, scalar_name};
+use super::vocabulary::named_scalar;
 use crate::{Scalar, ScalarKind};
 
 const F16: Scalar = Scalar {
@@ -31,11 +31,11 @@ pub(super) fn number(scalar: Scalar, bits: u64) -> impl fmt::Display {
             (ScalarKind::Float, 16) if half.is_finite() => write!(f, "{:?}", shortest(half))?,
             (ScalarKind::Float, 32) if single.is_finite() => write!(f, "{single:?}")?,
             (ScalarKind::Float, 64) if double.is_finite() => write!(f, "{double:?}")?,
-            (ScalarKind::Float, _) => return write!(f, "{}({bits:#x})", scalar_name(scalar)),
+            (ScalarKind::Float, _) => return write!(f, "{}({bits:#x})", scalar),
         }
         match SHORT_SUFFIXES.iter().find(|it| it.1 == scalar) {
             Some((suffix, _)) => f.write_str(suffix),
-            None => write!(f, "{}", scalar_name(scalar)),
+            None => write!(f, "{}", scalar),
         }
     })
 }

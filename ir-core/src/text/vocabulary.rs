@@ -161,13 +161,16 @@ pub(super) fn word_stage(word: &str) -> Option<ExecutionModel> {
     stages.find(|&stage| stage_word(stage).is_some_and(|it| it == word))
 }
 
-pub(super) fn scalar_name(scalar: Scalar) -> impl fmt::Display {
-    fmt::from_fn(move |f| match scalar.kind {
-        ScalarKind::Bool => f.write_str("bool"),
-        ScalarKind::Sint => write!(f, "i{}", scalar.width),
-        ScalarKind::Uint => write!(f, "u{}", scalar.width),
-        ScalarKind::Float => write!(f, "f{}", scalar.width),
-    })
+/// As IR text spells it: `bool`, `i8`, `u32`, `f16`.
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.kind {
+            ScalarKind::Bool => f.write_str("bool"),
+            ScalarKind::Sint => write!(f, "i{}", self.width),
+            ScalarKind::Uint => write!(f, "u{}", self.width),
+            ScalarKind::Float => write!(f, "f{}", self.width),
+        }
+    }
 }
 
 pub(super) fn named_scalar(name: &str) -> Option<Scalar> {

@@ -65,6 +65,9 @@ pub fn inline_calls(module: &mut Module, mut choose: impl FnMut(&Module, Inst) -
             inliner.inline_into(module, body, &mut choose);
         }
     }
+    if inliner.changed {
+        crate::edit::unsign_negative_indices(module);
+    }
     crate::remove_dead_functions(module) | inliner.changed
 }
 

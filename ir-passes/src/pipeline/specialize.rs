@@ -70,6 +70,7 @@ fn run(original: &mut Module, values: &SpecValues, others: Others) -> Result<(),
         }
     }
     settle_workgroup_size(&mut module)?;
+    crate::edit::unsign_negative_indices(&mut module);
     ir_core::validate(&module).map_err(|it| ErrorKind::BadArgument.for_invalid_result(&it))?;
     *original = module;
     Ok(())

@@ -151,6 +151,10 @@ fn holds_of_both(annotation: &Annotation) -> bool {
     )
 }
 
+fn is_of_sampler(annotation: &Annotation) -> bool {
+    annotation.kind() == AnnotationKind::Decoration(Decoration::BlockMatchSamplerQCOM)
+}
+
 /// What a split value was, and its sampler half.
 #[derive(Clone, Copy)]
 struct Split {
@@ -182,6 +186,9 @@ impl Splitter<'_> {
         self.values[value] = Some(Split { combined, sampler });
         let sampler = sampler?;
         self.module.copy_annotations(value, sampler, holds_of_both);
+        self.module.copy_annotations(value, sampler, is_of_sampler);
+        self.module
+            .retain_annotations(value, |it| !is_of_sampler(it));
         if let Some(name) = self.module.name(value).filter(|name| !name.is_empty()) {
             let name = format!("{name}_sampler");
             self.module.set_name(sampler, &name);

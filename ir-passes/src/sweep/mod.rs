@@ -19,7 +19,7 @@ pub(crate) use self::branches::fuse_loop_headers;
 use self::subexpressions::Available;
 use crate::edit::{
     Scope, Substitution, bodies, decorations, is_continuing, loses_non_uniform, operands_of,
-    result, start_of,
+    result, start_of, unsign_negative_indices,
 };
 use crate::fold::{fold_constant, is_undef};
 use crate::memory::{Memory, can_compute};
@@ -125,6 +125,9 @@ pub(crate) fn sweep(module: &mut Module, rules: Rules) -> bool {
     };
     for (_, body) in bodies(sweep.module) {
         sweep.run(body);
+    }
+    if sweep.changed {
+        unsign_negative_indices(sweep.module);
     }
     sweep.changed
 }

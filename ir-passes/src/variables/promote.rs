@@ -54,6 +54,9 @@ pub fn promote_variables(module: &mut Module) -> bool {
             changed = true;
         }
     }
+    if changed {
+        crate::edit::unsign_negative_indices(module);
+    }
     changed
 }
 

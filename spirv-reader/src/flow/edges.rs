@@ -59,6 +59,11 @@ impl Reader<'_> {
         data.role == Role::Free && data.edges_in == 1
     }
 
+    #[inline]
+    fn is_postponed(&self, node: Node) -> bool {
+        self.flow.graph[node].role == Role::Postponed(self.next_depth())
+    }
+
     pub(super) fn read_branch(&mut self, from: Node) -> Result<Next> {
         let branch = self.branch_of(from)?;
         let is_loop_header = self.merge_opcode(from).is_some();
@@ -83,6 +88,10 @@ impl Reader<'_> {
     }
 
     fn read_branch_if(&mut self, from: Node, fork: Fork) -> Result<Next> {
+        if let Some(merge) = fork.targets.into_iter().find(|&it| self.is_postponed(it)) {
+            self.flow.graph[merge].role = Role::Merge(self.next_depth());
+            return self.open_if(from, fork, Some(merge));
+        }
         let (when, exit, rest) = match fork.targets {
             [a, b] if !self.is_plain(a) => (true, a, b),
             [a, b] if !self.is_plain(b) => (false, b, a),
@@ -102,7 +111,7 @@ impl Reader<'_> {
     /// Takes the edge from `from` to `node`, as the last thing that `from` does.
     #[inline]
     pub(super) fn go_to(&mut self, from: Node, node: Node) -> Result<Next> {
-        if self.is_plain(node) {
+        if self.is_plain(node) || self.is_postponed(node) && self.flow.graph[node].edges_in == 1 {
             return Ok(Next::Follow { node, from });
         }
         let jump = self.prepare_jump(from, node, None)?;
@@ -162,7 +171,7 @@ impl Reader<'_> {
             },
             Role::Rejoin(depth) => exit_top().filter(|_| self.is_innermost(depth)),
             Role::Free => exit_top(),
-            Role::Header(_) | Role::Done => None,
+            Role::Postponed(_) | Role::Header(_) | Role::Done => None,
         }
     }
 }

@@ -34,6 +34,8 @@ pub(super) enum Role {
     Case(Depth, u32),
     /// A block where the arms of a selection meet before its merge.
     Rejoin(Depth),
+    /// The merge of a selection whose arms have all met, which opens again at a fork to here.
+    Postponed(Depth),
     /// It has been read, or its construct has closed.
     Done,
 }

@@ -7,10 +7,12 @@
 //! %go, %p, %r = if %c { …; exit_if true, %a, undef } else { …; exit_if false, undef, %b }
 //! %merged     = if %go { …uses %p…; exit_if %d } else { exit_if %r }
 //! ```
+//!
+//! A block that every edge comes to needs no flag, and simply follows.
 
 use std::ops::Range;
 
-use ir_core::{If, Join, Jump, Operand, Terminator, Type, Value};
+use ir_core::{If, Join, Jump, Operand, Type, Value};
 use smallvec::SmallVec;
 
 use super::Next;
@@ -40,7 +42,6 @@ enum Otherwise {
     Edge(Node),
     /// An exit that hands on what the previous `If` yielded for other targets.
     HandOn(Vec<Operand>),
-    Unreachable,
     Begun,
 }
 
@@ -236,7 +237,7 @@ impl Reader<'_> {
                 self.operands.extend(values.iter().copied().chain(added));
                 self.append(Jump::ExitIf(construct), None)
             }
-            Otherwise::Unreachable | Otherwise::Begun => self.append(Terminator::Unreachable, None),
+            Otherwise::Begun => unreachable!("that closed the selection above"),
         };
         Ok(Next::Close)
     }
@@ -292,28 +293,17 @@ impl Reader<'_> {
         };
         self.flow.arriving.clear();
         self.flow.arriving.extend(&results[ready.range()][1..]);
-        let is_certain = others().next().is_none();
-        // With no flag to test and no edge to the merge, an `If` would have nothing to do.
-        if is_certain
-            && let Some(dead) = merge.filter(|&merge| self.flow.graph[merge].edges_in == 0)
-        {
-            self.flow.graph[dead].role = Role::Done;
+        // Where every edge comes here, this block dominates the rest. A flag would hide that, and
+        // its pointers would need phis.
+        if others().next().is_none() {
+            if let Some(merge) = merge {
+                self.flow.graph[merge].role = Role::Postponed(self.next_depth());
+            }
             return Ok(Next::Arrive(ready.target));
         }
-        // Where every edge comes here, an unreachable false block keeps this one a dominator, so
-        // that its pointers need no phi. A continue construct may hold no such block.
-        let condition = if is_certain {
-            self.module.value(true)
-        } else {
-            results[ready.range().start]
-        };
-        let otherwise = match is_certain && self.flow.continuing == 0 {
-            true => Otherwise::Unreachable,
-            false => {
-                let handed_on = others().flat_map(|slot| &results[slot.range()]);
-                Otherwise::HandOn(handed_on.map(|&value| value.into()).collect())
-            }
-        };
+        let condition = results[ready.range().start];
+        let handed_on = others().flat_map(|slot| &results[slot.range()]);
+        let otherwise = Otherwise::HandOn(handed_on.map(|&value| value.into()).collect());
         let construct = self.begin_if(condition, otherwise, header, merge)?;
         self.flow.carried.note_flags(construct.into());
         for slot in others() {

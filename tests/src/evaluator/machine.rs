@@ -346,6 +346,14 @@ impl<'m> Machine<'m> {
                 [b'N', b'o', b'n', b'S'] => Value::Undefined,
                 _ => return Err(Error::Unsupported("this extended instruction set".into())),
             },
+            // One operand can decide these, whatever the other holds.
+            Op::LogicalAnd | Op::LogicalOr
+                if let Some(decisive) = [operand(0)?, operand(1)?].into_iter().find(
+                    |it| matches!(it, Value::Scalar(it) if (it.bits != 0) == (op == Op::LogicalOr)),
+                ) =>
+            {
+                decisive.clone()
+            }
             // Conversions, arithmetic, comparisons and bit operations have consecutive numbers.
             _ if (Op::ConvertFToU..=Op::BitCount).contains(&op) => {
                 self.lanewise(ty, operands, &|lane| operations::core(op, lane))?

@@ -24,6 +24,7 @@ pub(super) fn variants(source: &Source, wanted: &[Variant]) -> Result<Corpus> {
     let is_compiled = !matches!(source.language, Language::Binary | Language::Assembly);
     let exists = |variant: &Variant| match variant {
         Variant::Plain | Variant::Opt => true,
+        _ if source.suite == Suite::Wgsl => false,
         Variant::Debug | Variant::DebugOpt => is_compiled,
         // The corpus's assembly has `OpLine` enough, and glslang is slow to start.
         Variant::Lines => is_compiled && source.suite != Suite::Corpus,

@@ -36,6 +36,8 @@ pub enum Suite {
     Corpus,
     /// The runnable control-flow cases.
     ControlFlow,
+    /// The cases for the WGSL writer, in `tests/cases/wgsl`.
+    Wgsl,
     /// The project's own engine shaders, in `tests/shaders`.
     Engine,
     /// A folder named on the command line.
@@ -111,7 +113,7 @@ pub struct Corpus {
 #[derive(clap::Args, Default)]
 pub struct Selection {
     /// A folder of shaders: .spv, .spvasm, GLSL, HLSL (NAME.STAGE.hlsl) or Slang
-    /// [default: the corpus, the control-flow cases and tests/shaders]
+    /// [default: the corpus, the control-flow and WGSL cases, and tests/shaders]
     pub dir: Option<PathBuf>,
     /// Only the files whose name holds this text; may be repeated
     #[arg(long, value_name = "TEXT")]

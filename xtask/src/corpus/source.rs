@@ -64,12 +64,14 @@ fn included(line: &str) -> Option<String> {
     }
 }
 
-/// The corpus, the control-flow cases and the project's own shaders.
+/// The corpus, the cases and the project's own shaders.
 pub(super) fn standard() -> Result<Vec<Source>> {
     let shared = paths::shared();
     let mut sources = in_folder(&shared.join("corpus"), Suite::Corpus, "")?;
     let cases = shared.join("cases/control-flow");
     sources.extend(in_folder(&cases, Suite::ControlFlow, "control-flow/")?);
+    let cases = paths::workspace().join("tests/cases/wgsl");
+    sources.extend(in_folder(&cases, Suite::Wgsl, "wgsl/")?);
     let engine = paths::workspace().join("tests/shaders");
     for source in in_folder(&engine, Suite::Engine, "engine/")? {
         // Slang writes nothing older than 1.3 rightly.

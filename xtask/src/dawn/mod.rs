@@ -25,46 +25,28 @@ use crate::driver::Kind;
 use crate::memo::{self, Reply};
 use crate::tools::Tool;
 
-/// How a buffer is bound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum BufferKind {
-    /// As a storage buffer.
-    Storage,
-    /// As a uniform buffer.
-    Uniform,
-}
-
-/// A buffer in group 0.
-#[derive(Clone, Debug, Serialize)]
-pub struct Buffer {
-    /// Its binding.
-    pub binding: u32,
-    /// How it is bound.
-    pub kind: BufferKind,
-    /// What it holds before the run.
-    pub words: Vec<u32>,
-}
-
-/// One workgroup of a shader's only entry point.
+/// One workgroup of a shader's only entry point, or 64 fragments of it.
+///
+/// A fragment shader may take its index as a flat `u32` at location 0. Samplers take the nearest
+/// texel, clamp, and compare with "less". A texture is 8 texels each way, with 2 levels and 12
+/// layers where its type has them. A texel is `(x, y, z + 100 * level, binding)`, where `z` counts
+/// slices, layers or faces, and a depth is `(x + 0.5) / 8`.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Dispatch {
-    /// What is bound.
-    pub buffers: Vec<Buffer>,
+    /// The words of each buffer in group 0, by binding. The shader need not use them all.
+    pub buffers: Buffers,
     /// Values for overrides, by id or by name.
     pub overrides: BTreeMap<String, f64>,
 }
 
+/// The words of buffers, by binding.
+pub type Buffers = BTreeMap<u32, Vec<u32>>;
+
 impl Dispatch {
     /// The interface of the control-flow cases and of generated programs.
     pub fn over_64_words() -> Self {
-        let buffer = Buffer {
-            binding: 0,
-            kind: BufferKind::Storage,
-            words: (0..64).collect(),
-        };
         Self {
-            buffers: vec![buffer],
+            buffers: [(0, (0..64).collect())].into(),
             ..Self::default()
         }
     }
@@ -85,13 +67,54 @@ pub fn compile(code: &str) -> Result<Result<(), String>> {
 }
 
 /// The buffers after Dawn has run `code` on `driver`, or why it could not.
-pub fn run_on(
-    driver: Kind,
-    code: &str,
-    dispatch: &Dispatch,
-) -> Result<Result<Vec<Vec<u32>>, String>> {
+fn run_on(driver: Kind, code: &str, dispatch: &Dispatch) -> Result<Result<Buffers, String>> {
     let answer = worker::ask(Some(driver), code, Some(dispatch))?;
     Ok(answer.unwrap_or_else(|death| Err(death.to_string())))
+}
+
+/// Whether a run leaves the buffers starting with the `expected` words. A float may be off by
+/// `tolerance`, relative to the right one or to 1.
+///
+/// Each driver has faults of its own, so one that gives the words is enough.
+pub fn gives(
+    code: &str,
+    dispatch: &Dispatch,
+    expected: &Buffers,
+    tolerance: f32,
+) -> Result<Result<(), String>> {
+    let mut faults = Vec::new();
+    for driver in Kind::ALL {
+        let after = run_on(driver, code, dispatch)?;
+        match after.and_then(|after| compare(&after, expected, tolerance)) {
+            Ok(()) => return Ok(Ok(())),
+            Err(fault) => faults.push(format!("on {}, {fault}", driver.name())),
+        }
+    }
+    Ok(Err(faults.join("\n")))
+}
+
+fn compare(found: &Buffers, expected: &Buffers, tolerance: f32) -> Result<(), String> {
+    let mut faults = Vec::new();
+    for (binding, expected) in expected {
+        for (index, (&found, &right)) in found[binding].iter().zip(expected).enumerate() {
+            let floats @ [x, y] = [found, right].map(f32::from_bits);
+            // Small integers are subnormal or NaN as floats, so they stay exact.
+            let is_near = floats.iter().all(|it| it.is_normal() || *it == 0.0)
+                && (x - y).abs() < tolerance * y.abs().max(1.0);
+            if found != right && !is_near {
+                faults.push(format!(
+                    "word {index} of binding {binding} is {found:#x} ({x:?}), not {right:#x} ({y:?})"
+                ));
+            }
+        }
+    }
+    match faults.len() {
+        0 => Ok(()),
+        count => Err(format!(
+            "{count} words differ\n{}",
+            faults[..count.min(3)].join("\n")
+        )),
+    }
 }
 
 /// The arguments of `cargo xtask dawn`.
@@ -128,4 +151,25 @@ pub fn run(args: &Args) -> Result<()> {
     );
     ensure!(rejected == 0, "{rejected} rejected");
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tolerance_is_for_floats_alone() {
+        let agree = |found: u32, right: u32, tolerance| {
+            compare(
+                &[(0, vec![found])].into(),
+                &[(0, vec![right])].into(),
+                tolerance,
+            )
+            .is_ok()
+        };
+        let one = 1f32.to_bits();
+        assert!(agree(one + 1, one, 1e-5) && !agree(one + 1, one, 0.0));
+        assert!(!agree(2, 3, 1e-5) && !agree(u32::MAX, u32::MAX - 1, 1e-5));
+        assert!(!agree((-0f32).to_bits(), 0, 0.0));
+    }
 }

@@ -4,16 +4,14 @@ import { pathToFileURL } from 'node:url';
 
 const [library, ...options] = process.argv.slice(1);
 const { create, globals } = await import(pathToFileURL(library));
-const { GPUBufferUsage: Usage, GPUMapMode, GPUShaderStage } = globals;
+const { GPUBufferUsage: Usage, GPUTextureUsage: TextureUsage, GPUMapMode } = globals;
 
 // Dawn crashes if this object is collected.
 globalThis.gpu = create(options);
 const adapter = await gpu.requestAdapter();
-const { maxStorageBuffersPerShaderStage } = adapter.limits;
-const device = await adapter.requestDevice({
-  requiredFeatures: [...adapter.features],
-  requiredLimits: { maxStorageBuffersPerShaderStage },
-});
+const requiredLimits = {};
+for (const name in adapter.limits) requiredLimits[name] = adapter.limits[name];
+const device = await adapter.requestDevice({ requiredFeatures: [...adapter.features], requiredLimits });
 
 // Dawn's own logging shares standard output, so a reply is marked.
 const reply = (value) => console.log(`reply:${JSON.stringify(value)}`);
@@ -29,57 +27,118 @@ async function compile(code) {
   return module;
 }
 
-// The layout is explicit, since an automatic one refuses buffers that the shader does not use.
-function layoutEntry(code, { binding, kind }) {
-  const isReadOnly = new RegExp(`@binding\\(${binding}\\)\\s+var<storage(, read)?>`).test(code);
-  const type = kind === 'storage' && isReadOnly ? 'read-only-storage' : kind;
-  return { binding, visibility: GPUShaderStage.COMPUTE, buffer: { type } };
+const DECLARATION = /@group\((\d+)\)\s*@binding\((\d+)\)\s*var(<[^>]*>)?\s*\w+\s*:\s*([^;]+);/g;
+const [SIDE, LAYERS, FRAGMENTS] = [8, 12, 64];
+
+const POINTS = `
+struct Point { @builtin(position) at: vec4f, @location(0) @interpolate(flat) index: u32 }
+@vertex fn main(@builtin(vertex_index) index: u32) -> Point {
+  return Point(vec4((f32(index) + 0.5) / ${FRAGMENTS / 2} - 1, 0, 0, 1), index);
+}`;
+
+function makeBuffer(words) {
+  const usage = Usage.STORAGE | Usage.UNIFORM | Usage.COPY_SRC | Usage.COPY_DST;
+  const buffer = device.createBuffer({ size: 4 * words.length, usage });
+  device.queue.writeBuffer(buffer, 0, new Uint32Array(words));
+  return buffer;
+}
+
+function makeTexture(type, binding) {
+  const [, kind, shape, argument] = /texture_(depth_|storage_)?(\w+)(?:<(\w+))?/.exec(type);
+  const plain = { f32: 'rgba32float', i32: 'rgba32sint', u32: 'rgba32uint' }[argument];
+  const format = kind === 'depth_' ? 'depth16unorm' : (plain ?? argument);
+  const depth = { '3d': SIDE, cube: 6, cube_array: LAYERS, '2d_array': LAYERS }[shape] ?? 1;
+  const height = shape === '1d' ? 1 : SIDE;
+  const binds = kind === 'storage_' ? TextureUsage.STORAGE_BINDING : TextureUsage.TEXTURE_BINDING;
+  const texture = device.createTexture({
+    format,
+    size: [SIDE, height, depth],
+    dimension: shape === '1d' || shape === '3d' ? shape : '2d',
+    mipLevelCount: shape === '1d' || kind === 'storage_' ? 1 : 2,
+    usage: binds | TextureUsage.COPY_DST,
+  });
+  // A storage texture whose channels are not 32 bits wide stays zero.
+  const channels = kind === 'depth_' ? 1 : /^(r|rg|rgba)32/.exec(format)?.[1].length;
+  const Texels = kind === 'depth_' ? Uint16Array : /float/.test(format) ? Float32Array : Int32Array;
+  for (let level = 0; channels && level < texture.mipLevelCount; level++) {
+    const size = [SIDE >> level, height >> level, shape === '3d' ? depth >> level : depth];
+    const texels = Array.from({ length: size[0] * size[1] * size[2] }, (_, at) => {
+      const [x, row] = [at % size[0], Math.floor(at / size[0])];
+      const colour = [x, row % size[1], Math.floor(row / size[1]) + 100 * level, binding];
+      return kind === 'depth_' ? [((x + 0.5) / SIDE) * 65535] : colour.slice(0, channels);
+    });
+    const bytesPerRow = size[0] * channels * Texels.BYTES_PER_ELEMENT;
+    const layout = { bytesPerRow, rowsPerImage: size[1] };
+    device.queue.writeTexture({ texture, mipLevel: level }, new Texels(texels.flat()), layout, size);
+  }
+  return texture.createView({ dimension: shape.replace('_', '-') });
+}
+
+function begin(encoder, module, isFragment, constants) {
+  if (!isFragment) {
+    const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module, constants } });
+    return [pipeline, encoder.beginComputePass()];
+  }
+  const format = 'rgba8unorm';
+  const pipeline = device.createRenderPipeline({
+    layout: 'auto',
+    vertex: { module: device.createShaderModule({ code: POINTS }) },
+    primitive: { topology: 'point-list' },
+    fragment: { module, constants, targets: [{ format, writeMask: 0 }] },
+  });
+  const usage = TextureUsage.RENDER_ATTACHMENT;
+  const view = device.createTexture({ format, size: [FRAGMENTS, 1], usage }).createView();
+  const colorAttachments = [{ view, loadOp: 'clear', storeOp: 'discard' }];
+  return [pipeline, encoder.beginRenderPass({ colorAttachments })];
 }
 
 async function run(code, module, { buffers, overrides }) {
-  const layout = device.createBindGroupLayout({
-    entries: buffers.map((buffer) => layoutEntry(code, buffer)),
-  });
-  const pipeline = device.createComputePipeline({
-    layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
-    compute: { module, constants: overrides },
-  });
-  const made = buffers.map(({ binding, words }) => {
-    const size = 4 * words.length;
-    const usage = Usage.STORAGE | Usage.UNIFORM | Usage.COPY_SRC | Usage.COPY_DST;
-    const buffer = device.createBuffer({ size, usage });
-    device.queue.writeBuffer(buffer, 0, new Uint32Array(words));
-    const copy = device.createBuffer({ size, usage: Usage.MAP_READ | Usage.COPY_DST });
-    return { binding, resource: { buffer }, copy };
-  });
+  const [groups, made] = [[], []];
+  for (const [, group, digits, space, type] of code.matchAll(DECLARATION)) {
+    const binding = Number(digits);
+    let resource;
+    if (space) {
+      if (!buffers[binding]) throw new Error(`no buffer is given for binding ${binding}`);
+      resource = { buffer: makeBuffer(buffers[binding]) };
+      const usage = Usage.MAP_READ | Usage.COPY_DST;
+      made.push([binding, resource.buffer, device.createBuffer({ size: resource.buffer.size, usage })]);
+    } else if (type.startsWith('sampler')) {
+      resource = device.createSampler(type === 'sampler' ? {} : { compare: 'less' });
+    } else {
+      resource = makeTexture(type, binding);
+    }
+    (groups[group] ??= []).push({ binding, resource });
+  }
 
   const encoder = device.createCommandEncoder();
-  const pass = encoder.beginComputePass();
+  const isFragment = code.includes('@fragment');
+  const [pipeline, pass] = begin(encoder, module, isFragment, overrides);
   pass.setPipeline(pipeline);
-  pass.setBindGroup(0, device.createBindGroup({ layout, entries: made }));
-  pass.dispatchWorkgroups(1);
+  groups.forEach((entries, group) => {
+    const layout = pipeline.getBindGroupLayout(group);
+    pass.setBindGroup(group, device.createBindGroup({ layout, entries }));
+  });
+  if (isFragment) pass.draw(FRAGMENTS);
+  else pass.dispatchWorkgroups(1);
   pass.end();
-  for (const { resource, copy } of made) {
-    encoder.copyBufferToBuffer(resource.buffer, 0, copy, 0, copy.size);
-  }
+  for (const [, buffer, copy] of made) encoder.copyBufferToBuffer(buffer, 0, copy, 0, copy.size);
   device.queue.submit([encoder.finish()]);
 
-  const results = [];
-  for (const { resource, copy } of made) {
+  for (const [binding, buffer, copy] of made) {
     await copy.mapAsync(GPUMapMode.READ);
-    results.push([...new Uint32Array(copy.getMappedRange())]);
+    buffers[binding] = [...new Uint32Array(copy.getMappedRange())];
     copy.destroy();
-    resource.buffer.destroy();
+    buffer.destroy();
   }
-  return results;
+  return buffers;
 }
 
-reply({ Ok: [] });
+reply({ Ok: {} });
 for await (const line of createInterface({ input: process.stdin })) {
   const { code, dispatch } = JSON.parse(line);
   device.pushErrorScope('validation');
   const answer = await compile(code)
-    .then((module) => (dispatch ? run(code, module, dispatch) : []))
+    .then((module) => (dispatch ? run(code, module, dispatch) : {}))
     .then((Ok) => ({ Ok }), (error) => ({ Err: error.message }));
   const invalid = await device.popErrorScope();
   reply(invalid && answer.Ok ? { Err: invalid.message } : answer);

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::Dispatch;
+use super::{Buffers, Dispatch};
 use crate::driver::Kind;
 use crate::tools::Tool;
 
@@ -22,7 +22,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(60);
 const JOBS_PER_PROCESS: u32 = 1000;
 
 /// The buffers after a run, or Dawn's complaint.
-type Answer = Result<Vec<Vec<u32>>, String>;
+type Answer = Result<Buffers, String>;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Death {

@@ -12,6 +12,7 @@ use super::device::Device;
 use super::{Job, Outcome, Timing};
 
 const STORAGE: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
+const UNIFORM: vk::DescriptorType = vk::DescriptorType::UNIFORM_BUFFER;
 
 pub(super) fn run(device: &Device, job: Job) -> Result<Outcome> {
     let buffers = job
@@ -19,7 +20,7 @@ pub(super) fn run(device: &Device, job: Job) -> Result<Outcome> {
         .iter()
         .map(|words| Buffer::new(device, words.len()));
     let mut buffers = buffers.collect::<Result<Vec<_>>>()?;
-    let bindings = Bindings::new(device, &buffers)?;
+    let bindings = Bindings::new(device, &buffers, &job.uniform_bindings)?;
     let mut dispatch_once = || {
         for (buffer, words) in buffers.iter_mut().zip(&job.buffers) {
             buffer.words().copy_from_slice(words);
@@ -63,20 +64,25 @@ pub(super) fn run(device: &Device, job: Job) -> Result<Outcome> {
     })
 }
 
-struct Buffer {
-    handle: vk::Buffer,
+pub(super) struct Buffer {
+    pub(super) handle: vk::Buffer,
     memory: vk::DeviceMemory,
     mapped: *mut u32,
     length: usize,
 }
 
 impl Buffer {
-    fn new(device: &Device, length: usize) -> Result<Self> {
+    pub(super) fn new(device: &Device, length: usize) -> Result<Self> {
         ensure!(length > 0, "Vulkan has no empty buffers");
         let api = &device.api;
         let description = vk::BufferCreateInfo::default()
             .size(4 * length as u64)
-            .usage(vk::BufferUsageFlags::STORAGE_BUFFER);
+            .usage(
+                vk::BufferUsageFlags::STORAGE_BUFFER
+                    | vk::BufferUsageFlags::UNIFORM_BUFFER
+                    | vk::BufferUsageFlags::TRANSFER_SRC
+                    | vk::BufferUsageFlags::TRANSFER_DST,
+            );
         // SAFETY: the memory is as large as the buffer asks, and of a type that can be mapped.
         unsafe {
             let handle = api.create_buffer(&description, None)?;
@@ -95,7 +101,7 @@ impl Buffer {
         }
     }
 
-    fn words(&mut self) -> &mut [u32] {
+    pub(super) fn words(&mut self) -> &mut [u32] {
         // SAFETY: the mapping is aligned and holds `length` words. The device touches it only
         // within `submit`.
         unsafe { std::slice::from_raw_parts_mut(self.mapped, self.length) }
@@ -111,18 +117,26 @@ struct Bindings {
 }
 
 impl Bindings {
-    fn new(device: &Device, buffers: &[Buffer]) -> Result<Self> {
+    fn new(device: &Device, buffers: &[Buffer], uniform_bindings: &[u32]) -> Result<Self> {
         let api = &device.api;
         let count = u32::try_from(buffers.len())?;
+        let kind = |binding| {
+            if uniform_bindings.contains(&binding) {
+                UNIFORM
+            } else {
+                STORAGE
+            }
+        };
         let slot = vk::DescriptorSetLayoutBinding::default()
-            .descriptor_type(STORAGE)
             .descriptor_count(1)
             .stage_flags(vk::ShaderStageFlags::COMPUTE);
-        let slots: Vec<_> = (0..count).map(|binding| slot.binding(binding)).collect();
-        let sizes = [vk::DescriptorPoolSize {
-            ty: STORAGE,
+        let slots: Vec<_> = (0..count)
+            .map(|binding| slot.binding(binding).descriptor_type(kind(binding)))
+            .collect();
+        let sizes = [STORAGE, UNIFORM].map(|ty| vk::DescriptorPoolSize {
+            ty,
             descriptor_count: count.max(1),
-        }];
+        });
         // SAFETY: the pool has room for the one set, and each write names a binding of its layout.
         unsafe {
             let description = vk::DescriptorSetLayoutCreateInfo::default().bindings(&slots);
@@ -144,7 +158,7 @@ impl Bindings {
                 let write = vk::WriteDescriptorSet::default()
                     .dst_set(set)
                     .dst_binding(binding)
-                    .descriptor_type(STORAGE)
+                    .descriptor_type(kind(binding))
                     .buffer_info(&whole);
                 api.update_descriptor_sets(&[write], &[]);
             }
@@ -213,7 +227,7 @@ fn record(
 }
 
 /// Runs the recorded commands and says how long they took.
-fn submit(device: &Device) -> Result<Duration> {
+pub(super) fn submit(device: &Device) -> Result<Duration> {
     let commands = [device.commands];
     let submission = vk::SubmitInfo::default().command_buffers(&commands);
     let start = Instant::now();

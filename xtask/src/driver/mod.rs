@@ -1,4 +1,4 @@
-//! Runs compute modules on a software Vulkan driver.
+//! Runs compute and fragment modules on a software Vulkan driver.
 //!
 //! Drivers crash and hang on valid modules, so the driver lives in a child process: this same
 //! program, as `xtask driver-worker`. One child takes many jobs, since loading a driver
@@ -18,6 +18,7 @@
 
 mod device;
 mod dispatch;
+mod draw;
 mod wire;
 mod worker;
 
@@ -73,12 +74,40 @@ pub struct Job {
     pub module: Vec<u32>,
     /// How many workgroups to run.
     pub groups: [u32; 3],
-    /// Storage buffers at set 0, from binding 0.
+    /// The buffers at set 0, from binding 0.
     pub buffers: Vec<Vec<u32>>,
+    /// The bindings that are uniform buffers. The rest are storage buffers.
+    pub uniform_bindings: Vec<u32>,
     /// How many more times to dispatch for [`Timing::dispatch`], each from the same buffers.
     pub repeats: u32,
     /// For the whole job, repeats included.
     pub time_limit: Duration,
+    /// Makes it a draw of a fragment module. The first buffer is then the vertex module, and the
+    /// others hold the textures' texels.
+    pub draw: Option<Draw>,
+}
+
+/// The images of a draw.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Draw {
+    pub(crate) target: Texture,
+    pub(crate) textures: Vec<Texture>,
+}
+
+/// An image and its sampler, by Vulkan's own numbers.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Texture {
+    pub(crate) view_type: i32,
+    pub(crate) format: i32,
+    pub(crate) usage: u32,
+    pub(crate) size: [u32; 3],
+    pub(crate) layers: u32,
+    /// The first byte of each level, and then the end.
+    pub(crate) level_offsets: Vec<u64>,
+    /// The three filters, the address mode, the border and the comparison.
+    pub(crate) sampler: [i32; 6],
+    /// The bias of the level of detail, and its least and greatest values.
+    pub(crate) lod: [f32; 3],
 }
 
 impl Job {
@@ -89,8 +118,10 @@ impl Job {
             module: module.to_vec(),
             groups: [1, 1, 1],
             buffers: vec![(0..64).collect()],
+            uniform_bindings: Vec::new(),
             repeats: 0,
             time_limit: Duration::from_secs(20),
+            draw: None,
         }
     }
 }

@@ -40,18 +40,27 @@ pub(super) fn receive_greeting(from: &mut impl BufRead) -> Result<()> {
 
 pub(super) fn send_job(to: &mut impl Write, job: &Job) -> Result<()> {
     let arrays: Vec<_> = job.buffers.iter().chain([&job.module]).collect();
-    send(to, (job.groups, job.repeats, job.time_limit), &arrays)
+    let head = (
+        job.groups,
+        &job.uniform_bindings,
+        job.repeats,
+        job.time_limit,
+        &job.draw,
+    );
+    send(to, head, &arrays)
 }
 
 pub(super) fn receive_job(from: &mut impl BufRead) -> Result<Job> {
-    let ((groups, repeats, time_limit), mut buffers) = receive(from)?;
+    let ((groups, uniform_bindings, repeats, time_limit, draw), mut buffers) = receive(from)?;
     let module = buffers.pop().unwrap_or_default();
     Ok(Job {
         module,
         groups,
         buffers,
+        uniform_bindings,
         repeats,
         time_limit,
+        draw,
     })
 }
 

@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use anyhow::Result;
 
 use super::device::Device;
-use super::{dispatch, wire};
+use super::{dispatch, draw, wire};
 use crate::tools::Tool;
 
 /// Serves jobs until standard input ends, with the driver that `VK_DRIVER_FILES` names.
@@ -28,7 +28,11 @@ pub fn serve() -> Result<()> {
     )?;
     let device = device?;
     for job in jobs {
-        wire::send_reply(&mut stdout(), &dispatch::run(&device, job))?;
+        let reply = match &job.draw {
+            Some(images) => draw::run(&device, &job, images),
+            None => dispatch::run(&device, job),
+        };
+        wire::send_reply(&mut stdout(), &reply)?;
     }
     Ok(())
 }

@@ -22,6 +22,8 @@ pub(super) enum Event {
     },
     /// Every driver was wrong both times, so only the evaluator speaks for this program.
     Unconfirmed,
+    /// The reader made a pointer again, as `docs/architecture.md` says that it may have to.
+    RepeatsPointer,
 }
 
 /// Lends each thread a child process for each driver.
@@ -36,6 +38,10 @@ impl Drivers {
             kinds: kinds.to_vec(),
             idle: kinds.iter().map(|_| Mutex::default()).collect(),
         }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.kinds.is_empty()
     }
 
     /// Fails if some driver is right on the original and none is right on `converted`.
@@ -102,6 +108,14 @@ impl fmt::Display for Tally {
             let mut numbers = numbers.clone();
             numbers.sort_unstable();
             write!(f, "{:8}  ", numbers.len())?;
+            if event == Event::RepeatsPointer {
+                writeln!(
+                    f,
+                    "repeat an access chain, so `nothing-lost` stops short: {}",
+                    some_of(&numbers)
+                )?;
+                continue;
+            }
             let Event::Ran {
                 driver,
                 is_wrong_before,

@@ -35,7 +35,7 @@ pub struct Args {
     /// The drivers to try, in order, until one runs a program rightly before and after
     #[arg(long, value_delimiter = ',', default_value = "swiftshader,lavapipe")]
     drivers: Vec<Kind>,
-    /// Run no driver
+    /// Run no driver, nor Dawn
     #[arg(long, conflicts_with = "drivers")]
     no_driver: bool,
     /// Print the program of this number in the series, and check nothing
@@ -98,7 +98,7 @@ pub fn run(args: &Args) -> Result<()> {
         println!("{}", report.census);
     }
     println!(
-        "{} saved cases and {} programs of seed {}; {} programs are fragment shaders, which no driver runs",
+        "{} saved cases and {} programs of seed {}; {} programs are fragment shaders, which only Dawn runs",
         found.len(),
         args.programs,
         args.seed,

@@ -25,6 +25,9 @@ struct Check {
     run: fn(&Subject) -> Outcome,
 }
 
+/// Gives a line for the report, and whether the run may pass.
+type Total = fn(&[(&Shader, &Outcome)]) -> Result<(String, bool)>;
+
 /// The arguments of `cargo xtask regress`.
 #[derive(clap::Args)]
 pub struct Args {
@@ -62,7 +65,16 @@ pub fn run(args: &Args) -> Result<()> {
         .collect();
     panic::set_hook(usual_hook);
 
-    let (text, passed) = report::render(&corpus, &checks, &rows?, args.show);
+    let rows = rows?;
+    let (text, mut passed) = report::render(&corpus, &checks, &rows, args.show);
+    for (name, total) in checks::TOTALS {
+        if let Some(column) = checks.iter().position(|check| check.name == *name) {
+            let outcomes = rows.iter().map(|row| &row[column]);
+            let (line, is_met) = total(&Vec::from_iter(corpus.shaders.iter().zip(outcomes)))?;
+            println!("{line}{}\n", if is_met { "" } else { ": MISSED" });
+            passed &= is_met;
+        }
+    }
     print!("{text}");
     if !passed {
         // An error would be printed after the tally, which has to be the last line.

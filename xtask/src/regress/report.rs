@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 
 use super::{Check, Finding, Outcome, Stop};
 use crate::corpus::Corpus;
@@ -113,14 +113,22 @@ impl Groups {
 /// The stage and the message's first line, without what is particular to one module.
 fn cause(finding: &Finding) -> String {
     static PARTICULAR: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r#"\B'[^']*'|"[^"]*"|`[^`]*`|[%$][\w.]+|\b\d+\b|in function [^)]*"#;
+        let pattern = r#"\B'[^']*'|"[^"]*"|`[^`]*`|[%$][\w.]+|\b\d+(-bit)?\b|in function [^)]*"#;
         Regex::new(pattern).expect("the pattern is valid")
     });
     let line = finding.message.lines().next().unwrap_or_default();
     format!(
         "{}: {:.160}",
         finding.stage,
-        PARTICULAR.replace_all(line.trim(), "_")
+        PARTICULAR.replace_all(line.trim(), |found: &Captures| {
+            // A width tells causes apart.
+            if found.get(1).is_some() {
+                &found[0]
+            } else {
+                "_"
+            }
+            .to_owned()
+        })
     )
 }
 

@@ -71,7 +71,10 @@ pub struct Subject<'a> {
     pub shader: &'a Shader,
     module: OnceCell<Result<Module, Finding>>,
     output: OnceCell<Result<Vec<u32>, Finding>>,
+    wgsl: OnceCell<Wgsl>,
 }
+
+type Wgsl = Result<wgsl_writer::Output, wgsl_writer::Error>;
 
 impl<'a> Subject<'a> {
     pub(super) fn new(shader: &'a Shader) -> Self {
@@ -79,6 +82,7 @@ impl<'a> Subject<'a> {
             shader,
             module: OnceCell::new(),
             output: OnceCell::new(),
+            wgsl: OnceCell::new(),
         }
     }
 
@@ -97,6 +101,12 @@ impl<'a> Subject<'a> {
             .output
             .get_or_init(|| spirv_writer::write(module).map_err(|it| Finding::new("write", it)));
         output.as_deref().map_err(|it| Stop::Failed(it.clone()))
+    }
+
+    /// The module as WGSL, or the refusal.
+    pub fn wgsl(&self) -> Outcome<&Wgsl> {
+        let module = self.module()?;
+        Ok(self.wgsl.get_or_init(|| wgsl_writer::write(module)))
     }
 
     /// Fails unless `spirv-val` passes `words` in the environment in which it passes the input.

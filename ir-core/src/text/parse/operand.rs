@@ -10,7 +10,7 @@ use super::scope::{Operands, UNDEFINED_TYPE};
 use super::{ANGLES, PARENTHESES, Parser, Result, parse_word};
 use crate::text::literal::{parse_bits, parse_unsigned, split_suffix};
 use crate::text::vocabulary::{
-    SPIRV, ids_cursor, named_opcode, named_scalar, opcode_cursor, scalar_name, word_type,
+    SPIRV, ids_cursor, named_opcode, named_scalar, opcode_cursor, word_type,
 };
 use crate::{Operand, Scalar, ScalarKind, Type, TypeKind, Value, limits};
 
@@ -141,7 +141,6 @@ impl Parser<'_> {
             && self.module.type_opcode(ty) != UNDEFINED_TYPE
             && self.module.type_kind(ty) != TypeKind::Scalar(scalar)
         {
-            let scalar = scalar_name(scalar);
             return self.fail(
                 token,
                 format_args!("{token} has type {scalar}, and the result does not"),
@@ -171,10 +170,7 @@ impl Parser<'_> {
         self.take();
         match parse_bits(digits, scalar) {
             Some(bits) => Ok((scalar, bits)),
-            None => self.fail(
-                token,
-                format_args!("{token} is not a value of {}", scalar_name(scalar)),
-            ),
+            None => self.fail(token, format_args!("{token} is not a value of {}", scalar)),
         }
     }
 

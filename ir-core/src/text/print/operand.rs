@@ -11,7 +11,7 @@ use super::plan::Spelling;
 use super::survey::canonical_bits;
 use crate::text::literal::{number, quoted};
 use crate::text::vocabulary::{
-    SPIRV, ids_cursor, is_bare_name, opcode_cursor, opcode_name, scalar_name, type_word,
+    SPIRV, ids_cursor, is_bare_name, opcode_cursor, opcode_name, type_word,
 };
 use crate::{Constant, Function, Id, Operand, Symbol, Type, TypeKind, Value};
 
@@ -99,7 +99,7 @@ impl Printer<'_> {
         let module = self.module;
         let (opcode, operands) = (module.type_opcode(ty), module.type_operands(ty));
         match module.type_kind(ty) {
-            TypeKind::Scalar(scalar) => return scalar_name(scalar).fmt(f),
+            TypeKind::Scalar(scalar) => return scalar.fmt(f),
             TypeKind::Vector { element, count } => {
                 return write!(f, "vec{count}<{}>", self.ty(element));
             }

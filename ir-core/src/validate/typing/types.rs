@@ -39,6 +39,10 @@ pub(in crate::validate) fn check_type(module: &Module, ty: Type) -> Checked {
             ensure(holds_values(element), part)?;
             check_length(module, length)
         }
+        TypeKind::Other if module.type_opcode(ty) == Opcode::TypeVectorIdEXT => {
+            let count = module.type_operands(ty).get(1).and_then(|it| it.value());
+            count.map_or(Ok(()), |count| check_length(module, count))
+        }
         TypeKind::RuntimeArray { element } => ensure(holds_values(element), part),
         TypeKind::Struct => ensure(module.members(ty).all(holds_values), part),
         TypeKind::Pointer { class, .. } => ensure(
@@ -89,12 +93,12 @@ fn check_grammar(module: &Module, ty: Type) -> Checked {
 fn check_length(module: &Module, length: Value) -> Checked {
     let scalar = match module.try_type_of(length).map(|ty| module.type_kind(ty)) {
         Some(TypeKind::Scalar(scalar)) if scalar.is_int() && is_constant(module, length) => scalar,
-        _ => return Err(Fault::new("an array's length must be an integer constant")),
+        _ => return Err(Fault::new("a length must be an integer constant")),
     };
     let is_positive =
         |bits| bits != 0 && (scalar.kind == ScalarKind::Uint || scalar.sign_extend(bits) > 0);
     ensure(
         module.constant_bits(length).is_none_or(is_positive),
-        "an array's length must be at least 1",
+        "a length must be at least 1",
     )
 }

@@ -61,7 +61,7 @@ pub(super) fn keeps_the_result(
     })
 }
 
-fn expected_words(shader: &Shader) -> Result<Option<Vec<u32>>> {
+pub(super) fn expected_words(shader: &Shader) -> Result<Option<Vec<u32>>> {
     let path = shader.path.with_extension("expected");
     if !path.exists() {
         return Ok(None);

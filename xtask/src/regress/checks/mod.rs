@@ -2,9 +2,13 @@
 
 mod assembly;
 mod drivers;
+mod executor;
+mod passes;
+mod reflection;
 mod round_trip;
+mod wgsl;
 
-use super::Check;
+use super::{Check, Total};
 
 pub(super) const ALL: &[Check] = &[
     Check {
@@ -47,4 +51,45 @@ pub(super) const ALL: &[Check] = &[
         about: "a runnable case keeps its result on each driver that runs the original rightly",
         run: drivers::result_is_kept,
     },
+    Check {
+        name: "passes",
+        about: "each pass alone gives valid SPIR-V, and keeps a runnable case's result",
+        run: passes::each_alone,
+    },
+    Check {
+        name: "optimize",
+        about: "-O gives valid SPIR-V, and keeps the interface and a runnable case's result",
+        run: passes::optimized,
+    },
+    Check {
+        name: "reflect",
+        about: "reflection agrees with the crate spirq",
+        run: reflection::agrees_with_spirq,
+    },
+    Check {
+        name: "wgsl",
+        about: "Dawn compiles the WGSL, and what a peer translates is not refused",
+        run: wgsl::dawn_compiles,
+    },
+    Check {
+        name: "wgsl-naga",
+        about: "naga takes the WGSL too; where it does not is listed as skipped",
+        run: wgsl::naga_agrees,
+    },
+    Check {
+        name: "wgsl-run",
+        about: "a runnable case keeps its result on Dawn, and a WGSL case does what it says",
+        run: wgsl::meaning_is_kept,
+    },
+    Check {
+        name: "executor",
+        about: "the executor gives the same results before and after a round trip, and -O",
+        run: executor::results_are_kept,
+    },
+];
+
+/// What must hold for the outcomes of a check together, by the check's name.
+pub(super) const TOTALS: &[(&str, Total)] = &[
+    ("wgsl", wgsl::enough_compile),
+    ("executor", executor::enough_run),
 ];

@@ -1,13 +1,15 @@
 //! What ten times the size costs, for every shape of `tests::scale`.
 
-mod counting;
-
 use std::hint::black_box;
 
 use anyhow::Result;
 use clap::Parser;
+use tests::memory::{Counting, peak_of};
 use tests::scale::Shape;
-use xtask::bench::{Target, race};
+use xtask::bench::{Target, race_by_cpu_time};
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
 
 const GROWTH: Target = Target::AtMost(15.0);
 const PEAK_OVER_INPUT: Target = Target::AtMost(20.0);
@@ -75,8 +77,8 @@ fn measure(shape: Shape, job: Job, rounds: usize) -> Result<()> {
 
     let peaks = modules
         .each_ref()
-        .map(|words| counting::peak_of(|| run(words)) as f64);
-    let times = race(&modules, [&run], rounds);
+        .map(|words| peak_of(|| run(words)).1 as f64);
+    let times = race_by_cpu_time(&modules, [&run], rounds);
     let [small, large] = [0, 1].map(|size| times[size][0].as_secs_f64());
     let bytes = 4.0 * modules[1].len() as f64;
     let footprint = match shape {

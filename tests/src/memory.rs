@@ -1,32 +1,34 @@
-//! An allocator that knows the most memory that was ever in use.
+//! An allocator that knows the most memory that a thread ever had in use.
 
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::cell::Cell;
 
-struct Counting;
+/// The `#[global_allocator]` of a program that calls [`peak_of`].
+pub struct Counting;
 
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-static IN_USE: AtomicUsize = AtomicUsize::new(0);
-static PEAK: AtomicUsize = AtomicUsize::new(0);
+thread_local! {
+    /// Signed, since a thread may free what another took.
+    static IN_USE: Cell<isize> = const { Cell::new(0) };
+    static PEAK: Cell<isize> = const { Cell::new(0) };
+}
 
-/// The most bytes that `job` holds at one time, spare capacity included.
-pub(crate) fn peak_of(job: impl FnOnce()) -> usize {
-    let before = IN_USE.load(Relaxed);
-    PEAK.store(before, Relaxed);
-    job();
-    PEAK.load(Relaxed) - before
+/// Runs `job`, and gives the most bytes that it held at one time, spare capacity included.
+pub fn peak_of<T>(job: impl FnOnce() -> T) -> (T, usize) {
+    let before = IN_USE.get();
+    let probe = std::hint::black_box(Box::new(0u8));
+    assert!(IN_USE.get() > before, "the allocator is not `Counting`");
+    drop(probe);
+    PEAK.set(before);
+    let result = job();
+    (result, PEAK.get().abs_diff(before))
 }
 
 fn count(freed: usize, taken: usize) {
     let change = taken.wrapping_sub(freed);
-    PEAK.fetch_max(
-        IN_USE.fetch_add(change, Relaxed).wrapping_add(change),
-        Relaxed,
-    );
+    IN_USE.set(IN_USE.get().wrapping_add_unsigned(change));
+    PEAK.set(PEAK.get().max(IN_USE.get()));
 }
 
 // SAFETY: each call goes to the system allocator unchanged.
