@@ -279,9 +279,8 @@ impl Peers {
     /// The outcome of lavapipe at its better width, and that of SwiftShader.
     pub fn run(&mut self, job: &Job) -> Result<[Outcome; 2]> {
         let mut lavapipe = self.lavapipe[0].run(job)??;
-        // At the greater width it crashes on a draw.
-        if job.draw.is_none() {
-            let wide = self.lavapipe[1].run(job)??;
+        // At the greater width it crashes on some shaders.
+        if let Ok(wide) = self.lavapipe[1].run(job)? {
             lavapipe = std::cmp::min_by_key(lavapipe, wide, |it| it.timing.dispatch);
         }
         // It takes so long that its times vary little.

@@ -21,7 +21,8 @@ struct OpenLoop {
 pub(super) struct State {
     /// The first instruction of each label.
     addresses: Vec<u32>,
-    last_label: u32,
+    /// The address after the last jump, and its goal, if it was a bare `goto` and no label has followed.
+    plain_goto: Option<(u32, Label)>,
     /// The instructions whose first target is a label.
     patches: Vec<(usize, Label)>,
     rooms: Vec<Option<u32>>,
@@ -59,7 +60,7 @@ impl State {
         rooms[Label::END.index()] = Some(0);
         Self {
             addresses: vec![STOP; graph.labels.len()],
-            last_label: STOP,
+            plain_goto: None,
             patches: Vec::new(),
             rooms,
             free_rooms: Vec::new(),
@@ -158,24 +159,18 @@ impl Emitter<'_> {
             .room = room;
         }
         self.aim_at(goal);
+        self.flow.plain_goto = (direct && test.is_none()).then_some((self.here(), label));
         if let Some(test) = test {
             self.code.instrs[test].targets = [after_test, self.here()];
         }
     }
 
     pub(super) fn label(&mut self, id: NodeId, label: Label) {
-        // A `goto` that would only step to here is left out, unless that would move a label.
-        let last = self.code.instrs.len() - 1;
-        if self.flow.patches.last() == Some(&(last, label))
-            && let Some(&jump) = self.graph[label].jumps.last()
-            && self.graph[jump].op == (Op::Jump { label, when: None })
-            && self.analysis.is_direct(jump)
-            && self.flow.last_label != self.here()
-        {
+        // A `goto` that would only step to here is left out.
+        if self.flow.plain_goto.take() == Some((self.here(), label)) {
             self.flow.patches.pop();
             self.code.instrs.pop();
         }
-        self.flow.last_label = self.here();
         self.flow.addresses[label.index()] = self.here();
         let ended = self.graph[label].header.and_then(|_| self.flow.loops.pop());
         let plan = ended.and_then(|open| open.plan);
