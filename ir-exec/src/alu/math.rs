@@ -1,5 +1,5 @@
 //! The functions that differ between widths. Those for 32 bits have no branch and no call, so that
-//! they become vector code.
+//! they become vector code. `mul_add` rounds once on every processor, so all give the same bits.
 
 /// Exact, for subnormal numbers too.
 #[inline(always)]
@@ -23,7 +23,7 @@ pub(super) mod narrow {
     macro_rules! polynomial {
         ($x:expr; $first:expr $(, $next:expr)*) => {{
             let sum: f32 = $first;
-            $(let sum = sum * $x + $next;)*
+            $(let sum = sum.mul_add($x, $next);)*
             sum
         }};
     }
@@ -51,25 +51,25 @@ pub(super) mod narrow {
     /// The sine of `x - turns * π`, negated if `odd` is.
     #[inline(always)]
     fn reduced_sine(x: f32, turns: f32, odd: u32) -> f32 {
-        // The first two parts of π are short, so their products are exact.
-        let r = x - turns * 3.140_625 - turns * 9.675_026e-4 - turns * 1.509_958e-7;
+        // The second factor is what the nearest float to π has too much.
+        let r = turns.mul_add(8.742_278e-8, turns.mul_add(-PI, x));
         let square = r * r;
         // Taylor's series, with the last term bent so that the peak reaches 1.
         let rest = polynomial!(square;
             -2.45e-8, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0);
-        let sine = clamp(r + r * square * rest, -1.0, 1.0);
+        let sine = clamp((r * square).mul_add(rest, r), -1.0, 1.0);
         f32::from_bits(sine.to_bits() ^ odd << 31)
     }
 
     #[inline(always)]
     pub(crate) fn sin(x: f32) -> f32 {
-        let rounded = x * FRAC_1_PI + ROUNDER;
+        let rounded = x.mul_add(FRAC_1_PI, ROUNDER);
         reduced_sine(x, rounded - ROUNDER, rounded.to_bits())
     }
 
     #[inline(always)]
     pub(crate) fn cos(x: f32) -> f32 {
-        let rounded = x * FRAC_1_PI + 0.5 + ROUNDER;
+        let rounded = x.mul_add(FRAC_1_PI, 0.5) + ROUNDER;
         reduced_sine(x, rounded - ROUNDER - 0.5, rounded.to_bits())
     }
 
@@ -88,17 +88,22 @@ pub(super) mod narrow {
 
     #[inline(always)]
     pub(crate) fn log2(x: f32) -> f32 {
+        // The special cases are added, since a choice among results would become branches.
+        let only = |condition: bool, x: f32| f32::from_bits(x.to_bits() * u32::from(condition));
         let tiny = x < f32::MIN_POSITIVE;
-        let bits = (x * if tiny { 16_777_216.0 } else { 1.0 }).to_bits();
+        let bits = (x * (1.0 + only(tiny, 16_777_215.0))).to_bits();
         let power = bits.wrapping_sub(FRAC_1_SQRT_2.to_bits()) as i32 >> 23;
         let near_one = f32::from_bits(bits.wrapping_sub((power as u32) << 23));
         let s = (near_one - 1.0) / (near_one + 1.0);
         const K: f32 = 2.0 * LOG2_E;
         let series = polynomial!(s * s; K / 9.0, K / 7.0, K / 5.0, K / 3.0, K);
-        let log = (power as f32 - if tiny { 24.0 } else { 0.0 }) + s * series;
-        let log = if x < f32::INFINITY { log } else { x };
-        let log = if x < 0.0 { f32::NAN } else { log };
-        if x == 0.0 { f32::NEG_INFINITY } else { log }
+        let special = only(x == 0.0, f32::NEG_INFINITY).to_bits()
+            | only(x == f32::INFINITY, f32::INFINITY).to_bits()
+            | only((x < 0.0) | x.is_nan(), f32::NAN).to_bits();
+        s.mul_add(
+            series,
+            power as f32 - only(tiny, 24.0) + f32::from_bits(special),
+        )
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! What each operation on one lane means, said once for 32 and for 64 bits.
 //!
 //! Constant folding, uniform instructions and vector kernels all come from this table, so a result
-//! never depends on which of them made it. No operation can trap, and none is contracted into a
+//! never depends on which of them made it. No operation can trap, and no two are contracted into a
 //! fused multiply-add, so every processor gives the same numbers. `true` is all ones.
 
 mod math;

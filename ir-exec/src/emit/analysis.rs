@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::alu::Alu;
-use crate::graph::{Across, Graph, Label, Node, NodeId, Op, Shape, Span, Texel, Word};
+use crate::graph::{Across, Graph, Input, Label, Node, NodeId, Op, Shape, Span, Texel, Word};
 
 /// After this many passes over the graph, every loop variable is taken to vary.
 const PASSES: usize = 24;
@@ -22,6 +22,8 @@ pub(super) struct Analysis {
     direct: Vec<bool>,
     /// For a label: lanes may wait for it, or the code may come to it with no lane active.
     stops: Vec<bool>,
+    /// For a label: every jump to it is direct, so no lane ever waits there with its values.
+    together: Vec<bool>,
 }
 
 impl Analysis {
@@ -38,6 +40,7 @@ impl Analysis {
             next_stop: vec![Label::END; graph.nodes.len()],
             direct: vec![false; graph.nodes.len()],
             stops: vec![false; graph.labels.len()],
+            together: vec![false; graph.labels.len()],
         };
         let mut pass = 0;
         while analysis.propagate(graph, pass) {
@@ -68,6 +71,10 @@ impl Analysis {
 
     pub(super) fn is_stop(&self, label: Label) -> bool {
         self.stops[label.index()]
+    }
+
+    pub(super) fn come_together(&self, label: Label) -> bool {
+        self.together[label.index()]
     }
 
     /// The one varying part of an address, if the rest is uniform.
@@ -111,6 +118,7 @@ impl Analysis {
                     self.stops[nearest(&waiting).index()] |= self.stops[label.index()];
                     let jumps = &graph[label].jumps;
                     let together = jumps.iter().all(|&jump| self.is_direct(jump));
+                    self.together[label.index()] = together;
                     for (index, param) in node.results().enumerate() {
                         let uniform = |&jump: &NodeId| self.is_uniform(graph[jump].passed()[index]);
                         if !(together && jumps.iter().all(uniform)) {
@@ -174,11 +182,23 @@ impl Analysis {
                 .then_some(0)
         };
         let known = || graph.constant(node.args[1]);
+        // These start each chunk at a multiple of 8.
+        let counts_lanes = || {
+            let input = graph[node.args[0]].op;
+            matches!(
+                input,
+                Op::Input(Input::Lane | Input::LocalIndex, Shape::Step(1))
+            )
+        };
         let step = || match node.op {
             Op::Alu(Alu::IAdd) => Some(step(0)?.wrapping_add(step(1)?)),
             Op::Alu(Alu::ISub) => Some(step(0)?.wrapping_sub(step(1)?)),
             Op::Alu(Alu::IMul) => flat().or_else(|| Some(step(0)?.wrapping_mul(known()?))),
             Op::Alu(Alu::Shl) => flat().or_else(|| Some(step(0)?.wrapping_shl(known()?))),
+            Op::Alu(Alu::And) if counts_lanes() && known().is_some_and(|it| it & 7 == 7) => Some(1),
+            Op::Alu(Alu::Shr) if counts_lanes() && known().is_some_and(|it| it % 32 >= 3) => {
+                Some(0)
+            }
             Op::Alu(_) | Op::Wide(_) | Op::Measure(_) => flat(),
             Op::Load(access) if access.bytes == 4 => self.varying_part(node).and(flat()),
             Op::Across(Across::First | Across::Ballot(_) | Across::Scan(_, Span::All), 8..) => {

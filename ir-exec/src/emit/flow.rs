@@ -142,6 +142,10 @@ impl Emitter<'_> {
         let after_test = self.here();
         for (param, value) in moves(self.graph, self.analysis, node) {
             let (to, from) = (self.read(param), self.read(value));
+            if self.analysis.come_together(label) {
+                self.copy_whole(to, from);
+                continue;
+            }
             let kernel = match (to, from) {
                 (Register::Uniform(_), _) => Kernel::plain(copy_uniform),
                 (_, Register::Uniform(_)) => Variants::of::<Pass<U<0>>>().best(),

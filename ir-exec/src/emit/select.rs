@@ -1,8 +1,9 @@
-//! Chooses a kernel for each node, and lets it take in the nodes that only it reads.
+//! Chooses a kernel for each node, and lets it take in the nodes that are cheaper to compute than to keep.
 
 use smallvec::SmallVec;
 
 use super::analysis::Analysis;
+use super::lifetimes::moves;
 use crate::alu::{Alu, narrow};
 use crate::graph::{Across, Graph, Level, Node, NodeId, Op, Texel, Update, Word};
 use crate::machine::arithmetic::{self, Pattern, U, V};
@@ -28,7 +29,7 @@ pub(super) fn choose(graph: &Graph, analysis: &Analysis) -> Vec<Choice> {
     let mut selector = Selector {
         graph,
         analysis,
-        absorbed: vec![false; graph.nodes.len()],
+        is_read: vec![false; graph.word_count()],
     };
     // Backwards, so that a node is offered to its reader before it gets a kernel of its own.
     let order = analysis.order.iter().rev();
@@ -40,14 +41,14 @@ pub(super) fn choose(graph: &Graph, analysis: &Analysis) -> Vec<Choice> {
 struct Selector<'a> {
     graph: &'a Graph,
     analysis: &'a Analysis,
-    absorbed: Vec<bool>,
+    /// The words that the kernels chosen so far want in a register.
+    is_read: Vec<bool>,
 }
 
 /// A match in progress.
 #[derive(Clone, Copy)]
 struct Attempt {
-    args: [Option<Arg>; 5],
-    inner: [Option<NodeId>; 6],
+    args: [Option<Arg>; 6],
     level: Level,
     /// Whether a uniform word may stand for a varying one, at the price of a copy.
     may_spread: bool,
@@ -73,7 +74,7 @@ impl Selector<'_> {
         let regular = |bytes: u8| bytes == 4 && analysis.varying_part(node).is_some();
         let chosen: Option<Chosen> = match node.op {
             Op::Constant(_) | Op::Input(..) => return None,
-            _ if self.absorbed[id.index()] => return None,
+            Op::Alu(_) if !self.is_read[node.result().index()] => return None,
             Op::Label(_) | Op::Loop(_) | Op::Repeat(_) | Op::Jump { when: None, .. } => None,
             Op::Jump { .. } => Some(self.condition(node)),
             Op::Alu(alu) if uniform(node.args.len()) => {
@@ -144,16 +145,21 @@ impl Selector<'_> {
             Op::Across(..) => Some((Kernel::plain(across::any), args_of(node, 0..2))),
         };
         let (kernel, args) = chosen.unzip();
+        let args = args.unwrap_or_default();
+        let passed = moves(self.graph, analysis, node).into_iter().map(|it| it.1);
+        for word in args.iter().map(|arg| arg.word).chain(passed) {
+            self.is_read[word.index()] = true;
+        }
         Some(Choice {
             node: id,
             kernel,
-            args: args.unwrap_or_default(),
+            args,
         })
     }
 
-    fn condition(&mut self, jump: &Node) -> Chosen {
+    fn condition(&self, jump: &Node) -> Chosen {
         let word = jump.args[0];
-        let (id, test) = (self.graph.definition(word), &self.graph[word]);
+        let test = &self.graph[word];
         let uniform = self.analysis.is_uniform(word);
         if let Op::Alu(alu) = test.op
             && self.can_absorb(word, jump.level)
@@ -164,7 +170,6 @@ impl Selector<'_> {
                 self.first_fit(patterns::splits(alu), test)
             };
             if let Some(fused) = fused {
-                self.absorbed[id.index()] = true;
                 return fused;
             }
         }
@@ -181,24 +186,38 @@ impl Selector<'_> {
     }
 
     /// Moving a node into its only reader is free, unless that is in a loop that the node is not in.
+    /// So is repeating a quick one that loads a single register, since its reader loads no more.
     fn can_absorb(&self, word: Word, level: Level) -> bool {
-        self.analysis.uses(word) == 1 && self.graph[word].level == level
+        let node = &self.graph[word];
+        let can_repeat = || match (node.op, &node.args[..]) {
+            (Op::Alu(Alu::FMul | Alu::FAdd | Alu::FSub | Alu::IAdd), &[a, b]) => {
+                let is_leaf =
+                    |it: Word| self.analysis.uses(it) > 1 || !self.is_arithmetic(it, level);
+                match [a, b].map(|it| self.analysis.is_uniform(it)) {
+                    [true, false] => is_leaf(b),
+                    [false, true] => is_leaf(a),
+                    _ => a == b,
+                }
+            }
+            _ => false,
+        };
+        node.level == level && (self.analysis.uses(word) == 1 || can_repeat())
     }
 
-    fn first_fit(&mut self, rules: &[&Rule], node: &Node) -> Option<Chosen> {
+    fn is_arithmetic(&self, word: Word, level: Level) -> bool {
+        matches!(self.graph[word].op, Op::Alu(_)) && self.graph[word].level == level
+    }
+
+    fn first_fit(&self, rules: &[&Rule], node: &Node) -> Option<Chosen> {
         let (variants, attempt) = [false, true].into_iter().find_map(|may_spread| {
             let start = Attempt {
-                args: [None; 5],
-                inner: [None; 6],
+                args: [None; 6],
                 level: node.level,
                 may_spread,
             };
             let fit = |rule: &&Rule| Some((rule.1, self.fit_node(rule.0, node, start)?));
             rules.iter().find_map(fit)
         })?;
-        for inner in attempt.inner.into_iter().flatten() {
-            self.absorbed[inner.index()] = true;
-        }
         Some((
             variants.best(),
             attempt.args.into_iter().flatten().collect(),
@@ -227,8 +246,6 @@ impl Selector<'_> {
             Pattern::Node(..)
                 if !uniform && !attempt.may_spread && self.can_absorb(word, attempt.level) =>
             {
-                *attempt.inner.iter_mut().find(|slot| slot.is_none())? =
-                    Some(self.graph.definition(word));
                 return self.fit_node(pattern, &self.graph[word], attempt);
             }
             _ => return None,

@@ -21,8 +21,8 @@ pub(super) struct Pointer {
     /// What is still to be added. One of these goes into the access itself.
     pub(super) terms: SmallVec<[Term; 2]>,
     pub(super) target: Target,
-    /// Whether nothing follows in its buffer. An array there goes on as far as the buffer does,
-    /// whatever length it declares: the conformance suite relies on that.
+    /// Whether nothing follows in its buffer. An array or vector there goes on as far as the buffer
+    /// does, whatever length it declares: the conformance suite relies on that.
     pub(super) is_last: bool,
 }
 
@@ -236,7 +236,10 @@ impl Lowerer<'_> {
             _ => self.layouts.stride(ty, pointer.target.spacing)?,
         };
         let is_open = std::mem::take(&mut pointer.is_last)
-            && matches!(module.type_kind(ty), TypeKind::Array { .. });
+            && matches!(
+                module.type_kind(ty),
+                TypeKind::Array { .. } | TypeKind::Vector { .. }
+            );
         let count = module
             .part_count(ty)
             .filter(|_| !is_open)

@@ -3,9 +3,10 @@
 
 use std::marker::PhantomData;
 
+use super::arithmetic::on_lanes;
 use super::patterns::kernel_for;
 use super::raw::{Isa, Vectorized};
-use super::{BLOCK, Block, Chunk, Instr, Machine, Variants, blend};
+use super::{BLOCK, Block, Chunk, Instr, Machine, Variants};
 use crate::alu::{Alu, Function, narrow};
 use crate::graph::{Across, Op, Span};
 
@@ -111,14 +112,14 @@ struct Scan<F>(PhantomData<F>);
 
 /// Lane `n` gets the lane of `values` that `from(n)` names, or `fill` if that is negative.
 #[inline(always)]
-fn moved(values: Chunk, fill: u32, from: impl Fn(isize) -> isize) -> Chunk {
+fn moved<I: Isa>(values: Chunk, fill: u32, from: impl Fn(isize) -> isize) -> Chunk {
     let mut result = [fill; 8];
     for (lane, result) in result.iter_mut().enumerate() {
         if let Ok(from) = usize::try_from(from(lane as isize)) {
             *result = values[from];
         }
     }
-    result
+    I::whole(result)
 }
 
 impl<F: Function> Vectorized for Scan<F> {
@@ -132,40 +133,62 @@ impl<F: Function> Vectorized for Scan<F> {
             machine.lanes(instr.results[0]).0,
         );
         let identity = machine.uniform(instr.args[1]);
-        let combine = |a, b| super::arithmetic::on_lanes::<F>(a, b, [0; 8], [0; 8]);
         for live in machine.active.blocks() {
-            let (values, results) = (
-                &values[live.block as usize].0,
-                &results[live.block as usize].0,
-            );
-            let read =
-                |chunk: usize| blend(live.bits, chunk % 4, values[chunk % 4].get(), [identity; 8]);
-            for first in (0..4).step_by(size / 8) {
-                let (cluster, mut before) = (first..first + size / 8, [identity; 8]);
-                if span == Span::All {
-                    let sum = cluster
-                        .clone()
-                        .fold(before, |sum, it| combine(sum, read(it)));
-                    let sum = combine(sum, moved(sum, 0, |lane| lane ^ 4));
-                    let sum = combine(sum, moved(sum, 0, |lane| lane ^ 2));
-                    let sum = F::apply(sum[0], sum[1], 0, 0);
-                    cluster.for_each(|chunk| results[chunk % 4].set([sum; 8]));
-                    continue;
-                }
-                for chunk in cluster {
-                    let sum = read(chunk);
-                    let sum = combine(moved(sum, identity, |lane| lane - 1), sum);
-                    let sum = combine(moved(sum, identity, |lane| lane - 2), sum);
-                    let sum = combine(before, combine(moved(sum, identity, |lane| lane - 4), sum));
-                    results[chunk % 4].set(match span {
-                        Span::Exclusive => moved(sum, before[0], |lane| lane - 1),
-                        Span::Inclusive | Span::All => sum,
-                    });
-                    before = [sum[7]; 8];
-                }
+            let (values, results) = (&values[live.block as usize], &results[live.block as usize]);
+            let mut chunks = [[identity; 8]; 4];
+            for (at, chunk) in chunks.iter_mut().enumerate() {
+                *chunk = I::blend(live.bits >> (8 * at), values.0[at].get(), *chunk);
+            }
+            match size {
+                8 => Self::scan::<I, 1>(span, identity, &chunks, results),
+                16 => Self::scan::<I, 2>(span, identity, &chunks, results),
+                _ => Self::scan::<I, 4>(span, identity, &chunks, results),
             }
         }
         pc + 1
+    }
+}
+
+impl<F: Function> Scan<F> {
+    /// Scans a block whose clusters are `N` chunks each.
+    #[inline(always)]
+    fn scan<I: Isa, const N: usize>(
+        span: Span,
+        identity: u32,
+        chunks: &[Chunk; 4],
+        results: &Block,
+    ) {
+        let clusters = chunks.as_chunks::<N>().0.iter();
+        for (cluster, results) in clusters.zip(results.0.as_chunks::<N>().0) {
+            if span == Span::All {
+                let mut sum = cluster[0];
+                for &chunk in &cluster[1..] {
+                    sum = Self::combine::<I>(sum, chunk);
+                }
+                let sum = Self::combine::<I>(sum, moved::<I>(sum, 0, |lane| lane ^ 4));
+                let sum = Self::combine::<I>(sum, moved::<I>(sum, 0, |lane| lane ^ 2));
+                let sum = F::apply(sum[0], sum[1], 0, 0);
+                results.iter().for_each(|result| result.set([sum; 8]));
+                continue;
+            }
+            let mut before = identity;
+            for (&sum, result) in cluster.iter().zip(results) {
+                let sum = Self::combine::<I>(moved::<I>(sum, identity, |lane| lane - 1), sum);
+                let sum = Self::combine::<I>(moved::<I>(sum, identity, |lane| lane - 2), sum);
+                let sum = Self::combine::<I>(moved::<I>(sum, identity, |lane| lane - 4), sum);
+                let sum = Self::combine::<I>([before; 8], sum);
+                result.set(match span {
+                    Span::Exclusive => moved::<I>(sum, before, |lane| lane - 1),
+                    Span::Inclusive | Span::All => sum,
+                });
+                before = sum[7];
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn combine<I: Isa>(a: Chunk, b: Chunk) -> Chunk {
+        I::whole(on_lanes::<F>(a, b, [0; 8], [0; 8]))
     }
 }
 
@@ -196,41 +219,43 @@ impl Vectorized for Derivative {
             machine.lanes(instr.args[0]).0,
             machine.lanes(instr.results[0]).0,
         );
-        let subtract = |a, b| super::arithmetic::on_lanes::<narrow::FSub>(a, b, [0; 8], [0; 8]);
         for live in machine.active.blocks() {
             let (values, results) = (&values[live.block as usize], &results[live.block as usize]);
-            for (chunk, (value, result)) in values.0.iter().zip(&results.0).enumerate() {
-                let value = value.get();
-                result.set(match (is_vertical, is_fine) {
-                    (false, true) => {
-                        subtract(moved(value, 0, |it| it | 1), moved(value, 0, |it| it & !1))
-                    }
-                    (true, true) => {
-                        subtract(moved(value, 0, |it| it | 2), moved(value, 0, |it| it & !2))
-                    }
-                    (false, false) => subtract(
-                        moved(value, 0, |it| it & 4 | 1),
-                        moved(value, 0, |it| it & 4),
-                    ),
-                    (true, false) => subtract(
-                        moved(value, 0, |it| it & 4 | 2),
-                        moved(value, 0, |it| it & 4),
-                    ),
-                });
-                for quad in [8 * chunk, 8 * chunk + 4] {
-                    if !matches!(live.bits >> quad & 15, 0 | 15) {
-                        mend_quad(
-                            values,
-                            results,
-                            quad,
-                            live.bits,
-                            if is_vertical { 2 } else { 1 },
-                        );
-                    }
+            match (is_vertical, is_fine) {
+                (false, true) => differences::<I>(values, results, |it| it & !1, 1),
+                (true, true) => differences::<I>(values, results, |it| it & !2, 2),
+                (false, false) => differences::<I>(values, results, |it| it & 4, 1),
+                (true, false) => differences::<I>(values, results, |it| it & 4, 2),
+            }
+            let broken = (live.bits ^ live.bits >> 1) & 0x7777_7777;
+            if broken != 0 {
+                for quad in (0..BLOCK).step_by(4).filter(|quad| broken >> quad & 7 != 0) {
+                    mend_quad(
+                        values,
+                        results,
+                        quad,
+                        live.bits,
+                        1 + usize::from(is_vertical),
+                    );
                 }
             }
         }
         pc + 1
+    }
+}
+
+/// Each lane gets the change from the lane that `from` names to the one `step` further on.
+#[inline(always)]
+fn differences<I: Isa>(
+    values: &Block,
+    results: &Block,
+    from: impl Fn(isize) -> isize,
+    step: isize,
+) {
+    for (value, result) in values.0.iter().zip(&results.0) {
+        let start = moved::<I>(value.get(), 0, &from);
+        let end = moved::<I>(value.get(), 0, |lane| from(lane) + step);
+        result.set(on_lanes::<narrow::FSub>(end, start, [0; 8], [0; 8]));
     }
 }
 

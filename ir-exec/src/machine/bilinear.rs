@@ -3,7 +3,9 @@
 
 use std::array::from_fn;
 
-use super::raw::{Elements, Isa, Vectorized, to_signed};
+use bytemuck::{Pod, cast};
+
+use super::raw::{Elements, Isa, Vectorized};
 use super::sampling::{FARTHEST, sample_any};
 use super::{Chunk, Instr, Machine};
 use crate::{AddressMode, Filter, ImageKind, Sampler};
@@ -19,8 +21,13 @@ macro_rules! lanes {
             all[$lane] = $value;
             $lane += 1;
         }
-        all
+        in_register::<I, _>(all)
     }};
+}
+
+#[inline(always)]
+fn in_register<I: Isa, T: Pod>(lanes: [T; 8]) -> [T; 8] {
+    cast(I::whole(cast(lanes)))
 }
 
 struct Picture<'a> {
@@ -47,11 +54,10 @@ impl Vectorized for Sample {
         for live in machine.active.blocks() {
             let block = live.block as usize;
             for chunk in (0..4).filter(|chunk| (live.bits >> (8 * chunk)) as u8 != 0) {
-                let read =
-                    |at: usize| bytemuck::cast::<Chunk, Floats>(args[at][block].0[chunk].get());
+                let read = |at: usize| cast::<Chunk, Floats>(args[at][block].0[chunk].get());
                 let color = picture.sample::<I>(read(0), read(1), read(2));
-                for component in 0..4 {
-                    let words = lanes!(|lane| (color[component][lane] / 255.0).to_bits());
+                for (component, white) in WHITE.into_iter().enumerate() {
+                    let words = lanes!(|lane| (color[component][lane] / white).to_bits());
                     results[component][block].0[chunk].set(words);
                 }
             }
@@ -68,18 +74,30 @@ fn clamp(x: f32, low: f32, high: f32) -> f32 {
 }
 
 #[inline(always)]
-fn mix(a: Floats, b: Floats, share: Floats) -> Floats {
-    lanes!(|lane| a[lane] + (b[lane] - a[lane]) * share[lane])
+fn mix<I: Isa>(a: Floats, b: Floats, share: Floats) -> Floats {
+    lanes!(|lane| (b[lane] - a[lane]).mul_add(share[lane], a[lane]))
 }
 
+/// What [`component`] gives for a byte of all ones. Leaving a byte in its place saves a shift.
+const WHITE: [f32; 4] = [255.0, 65_280.0, 16_711_680.0, 255.0];
+
 #[inline(always)]
-fn component(texels: Chunk, component: usize) -> Floats {
-    lanes!(|lane| (texels[lane] >> (8 * component) & 255) as i32 as f32)
+fn component<I: Isa>(texels: Chunk, component: usize) -> Floats {
+    match component {
+        3 => lanes!(|lane| (texels[lane] >> 24) as i32 as f32),
+        _ => lanes!(|lane| (texels[lane] & 255 << (8 * component)) as i32 as f32),
+    }
+}
+
+/// Of a whole number from 0 to 2^23. Adding that leaves it in the low bits.
+#[inline(always)]
+fn to_index<I: Isa>(whole: Floats) -> Chunk {
+    lanes!(|lane| (whole[lane] + 8_388_608.0).to_bits() & 0x7F_FFFF)
 }
 
 /// The texel that each whole number stands for.
 #[inline(always)]
-fn wrap(at: Floats, size: Floats, mode: AddressMode) -> Chunk {
+fn wrap<I: Isa>(at: Floats, size: Floats, mode: AddressMode) -> Chunk {
     let modulo = |at: f32, size: f32| at - (at / size).floor() * size;
     let mirror = |at: f32| (at + 0.5).abs() - 0.5;
     let at: Floats = match mode {
@@ -92,8 +110,7 @@ fn wrap(at: Floats, size: Floats, mode: AddressMode) -> Chunk {
         AddressMode::MirrorClampToEdge => lanes!(|lane| mirror(at[lane])),
         AddressMode::ClampToEdge | AddressMode::ClampToBorder => at,
     };
-    // Adding 2^23 leaves a small whole number in the low bits.
-    lanes!(|lane| (clamp(at[lane], 0.0, size[lane] - 1.0) + 8_388_608.0).to_bits() & 0xFFFF)
+    to_index::<I>(lanes!(|lane| clamp(at[lane], 0.0, size[lane] - 1.0)))
 }
 
 impl<'a> Picture<'a> {
@@ -127,7 +144,7 @@ impl<'a> Picture<'a> {
         })
     }
 
-    /// Components from 0 to 255.
+    /// Components from 0 to [`WHITE`].
     #[inline(always)]
     fn sample<I: Isa>(&self, u: Floats, v: Floats, lod: Floats) -> [Floats; 4] {
         let [magnify, minify] =
@@ -137,92 +154,129 @@ impl<'a> Picture<'a> {
         if self.sampler.mipmap == Filter::Nearest {
             level = lanes!(|lane| (level[lane] + 0.5).ceil() - 1.0);
         }
+        let mut place = [u, v];
+        for (place, mode) in place.iter_mut().zip(self.sampler.address) {
+            if mode == AddressMode::Repeat {
+                *place = lanes!(|lane| place[lane] - place[lane].floor());
+            }
+        }
         let finer: Floats = lanes!(|lane| level[lane].floor());
         let share: Floats = lanes!(|lane| level[lane] - finer[lane]);
-        let mut color = self.at_level::<I>(u, v, finer, linear);
-        if I::signs(lanes!(|lane| u32::from(share[lane] > 0.0).wrapping_neg())) != 0 {
-            let coarser = self.at_level::<I>(u, v, lanes!(|lane| level[lane].ceil()), linear);
+        let mut color = self.at_level::<I>(place, finer, linear);
+        if !I::is_zero(cast(share)) {
+            let coarser = self.at_level::<I>(place, lanes!(|lane| level[lane].ceil()), linear);
             for component in 0..4 {
-                color[component] = mix(color[component], coarser[component], share);
+                color[component] = mix::<I>(color[component], coarser[component], share);
             }
         }
         color
-    }
-
-    /// The texels on either side of each place along one axis, and the share of the second.
-    #[inline(always)]
-    fn locate(
-        &self,
-        axis: usize,
-        place: Floats,
-        size: Chunk,
-        linear: Floats,
-    ) -> ([Chunk; 2], Floats) {
-        let size = lanes!(|lane| size[lane] as i32 as f32);
-        let at: Floats = lanes!(|lane| clamp(
-            place[lane] * size[lane] - 0.5 * linear[lane],
-            -FARTHEST,
-            FARTHEST
-        ));
-        let share = lanes!(|lane| (at[lane] - at[lane].floor()) * linear[lane]);
-        let first: Floats = lanes!(|lane| at[lane].floor() + self.offset[axis]);
-        let mode = self.sampler.address[axis];
-        (
-            [
-                wrap(first, size, mode),
-                wrap(lanes!(|lane| first[lane] + 1.0), size, mode),
-            ],
-            share,
-        )
     }
 
     /// `linear` is 1 where the filter is, and 0 where it takes the nearest texel.
     #[inline(always)]
-    fn at_level<I: Isa>(&self, u: Floats, v: Floats, level: Floats, linear: Floats) -> [Floats; 4] {
-        let level: Chunk = lanes!(|lane| to_signed(level[lane]) as u32 & 15);
-        let width: Chunk = lanes!(|lane| (self.size[0] >> level[lane]).max(1));
-        let height: Chunk = lanes!(|lane| (self.size[1] >> level[lane]).max(1));
-        let start = I::look_up(&self.starts, level);
-        let (x, across) = self.locate(0, u, width, linear);
-        let (y, down) = self.locate(1, v, height, linear);
-        let top: Chunk = lanes!(|lane| y[0][lane]
-            .wrapping_mul(width[lane])
-            .wrapping_add(start[lane]));
-        let top_left = I::gather(
-            self.texels,
-            lanes!(|lane| top[lane].wrapping_add(x[0][lane])),
-        );
-        let mut color = [[0.0; 8]; 4];
-        if self.sampler.magnify == Filter::Nearest && self.sampler.minify == Filter::Nearest {
-            for (at, color) in color.iter_mut().enumerate() {
-                *color = component(top_left, at);
-            }
-            return color;
+    fn locate<I: Isa>(&self, axis: usize, place: Floats, level: Chunk, linear: Floats) -> Span {
+        let count: Chunk = lanes!(|lane| (self.size[axis] >> (level[lane] & 15)).max(1));
+        let size: Floats = lanes!(|lane| count[lane] as i32 as f32);
+        let at: Floats = lanes!(|lane| place[lane] * size[lane] - 0.5 * linear[lane]);
+        let at: Floats = lanes!(|lane| clamp(at[lane], -FARTHEST, FARTHEST));
+        let floor: Floats = lanes!(|lane| at[lane].floor());
+        Span {
+            count,
+            size,
+            first: lanes!(|lane| floor[lane] + self.offset[axis]),
+            share: lanes!(|lane| (at[lane] - floor[lane]) * linear[lane]),
         }
-        let bottom: Chunk = lanes!(|lane| y[1][lane]
-            .wrapping_mul(width[lane])
-            .wrapping_add(start[lane]));
-        let top_right = I::gather(
-            self.texels,
-            lanes!(|lane| top[lane].wrapping_add(x[1][lane])),
-        );
-        let bottom_left = I::gather(
-            self.texels,
-            lanes!(|lane| bottom[lane].wrapping_add(x[0][lane])),
-        );
-        let bottom_right = I::gather(
-            self.texels,
-            lanes!(|lane| bottom[lane].wrapping_add(x[1][lane])),
-        );
-        for (at, color) in color.iter_mut().enumerate() {
-            let upper = mix(component(top_left, at), component(top_right, at), across);
-            let lower = mix(
-                component(bottom_left, at),
-                component(bottom_right, at),
-                across,
-            );
-            *color = mix(upper, lower, down);
-        }
-        color
     }
+
+    #[inline(always)]
+    fn at_level<I: Isa>(&self, [u, v]: [Floats; 2], level: Floats, linear: Floats) -> [Floats; 4] {
+        let level = to_index::<I>(level);
+        let (x, y) = (
+            self.locate::<I>(0, u, level, linear),
+            self.locate::<I>(1, v, level, linear),
+        );
+        let (start, width) = (I::look_up(&self.starts, level), x.count);
+        let [upper, lower] = if x.is_inside::<I>() & y.is_inside::<I>() {
+            let top = texel_at::<I>(start, width, to_index::<I>(x.first), to_index::<I>(y.first));
+            let bottom = lanes!(|lane| top[lane].wrapping_add(width[lane]));
+            [
+                I::gather_pairs(self.texels, top),
+                I::gather_pairs(self.texels, bottom),
+            ]
+        } else {
+            let [left, right] = x.wrapped::<I>(self.sampler.address[0]);
+            let [top, bottom] = y.wrapped::<I>(self.sampler.address[1]);
+            [
+                [
+                    I::gather(self.texels, texel_at::<I>(start, width, left, top)),
+                    I::gather(self.texels, texel_at::<I>(start, width, right, top)),
+                ],
+                [
+                    I::gather(self.texels, texel_at::<I>(start, width, left, bottom)),
+                    I::gather(self.texels, texel_at::<I>(start, width, right, bottom)),
+                ],
+            ]
+        };
+        let shares = [x.share, y.share];
+        [
+            filter::<I>(upper, lower, shares, 0),
+            filter::<I>(upper, lower, shares, 1),
+            filter::<I>(upper, lower, shares, 2),
+            filter::<I>(upper, lower, shares, 3),
+        ]
+    }
+}
+
+/// The two texels that each lane filters along one axis of its level.
+struct Span {
+    count: Chunk,
+    size: Floats,
+    first: Floats,
+    /// The weight of the second.
+    share: Floats,
+}
+
+impl Span {
+    #[inline(always)]
+    fn is_inside<I: Isa>(&self) -> bool {
+        let room: Floats = lanes!(|lane| self.size[lane] - 2.0 - self.first[lane]);
+        I::signs(lanes!(
+            |lane| self.first[lane].to_bits() | room[lane].to_bits()
+        )) == 0
+    }
+
+    #[inline(always)]
+    fn wrapped<I: Isa>(&self, mode: AddressMode) -> [Chunk; 2] {
+        let second = lanes!(|lane| self.first[lane] + 1.0);
+        [
+            wrap::<I>(self.first, self.size, mode),
+            wrap::<I>(second, self.size, mode),
+        ]
+    }
+}
+
+#[inline(always)]
+fn texel_at<I: Isa>(start: Chunk, width: Chunk, x: Chunk, y: Chunk) -> Chunk {
+    let row: Chunk = lanes!(|lane| y[lane].wrapping_mul(width[lane]).wrapping_add(start[lane]));
+    lanes!(|lane| row[lane].wrapping_add(x[lane]))
+}
+
+#[inline(always)]
+fn filter<I: Isa>(
+    upper: [Chunk; 2],
+    lower: [Chunk; 2],
+    [across, down]: [Floats; 2],
+    at: usize,
+) -> Floats {
+    let upper = mix::<I>(
+        component::<I>(upper[0], at),
+        component::<I>(upper[1], at),
+        across,
+    );
+    let lower = mix::<I>(
+        component::<I>(lower[0], at),
+        component::<I>(lower[1], at),
+        across,
+    );
+    mix::<I>(upper, lower, down)
 }

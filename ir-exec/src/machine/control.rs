@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::arithmetic::Expr;
 use super::raw::{Isa, Vectorized};
-use super::{Instr, Live, Machine, STOP, blend};
+use super::{Instr, Live, Machine, STOP};
 use crate::alu::Function;
 
 pub(crate) fn goto(_: &mut Machine, instr: &Instr, _: usize) -> usize {
@@ -134,12 +134,8 @@ impl<E: Expr> Vectorized for Pass<E> {
         for live in mask.blocks() {
             let block = live.block as usize;
             for (chunk, old) in results[block].0.iter().enumerate() {
-                old.set(blend(
-                    live.bits,
-                    chunk,
-                    E::eval(bound, block, chunk),
-                    old.get(),
-                ));
+                let new = E::eval(bound, block, chunk);
+                old.set(I::blend(live.bits >> (8 * chunk), new, old.get()));
             }
         }
         pc + 1

@@ -8,10 +8,10 @@ use std::sync::atomic::{Ordering, fence as thread_fence};
 
 use bytemuck::Pod;
 
-use super::arithmetic::Expr;
+use super::arithmetic::{Expr, on_lanes};
 use super::raw::{Elements, Isa, Vectorized};
 use super::{BLOCK, Block, Chunk, Instr, Machine, regions};
-use crate::alu::{Alu, Function};
+use crate::alu::{Alu, Function, narrow};
 use crate::graph::{Op, Shape, Update};
 
 /// The element that one lane addresses, as index 0.
@@ -62,14 +62,23 @@ fn view<'m>(machine: &'m Machine, instr: &Instr) -> View<'m> {
     }
 }
 
+/// Zero in each lane whose index is where even steps from `first` lead.
+#[inline(always)]
+fn strays_from(first: u32, mut indexes: Chunk, step: u32) -> Chunk {
+    for (lane, index) in (0..).zip(&mut indexes) {
+        *index = index.wrapping_sub(step.wrapping_mul(lane)) ^ first;
+    }
+    indexes
+}
+
+#[inline(always)]
+fn or(a: Chunk, b: Chunk) -> Chunk {
+    on_lanes::<narrow::Or>(a, b, [0; 8], [0; 8])
+}
+
 #[inline(always)]
 fn rises_by<I: Isa>(indexes: Chunk, step: u32) -> bool {
-    let mut differs = [0; 8];
-    for lane in 0..8 {
-        let expected = indexes[0].wrapping_add(step.wrapping_mul(lane as u32));
-        differs[lane] = u32::from(indexes[lane] != expected).wrapping_neg();
-    }
-    I::signs(differs) == 0
+    I::is_zero(strays_from(indexes[0], indexes, step))
 }
 
 #[inline(never)]
@@ -120,6 +129,18 @@ impl Vectorized for Load {
             }
             _ => {
                 for (indexes, results, bits) in blocks {
+                    let firsts = firsts(indexes);
+                    let mut strays = [0; 8];
+                    for (indexes, first) in indexes.0.iter().zip(firsts) {
+                        strays = or(strays, strays_from(first, indexes.get(), view.step));
+                    }
+                    let last = firsts[0].max(firsts[1]).max(firsts[2].max(firsts[3]));
+                    if I::is_zero(strays) && chunks.can_read(last) {
+                        for (result, first) in results.0.iter().zip(firsts) {
+                            result.set(chunks.get(first));
+                        }
+                        continue;
+                    }
                     for chunk in (0..4).filter(|chunk| (bits >> (8 * chunk)) as u8 != 0) {
                         let indexes = indexes.0[chunk].get();
                         let (first, result) = (indexes[0], &results.0[chunk]);
@@ -317,7 +338,6 @@ pub(crate) fn atomic_any(machine: &mut Machine, instr: &Instr, pc: usize) -> usi
 /// The kernel of a 32-bit atomic with at most one varying part in its address.
 pub(crate) fn atomic_kernel(alu: Alu, uniform_address: bool) -> Option<super::Kernel> {
     use super::{Kernel, patterns::kernel_for};
-    use crate::alu::narrow;
     let choose = |once, each| Kernel::plain(if uniform_address { once } else { each });
     kernel_for!(alu, |F| choose(atomic_once::<F>, atomic_each::<F>), narrow:
         IAdd UMin UMax SMin SMax And Or Xor)

@@ -341,14 +341,3 @@ impl<'a> Machine<'a> {
         resource.and_then(|it| it.memory).unwrap_or(Region::EMPTY)
     }
 }
-
-/// `new` in the lanes of a block's chunk that have a bit, and `old` in the others.
-#[inline(always)]
-fn blend(bits: u32, chunk: usize, new: Chunk, old: Chunk) -> Chunk {
-    let mut mixed = [0; 8];
-    for lane in 0..8 {
-        let chosen = bits & 1 << (8 * chunk + lane) != 0;
-        mixed[lane] = if chosen { new[lane] } else { old[lane] };
-    }
-    mixed
-}

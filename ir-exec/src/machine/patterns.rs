@@ -1,7 +1,7 @@
 //! The expressions that have a kernel of their own. Any other runs a lane at a time.
 //!
 //! In a pattern, `v0` is the first argument in a varying register and `u1` the second in a uniform
-//! one. A kernel is bound by its loads and its store, so an operation that joins a pattern is
+//! one. `length2` and `length3` are the squared lengths of the first two or three. A kernel is bound by its loads and its store, so an operation that joins a pattern is
 //! nearly free.
 
 use std::sync::LazyLock;
@@ -20,11 +20,15 @@ macro_rules! expr {
     (v2) => { V<2> };
     (v3) => { V<3> };
     (v4) => { V<4> };
+    (v5) => { V<5> };
     (u0) => { U<0> };
     (u1) => { U<1> };
     (u2) => { U<2> };
     (u3) => { U<3> };
     (u4) => { U<4> };
+    (u5) => { U<5> };
+    (length2) => { expr!((FAdd (FMul v0 v0) (FMul v1 v1))) };
+    (length3) => { expr!((FAdd length2 (FMul v2 v2))) };
     (($function:ident $($operand:tt)*)) => { Apply<narrow::$function, $(expr!($operand)),*> };
 }
 
@@ -38,23 +42,25 @@ macro_rules! rules {
 /// uniform argument before a varying one.
 #[rustfmt::skip]
 const MAPS: &[Rule] = rules! { Map:
-    // Lengths, dot products and matrix products.
-    (FAdd (FAdd (FMul v0 v0) (FMul v1 v1)) (FMul v2 v2))
+    // Lengths, dot products and matrix products. The divider works beside the other units.
+    (FDiv u3 (Sqrt (FAdd length3 u4))) (FDiv u3 (Sqrt length3))
+    (FSub (Sqrt length3) u3) (FSub (Sqrt length2) u2) (Sqrt length3) (Sqrt length2)
+    (FDiv u0 (Sqrt (FAdd v1 u2))) (FDiv u0 (Sqrt v1)) (FSub (Sqrt v0) u1)
+    length3
+    (FAdd (FAdd (FMul v0 u1) (FMul v2 u3)) (FMul v4 u5))
+    (FAdd (FAdd (FMul v0 v1) (FMul v2 v3)) (FMul v4 v5))
     (FAdd (FAdd (FMul v0 u1) (FMul v2 u3)) u4)
     (FAdd (FAdd (FMul v0 u1) (FMul v2 u3)) v4)
     (FAdd (FAdd (FMul v0 v1) (FMul v2 v3)) v4)
-    (FAdd (FMul v0 v0) (FMul v1 v1))
+    length2
     (FAdd (FMul v0 u1) (FMul v2 u3))
     (FAdd (FMul v0 v1) (FMul v2 v3))
+    (FAdd (FSub (FMul v0 v1) (FMul v2 v3)) u4)
     (FAdd (FSub (FMul v0 v1) (FMul v2 v3)) v4)
     (FSub (FMul v0 v1) (FMul v2 v3))
-    (Sqrt (FAdd (FMul v0 v0) (FMul v1 v1)))
-    (FDiv u0 (Sqrt (FAdd v1 u2)))
-    (FDiv u0 (Sqrt v1))
-    (FSub (Sqrt v0) u1)
 
     // Products with sums.
-    (FAdd (FMul (FMul v0 u1) v2) v3)
+    (FAdd (FMul (FMul v0 u1) v2) u3) (FAdd (FMul (FMul v0 u1) v2) v3)
     (FAdd (FMul (FSub v0 v1) v2) v3)
     (FAdd (FMul v0 u1) u2) (FAdd (FMul v0 u1) v2) (FAdd (FMul v0 v1) u2) (FAdd (FMul v0 v1) v2)
     (FSub (FMul v0 u1) u2) (FSub (FMul v0 u1) v2) (FSub (FMul v0 v1) v2)
@@ -63,11 +69,16 @@ const MAPS: &[Rule] = rules! { Map:
     (FMul (FMul v0 u1) v2) (FMul (FMul v0 v1) u2) (FMul (FMul v0 v1) v2)
     (FMul (FAdd v0 u1) u2) (FMul (FAdd v0 v1) u2) (FMul (FAdd v0 v1) v2)
     (FMul (FSub v0 v1) u2) (FMul (FSub v0 v1) v2) (FMul (FSub u0 v1) v2)
-    (FAdd (FAdd v0 u1) v2) (FAdd (FAdd v0 v1) v2)
+    (FAdd (FAdd v0 u1) v2) (FAdd (FAdd v0 v1) v2) (FAdd (FSub v0 v1) v2)
     (FSub v0 (Floor v0))
-    (FMin (FMax v0 u1) u2)
+    (FMin (FMax (FAdd (FMul v0 u1) u2) u3) u4) (FMin (FMax v0 u1) u2)
+    (FDiv (FMul v0 v1) v2) (FDiv u0 (FMul v1 v2))
+
+    // Waves and powers.
+    (Sin (FMul v0 u1)) (Cos (FMul v0 u1)) (Exp2 (FMul v0 u1))
 
     // Indexes.
+    (IAdd (SMin (SMax (IAdd v0 u1) u2) u3) v4)
     (IAdd (IMul v0 u1) u2) (IAdd (IMul v0 u1) v2) (IAdd (IMul v0 v1) v2)
     (IAdd (Shl v0 u1) v2) (IAdd (IAdd v0 v1) u2) (IAdd (IAdd v0 u1) v2) (IAdd (IAdd v0 v1) v2)
     (SMin (SMax (IAdd v0 u1) u2) u3) (SMin (SMax v0 u1) u2)
@@ -100,7 +111,7 @@ const MAPS: &[Rule] = rules! { Map:
     (FAdd v0 u1) (FAdd v0 v1) (FSub v0 u1) (FSub u0 v1) (FSub v0 v1) (FMul v0 u1) (FMul v0 v1)
     (FDiv v0 u1) (FDiv u0 v1) (FDiv v0 v1) (Fma v0 u1 v2) (Fma v0 v1 u2) (Fma v0 v1 v2)
     (FMin v0 u1) (FMin v0 v1) (FMax v0 u1) (FMax v0 v1)
-    (FEq v0 v1) (FLt v0 u1) (FLt u0 v1) (FLt v0 v1) (FLe v0 u1) (FLe u0 v1) (FLe v0 v1)
+    (FEq v0 v1) (FLt length2 u2) (FLt v0 u1) (FLt u0 v1) (FLt v0 v1) (FLe v0 u1) (FLe u0 v1) (FLe v0 v1)
     (Sqrt v0) (Floor v0) (Ceil v0) (Trunc v0) (RoundEven v0)
     (Sin v0) (Cos v0) (Exp2 v0) (Log2 v0) (Atan2 v0 v1) (Tanh v0)
     (FToS v0) (FToU v0) (SToF v0) (UToF v0) (FromHalf v0) (ToHalf v0)
@@ -109,7 +120,7 @@ const MAPS: &[Rule] = rules! { Map:
 /// Conditions that go straight into a jump.
 #[rustfmt::skip]
 const SPLITS: &[Rule] = rules! { Split:
-    (FLt u0 (FAdd v1 v2))
+    (FLt u2 length2) (FLt length2 u2) (FLt u0 (FAdd v1 v2))
     (Eq v0 u1) (Eq v0 v1) (Ne v0 u1) (Ne v0 v1)
     (ULt v0 u1) (ULt u0 v1) (ULt v0 v1) (ULe v0 u1) (ULe u0 v1) (ULe v0 v1)
     (SLt v0 u1) (SLt u0 v1) (SLt v0 v1) (SLe v0 u1) (SLe u0 v1) (SLe v0 v1)
@@ -205,8 +216,8 @@ mod tests {
     #[test]
     fn every_build_of_every_kernel_computes_its_pattern() {
         let code = Code {
-            uniforms: vec![0; 5],
-            varying_count: 6,
+            uniforms: vec![0; 6],
+            varying_count: 7,
             room_count: 1,
             ..Code::default()
         };
@@ -215,20 +226,20 @@ mod tests {
             for (seed, kernel) in (0..8).zip([variants.portable(), variants.best()].iter().cycle())
             {
                 let mut machine = Machine::new(&code, 4, Vec::new());
-                let args = [0, 1, 2, 3, 4].map(Register::Varying);
+                let args = [0, 1, 2, 3, 4, 5].map(Register::Varying);
                 for (arg, &register) in args.iter().enumerate() {
                     machine.fill(register, |lane| sample(arg, lane));
                     machine.fill(Register::Uniform(arg as u32), |_| sample(arg, seed));
                 }
                 machine.run_setup();
-                let instr = Instr::new(*kernel, Op::Fence, &args, &[Register::Varying(5)]);
+                let instr = Instr::new(*kernel, Op::Fence, &args, &[Register::Varying(6)]);
                 kernel.run(&mut machine, &instr, 0);
                 for lane in 0..128 {
                     let want = meaning(pattern, lane as u32, seed);
                     let got = if splits {
                         (machine.rooms[lane / 32] >> (lane % 32) & 1).wrapping_neg()
                     } else {
-                        machine.lanes(5).lane(lane).get()
+                        machine.lanes(6).lane(lane).get()
                     };
                     let is_nan = |bits| f32::from_bits(bits).is_nan();
                     let floats = matches!(pattern, Pattern::Node(alu, _) if *alu >= Alu::FAdd);

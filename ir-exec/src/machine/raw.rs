@@ -233,10 +233,39 @@ pub(crate) trait Isa {
     /// The top bit of each word.
     fn signs(chunk: Chunk) -> u32;
 
+    /// The same words, which the compiler must hold in one register. Left to itself it takes a long
+    /// computation apart into lanes.
+    #[inline(always)]
+    fn whole(chunk: Chunk) -> Chunk {
+        chunk
+    }
+
+    #[inline(always)]
+    fn is_zero(chunk: Chunk) -> bool {
+        chunk.into_iter().fold(0, |all, word| all | word) == 0
+    }
+
+    /// `new` in the lanes that have one of the low 8 bits, and `old` in the others.
+    #[inline(always)]
+    fn blend(bits: u32, new: Chunk, old: Chunk) -> Chunk {
+        let mut mixed = old;
+        for lane in 0..8 {
+            let mask = (bits >> lane & 1).wrapping_neg();
+            mixed[lane] ^= (new[lane] ^ old[lane]) & mask;
+        }
+        mixed
+    }
+
     /// The words at these indexes, from elements that are 4 bytes apart.
     #[inline(always)]
     fn gather(words: Elements<'_, u32>, indexes: Chunk) -> Chunk {
         words.gather(indexes)
+    }
+
+    /// The same, and the words after them. A pair that is not inside gives any words.
+    #[inline(always)]
+    fn gather_pairs(words: Elements<'_, u32>, indexes: Chunk) -> [Chunk; 2] {
+        [indexes, indexes.map(|index| index.wrapping_add(1))].map(|it| words.gather(it))
     }
 
     /// The entries at these indexes, which are below 16.
@@ -261,6 +290,7 @@ impl Isa for Portable {
 
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
+    use std::arch::asm;
     use std::arch::x86_64::*;
 
     use bytemuck::cast;
@@ -269,11 +299,60 @@ mod avx2 {
 
     struct Avx2;
 
+    #[inline]
+    #[target_feature(enable = "avx")]
+    fn in_register(mut vector: __m256) -> __m256 {
+        // SAFETY: there is no instruction in it.
+        unsafe {
+            asm!("/* {0} */", inout(ymm_reg) vector, options(pure, nomem, nostack, preserves_flags));
+        }
+        vector
+    }
+
     impl Isa for Avx2 {
         #[inline(always)]
         fn signs(chunk: Chunk) -> u32 {
             // SAFETY: only `run` names this type, and it has the feature.
             unsafe { _mm256_movemask_ps(bytemuck::cast(chunk)) as u32 }
+        }
+
+        #[inline(always)]
+        fn whole(chunk: Chunk) -> Chunk {
+            // SAFETY: the feature is there, as above.
+            cast(unsafe { in_register(cast(chunk)) })
+        }
+
+        #[inline(always)]
+        fn gather_pairs(words: Elements<'_, u32>, indexes: Chunk) -> [Chunk; 2] {
+            let (4, Some(last)) = (words.scale, words.readable.checked_sub(2)) else {
+                return [[0; 8]; 2];
+            };
+            // SAFETY: the feature is there, as above. No index is above `last`, so each pair lies
+            // in the region.
+            unsafe {
+                let at: Chunk = cast(_mm256_min_epu32(cast(indexes), cast([last; 8])));
+                let pair = |lane: usize| words.at(at[lane]).cast::<u64>().read_unaligned();
+                let low = in_register(cast([pair(0), pair(1), pair(4), pair(5)]));
+                let high = in_register(cast([pair(2), pair(3), pair(6), pair(7)]));
+                let firsts = _mm256_shuffle_ps::<0b10_00_10_00>(low, high);
+                cast([firsts, _mm256_shuffle_ps::<0b11_01_11_01>(low, high)])
+            }
+        }
+
+        #[inline(always)]
+        fn is_zero(chunk: Chunk) -> bool {
+            // SAFETY: the feature is there, as above.
+            unsafe { _mm256_testz_si256(cast(chunk), cast(chunk)) != 0 }
+        }
+
+        #[inline(always)]
+        fn blend(bits: u32, new: Chunk, old: Chunk) -> Chunk {
+            // SAFETY: the feature is there, as above.
+            unsafe {
+                let shifts = _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24);
+                let signs = _mm256_sllv_epi32(_mm256_set1_epi32(bits as i32), shifts);
+                cast(_mm256_blendv_ps(cast(old), cast(new), cast(signs)))
+            }
         }
 
         #[inline(always)]

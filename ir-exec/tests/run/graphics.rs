@@ -1,0 +1,172 @@
+use ir_core::{BuiltIn, Module};
+use ir_exec::{
+    AddressMode, Bindings, CompileOptions, ErrorKind, Filter, Format, Image, ImageKind,
+    ImageLayout, Plane, Port, Program, Sampler,
+};
+
+use crate::{module, programs};
+
+/// A fragment shader with its pixel's centre in `%x`, which stores `%y` to location 0.
+fn fragment(globals: &str, body: &str) -> Module {
+    module(&format!(
+        "%coord:ptr<Input, vec4<f32>> = var @BuiltIn(FragCoord)
+         %out:ptr<Output, f32> = var @Location(0)
+         {globals}
+         %main = @fragment func():void {{ $B1: {{
+           %position:vec4<f32> = load %coord
+           %x:f32 = spirv.composite_extract %position, 0
+           {body}
+           store %out, %y
+         }} }}"
+    ))
+}
+
+/// A row of pixels, which start as -1.
+fn draw_row(program: &Program, width: usize, bindings: &Bindings<'_>) -> Vec<f64> {
+    let mut row = Image::row(Format::R32_FLOAT, &vec![-1.0f32; width]).unwrap();
+    let bindings = bindings.clone().output(Port::Location(0), &mut row);
+    program.draw([width as u32, 1], &bindings).unwrap();
+    row.texels().map(|it| it[0]).collect()
+}
+
+#[test]
+fn a_demoted_fragment_feeds_derivatives_and_stores_nothing() {
+    let module = fragment(
+        "!Count = struct @Block { total: u32 @Offset(0) }
+         %count:ptr<StorageBuffer, !Count> = var @DescriptorSet(0) @Binding(0)",
+        "%is_first:bool = spirv.f_ord_less_than %x, 1.0f
+         if %is_first [t: $B2, f: $B3] {
+           $B2: {
+             demote
+             exit_if
+           }
+           $B3: { exit_if }
+         }
+         %total:ptr<StorageBuffer, u32> = access %count, 0u
+         %old:u32 = spirv.atomic_i_add %total, 1u, 0u, 1u
+         %square:f32 = spirv.f_mul %x, %x
+         %y:f32 = spirv.d_pdx_fine %square",
+    );
+    for program in programs(&module, &CompileOptions::default()) {
+        let mut count = [0u32];
+        let row = draw_row(&program, 3, &Bindings::new().buffer(0, 0, &mut count));
+        // The last pixel's neighbour is a helper outside the picture.
+        assert_eq!(row, [-1.0, 2.0, 6.0]);
+        assert_eq!(count, [2]);
+    }
+}
+
+#[test]
+fn a_kill_inside_a_call_ends_the_invocation() {
+    for stop in ["discard\nret", "terminate_invocation"] {
+        let clip = format!(
+            "%clip = func(%v:f32):void {{ $C1: {{
+               %is_low:bool = spirv.f_ord_less_than %v, 2.0f
+               if %is_low [t: $C2, f: $C3] {{
+                 $C2: {{ {stop} }}
+                 $C3: {{ exit_if }}
+               }}
+             }} }}"
+        );
+        let module = fragment(
+            &clip.replace("$C", "$B1"),
+            "%1:void = call %clip, %x\n%y:f32 = spirv.f_negate %x",
+        );
+        for program in programs(&module, &CompileOptions::default()) {
+            assert_eq!(draw_row(&program, 3, &Bindings::new()), [-1.0, -1.0, -2.5]);
+        }
+    }
+}
+
+fn sampling() -> Module {
+    fragment(
+        "%uv:ptr<Input, vec2<f32>> = var @Location(0)
+         %texture:ptr<UniformConstant, sampled_image<image<f32, 2D, 0, 0, 0, 1, Unknown>>> = var @DescriptorSet(1) @Binding(3)",
+        "%at:vec2<f32> = load %uv
+         %image:sampled_image<image<f32, 2D, 0, 0, 0, 1, Unknown>> = load %texture
+         %texel:vec4<f32> = spirv.image_sample_implicit_lod %image, %at
+         %y:f32 = spirv.composite_extract %texel, 0",
+    )
+}
+
+fn two_texels(kind: ImageKind, format: Format) -> Image {
+    let mut image = Image::new(ImageLayout::new(kind, format, [2, 1, 1])).unwrap();
+    image.fill(|index| [[4.0, 8.0][index]; 4]);
+    image
+}
+
+#[test]
+fn samplers_filter_and_address_by_vulkans_rules() {
+    let program = Program::compile(&sampling()).unwrap();
+    let image = two_texels(ImageKind::D2, Format::R32_FLOAT);
+    let sample = |filter, address, plane| {
+        let bindings = Bindings::new().texture(1, 3, &image, Sampler::new(filter, address));
+        draw_row(&program, 4, &bindings.plane(Port::Location(0), plane))
+    };
+    for (filter, address, right) in [
+        (Filter::Nearest, AddressMode::Repeat, [4.0, 4.0, 8.0, 8.0]),
+        (Filter::Linear, AddressMode::Repeat, [5.0, 5.0, 7.0, 7.0]),
+        (
+            Filter::Linear,
+            AddressMode::ClampToEdge,
+            [4.0, 5.0, 7.0, 8.0],
+        ),
+        (
+            Filter::Linear,
+            AddressMode::ClampToBorder,
+            [3.0, 5.0, 7.0, 6.0],
+        ),
+    ] {
+        assert_eq!(sample(filter, address, Plane::COORDINATE), right);
+        for wild in [f32::NAN, f32::INFINITY, -1e30] {
+            let row = sample(filter, address, Plane::constant([wild; 4]));
+            assert!(row.iter().all(|it| it.is_nan() || (0.0..=8.0).contains(it)));
+        }
+    }
+}
+
+#[test]
+fn an_image_that_does_not_fit_is_refused_by_its_binding() {
+    let program = Program::compile(&sampling()).unwrap();
+    for image in [
+        two_texels(ImageKind::D3, Format::R32_FLOAT),
+        two_texels(ImageKind::D2, Format::R32_UINT),
+    ] {
+        let bindings = Bindings::new().texture(1, 3, &image, Sampler::default());
+        let bindings = bindings.plane(Port::Location(0), Plane::COORDINATE);
+        let error = program.draw([1, 1], &bindings).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Binding);
+        assert!(error.to_string().contains("1:3"), "{error}");
+    }
+}
+
+#[test]
+fn a_vertex_shader_gives_positions_and_varyings() {
+    let module = module(
+        "%corner:ptr<Input, vec4<f32>> = var @Location(2)
+         %index:ptr<Input, i32> = var @BuiltIn(VertexIndex)
+         %position:ptr<Output, vec4<f32>> = var @BuiltIn(Position)
+         %number:ptr<Output, i32> = var @Location(0) @Flat
+         %main = @vertex func():void { $B1: {
+           %1:vec4<f32> = load %corner
+           %2:vec4<f32> = spirv.vector_times_scalar %1, 2.0f
+           store %position, %2
+           %3:i32 = load %index
+           %4:i32 = spirv.s_negate %3
+           store %number, %4
+         } }",
+    );
+    let corners = Image::row(Format::RG32_FLOAT, &[1.0f32, 2.0, 3.0, 4.0]).unwrap();
+    for program in programs(&module, &CompileOptions::default()) {
+        let mut positions = Image::row(Format::RGBA32_FLOAT, &[0u32; 8]).unwrap();
+        let mut numbers = Image::row(Format::R32_SINT, &[9; 2]).unwrap();
+        let bindings = Bindings::new()
+            .input(Port::Location(2), &corners)
+            .output(Port::BuiltIn(BuiltIn::Position), &mut positions)
+            .output(Port::Location(0), &mut numbers);
+        program.shade_vertices(2, &bindings).unwrap();
+        let positions = Vec::from_iter(positions.texels());
+        assert_eq!(positions, [[2.0, 4.0, 0.0, 2.0], [6.0, 8.0, 0.0, 2.0]]);
+        assert!(numbers.texels().map(|it| it[0]).eq([0.0, -1.0]));
+    }
+}
