@@ -11,14 +11,14 @@ use ir_core::Module;
 use crate::memory;
 
 /// Runs `job` on an input of `length` bytes.
-fn within_budget(length: usize, job: impl FnOnce() -> bool) -> bool {
+fn within_budget<T>(length: usize, job: impl FnOnce() -> T) -> T {
     // Less than a table with four bytes for each id that a header may claim.
     const BASE: usize = 8 << 20;
     const FOR_EACH_BYTE: usize = 256;
-    let (is_accepted, peak) = memory::peak_of(job);
+    let (outcome, peak) = memory::peak_of(job);
     let budget = BASE + FOR_EACH_BYTE * length;
     assert!(peak <= budget, "{length} bytes of input took {peak}");
-    is_accepted
+    outcome
 }
 
 /// Formats an error, since that is code which might panic too.
@@ -29,36 +29,45 @@ fn accepted<T, E: Display>(result: Result<T, E>) -> Option<T> {
 /// Says whether the reader accepted the bytes.
 pub fn binary(bytes: &[u8]) -> bool {
     within_budget(bytes.len(), || {
-        if let Some(words) = accepted(spirv_syntax::binary::words_from_bytes(bytes)) {
-            accepted(spirv_syntax::disassemble(&words));
-        }
-        accepted(spirv_reader::read_bytes(bytes))
-            .inspect(use_module)
-            .is_some()
-    })
+        let words = accepted(spirv_syntax::binary::words_from_bytes(bytes))?;
+        accepted(spirv_syntax::disassemble(&words))
+    });
+    use_module(bytes.len(), || accepted(spirv_reader::read_bytes(bytes)))
 }
 
 /// Says whether the assembler accepted the text.
 pub fn assembly(text: &str) -> bool {
-    within_budget(text.len(), || {
-        let Some(words) = accepted(spirv_syntax::assemble(text)) else {
-            return false;
-        };
-        accepted(spirv_syntax::disassemble(&words));
-        accepted(spirv_reader::read(&words)).inspect(use_module);
-        true
-    })
+    let Some(words) = within_budget(text.len(), || accepted(spirv_syntax::assemble(text))) else {
+        return false;
+    };
+    within_budget(text.len(), || accepted(spirv_syntax::disassemble(&words)));
+    use_module(text.len(), || accepted(spirv_reader::read(&words)));
+    true
 }
 
 /// Says whether the parser accepted the text.
 pub fn ir_text(text: &str) -> bool {
-    within_budget(text.len(), || {
-        accepted(ir_core::parse(text)).inspect(use_module).is_some()
-    })
+    use_module(text.len(), || accepted(ir_core::parse(text)))
 }
 
-fn use_module(module: &Module) {
-    black_box(module.to_string());
-    accepted(ir_core::validate(module));
-    accepted(spirv_writer::write(module));
+/// Says whether `read` gave a module.
+fn use_module(length: usize, read: impl FnOnce() -> Option<Module>) -> bool {
+    let Some((mut module, is_valid)) = within_budget(length, || {
+        let module = read()?;
+        black_box(module.to_string());
+        accepted(spirv_writer::write(&module));
+        let is_valid = accepted(ir_core::validate(&module)).is_some();
+        Some((module, is_valid))
+    }) else {
+        return false;
+    };
+    // These inline and unroll, so their own limits bound them and not the input's length.
+    if is_valid {
+        accepted(ir_reflect::reflect(&module));
+        accepted(wgsl_writer::write(&module));
+        accepted(ir_exec::Program::compile(&module));
+        ir_passes::optimize(&mut module);
+        accepted(spirv_writer::write(&module));
+    }
+    true
 }

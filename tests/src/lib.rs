@@ -19,3 +19,14 @@ pub mod memory;
 pub mod optimizer;
 pub mod properties;
 pub mod scale;
+
+/// The Rust examples of the manual.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
+    #[doc = include_str!("../../docs/executor.md")]
+    struct Executor;
+    #[doc = include_str!("../../docs/wgsl.md")]
+    struct Wgsl;
+}

@@ -3,6 +3,7 @@
 //! This is a library so that the benchmark targets can share it with the `cargo xtask` command.
 
 pub mod amber;
+pub mod api;
 pub mod bench;
 pub mod corpus;
 pub mod dawn;
@@ -10,6 +11,7 @@ pub mod driver;
 pub mod fuzz;
 pub mod loss;
 pub mod memo;
+pub mod package;
 pub mod paths;
 pub mod pictures;
 pub mod process;

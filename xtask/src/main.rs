@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Parser;
-use xtask::{amber, bench, corpus, dawn, driver, fuzz, pictures, regress, tools};
+use xtask::{amber, api, bench, corpus, dawn, driver, fuzz, package, pictures, regress, tools};
 
 /// Development tasks for shir.
 #[derive(Parser)]
@@ -27,6 +27,10 @@ enum Task {
     Corpus(corpus::Args),
     /// Check generated programs with spirv-val, the evaluator and a driver.
     Fuzz(fuzz::Args),
+    /// Compare the public API with its listing.
+    Api(api::Args),
+    /// Install the command from git and from its packages, and build a crate outside the workspace.
+    Package,
 }
 
 fn main() -> Result<()> {
@@ -40,5 +44,7 @@ fn main() -> Result<()> {
         Task::Bench(args) => bench::run(&args),
         Task::Corpus(args) => corpus::run(&args),
         Task::Fuzz(args) => fuzz::run(&args),
+        Task::Api(args) => api::run(&args),
+        Task::Package => package::run(),
     }
 }

@@ -1,0 +1,22 @@
+//! The cases of hard control flow, on the executor.
+
+use ir_exec::CompileOptions;
+use tests::{cases, executor};
+
+#[test]
+fn each_gives_its_expected_words() {
+    let mut checked = 0;
+    for case in cases::control_flow() {
+        let module = spirv_reader::read(&case.words).unwrap();
+        let [plain, optimized] = [false, true].map(|optimize| {
+            let options = CompileOptions::default().with_optimization(optimize);
+            executor::run(&module, &options).unwrap_or_else(|it| panic!("{}: {it}", case.name))
+        });
+        assert_eq!(plain, optimized, "{}", case.name);
+        if let Some(expected) = case.expected {
+            assert_eq!(plain, expected, "{}", case.name);
+            checked += 1;
+        }
+    }
+    assert!(checked >= 40, "only {checked} cases have expected words");
+}
