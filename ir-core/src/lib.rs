@@ -40,6 +40,8 @@ mod copy;
 mod declaration;
 mod effects;
 mod function;
+// For the workspace's own crates, and not promised.
+#[doc(hidden)]
 pub mod hash;
 mod ids;
 mod inst;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use crate::grammar::OperandError;
+pub use crate::grammar::OperandError;
 use crate::{Opcode, Version};
 
 /// The first word of every module.

@@ -1,8 +1,8 @@
 //! SPIR-V as words and as assembly text.
 //!
 //! [`assemble`] and [`disassemble`] go between the two, in the syntax of SPIRV-Tools. [`binary`]
-//! walks a module's words in place, and [`grammar`] says what each instruction's words mean. This
-//! crate knows nothing of what a module means, nor whether it is valid.
+//! walks a module's words in place. This crate knows nothing of what a module means, nor whether it
+//! is valid.
 //!
 //! ```
 //! use spirv_syntax::binary::{Header, Instructions};
@@ -26,6 +26,8 @@
 pub mod binary;
 mod definitions;
 mod enumerants;
+// For the workspace's own crates, and not promised.
+#[doc(hidden)]
 pub mod grammar;
 #[cfg(feature = "rspirv-0_13")]
 pub mod rspirv_0_13;

@@ -149,7 +149,11 @@ fn main() -> Result<()> {
         );
         leads.push(lead);
 
-        let buffers = job.buffers.iter().map(|it| it[..256].to_vec()).collect();
+        let buffers = job
+            .buffers
+            .iter()
+            .map(|it| it[..it.len().min(4096)].to_vec())
+            .collect();
         let small = Job {
             groups: [1; 3],
             buffers,

@@ -98,6 +98,6 @@ fn is_promised(item: &str) -> bool {
     let is_one_of = |parts: &[&str]| parts.iter().any(|part| item.contains(part));
     match item.starts_with("impl") {
         true => !is_one_of(&traits),
-        false => !is_one_of(&methods),
+        false => !is_one_of(&methods) || item.contains("Builder"),
     }
 }
