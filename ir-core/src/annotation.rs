@@ -92,8 +92,10 @@ impl Module {
     /// All annotations of `target` and its members, in order.
     #[inline]
     pub fn annotations(&self, target: impl Into<Annotated>) -> &[Annotation] {
-        self.annotation_pool
-            .get(self.annotation_list(target.into()))
+        match self.annotation_list(target.into()) {
+            list if list.len() == 0 => &[],
+            list => self.annotation_pool.get(list),
+        }
     }
 
     /// Appends an annotation of `target`, or of one of its members.

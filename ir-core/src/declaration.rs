@@ -53,7 +53,7 @@ impl Module {
         inst
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new_global(&mut self, op: Op, ty: Option<Type>, operands: &[Operand]) -> Inst {
         let has_result = ty.is_some()
             || matches!(

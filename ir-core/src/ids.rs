@@ -31,8 +31,8 @@ macro_rules! ids {
         impl sealed::FromIndex for $name {
             #[inline]
             fn from_index(index: usize) -> Self {
-                let number = u32::try_from(index + 1).ok().and_then(NonZeroU32::new);
-                Self(number.expect("an arena holds fewer than 2^32 items"))
+                assert!(index < u32::MAX as usize, "an arena holds fewer than 2^32 items");
+                Self(NonZeroU32::MIN.saturating_add(index as u32))
             }
         }
 

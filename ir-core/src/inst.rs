@@ -1,7 +1,7 @@
 //! Making instructions, and reading and changing their operands.
 
 use crate::pool::List;
-use crate::{Block, Inst, Location, Module, Op, Operand, Type, Value, ValueDef};
+use crate::{Block, Inst, InstKind, Location, Module, Op, Operand, Type, Value, ValueDef};
 
 #[derive(Clone)]
 pub(crate) struct InstData {
@@ -34,7 +34,44 @@ impl Module {
         inst
     }
 
-    #[inline]
+    /// As [`Module::create_inst`], and puts it at the end of `block`.
+    #[inline(always)]
+    pub fn append_inst(
+        &mut self,
+        block: Block,
+        op: impl Into<Op>,
+        ty: Option<Type>,
+        operands: &[Operand],
+    ) -> Inst {
+        let (op, inst) = (op.into(), self.insts.next_id());
+        let result = ty.map(|ty| self.new_value(Some(ty), ValueDef::Inst(inst), 0));
+        let operands = self.operand_pool.add_slice(operands);
+        let ends = &mut self.blocks[block];
+        let prev = ends.last.replace(inst);
+        match prev {
+            Some(prev) => self.insts[prev].next = Some(inst),
+            None => ends.first = Some(inst),
+        }
+        self.insts.alloc(InstData {
+            op,
+            operands,
+            result,
+            location: None,
+            block: Some(block),
+            prev,
+            next: None,
+        });
+        self.record_uses(inst, 0..operands.len());
+        if matches!(
+            op,
+            Op::Terminator(_) | Op::Ordinary(InstKind::BranchIf { .. })
+        ) {
+            self.record_edges(inst, op);
+        }
+        inst
+    }
+
+    #[inline(always)]
     pub(crate) fn new_inst(&mut self, op: Op, result: Option<Value>, operands: &[Operand]) -> Inst {
         let operands = self.operand_pool.add_slice(operands);
         let data = InstData {
@@ -58,7 +95,7 @@ impl Module {
     }
 
     /// An instruction's operands.
-    #[inline]
+    #[inline(always)]
     pub fn operands(&self, inst: Inst) -> &[Operand] {
         self.operand_pool.get(self.insts[inst].operands)
     }
@@ -68,7 +105,7 @@ impl Module {
     /// # Panics
     ///
     /// If that operand is not a value. In a valid module it is one wherever the opcode says so.
-    #[inline]
+    #[inline(always)]
     pub fn arg(&self, inst: Inst, index: usize) -> Value {
         self.operands(inst)[index]
             .value()

@@ -55,10 +55,16 @@ impl<T: Copy> Pool<T> {
         self.list_from(start)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add_slice(&mut self, items: &[T]) -> List<T> {
         let start = self.0.len();
-        self.0.extend_from_slice(items);
+        // Most lists are too short to repay a call of `memcpy`.
+        match *items {
+            [] => {}
+            [a] => self.0.push(a),
+            [a, b] => self.0.extend([a, b]),
+            _ => self.0.extend_from_slice(items),
+        }
         self.list_from(start)
     }
 

@@ -35,6 +35,13 @@ impl UseIndex {
 impl Module {
     #[inline]
     pub(crate) fn record_uses(&mut self, inst: Inst, range: Range<usize>) {
+        if self.use_index.is_some() {
+            self.extend_index(inst, range);
+        }
+    }
+
+    #[inline(never)]
+    fn extend_index(&mut self, inst: Inst, range: Range<usize>) {
         if let Some(index) = &mut self.use_index {
             index.record(
                 inst,

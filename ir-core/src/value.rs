@@ -29,7 +29,7 @@ pub enum ValueDef {
 }
 
 impl Module {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new_value(&mut self, ty: Option<Type>, def: ValueDef, position: usize) -> Value {
         let position = position as u32;
         self.values.alloc(ValueData {

@@ -20,7 +20,7 @@ impl Module {
     ///
     /// Nothing is borrowed between steps, so a pass can edit as it goes: take the next step
     /// before removing the current instruction.
-    #[inline]
+    #[inline(always)]
     pub fn next_step(&self, step: Step) -> Option<Step> {
         let block_at = |construct: Construct, position: usize| {
             let block = construct.blocks(self).get(position);

@@ -5,7 +5,6 @@ use std::num::NonZeroU32;
 
 use ir_core::hash::FastSet;
 use ir_core::{Annotated, AnnotationKind, Decoration, ExecutionMode, Opcode, Operand, limits};
-use smallvec::SmallVec;
 use spirv_syntax::binary::{Instruction, Instructions};
 use spirv_syntax::grammar::{EnumKind, OperandKind, Operands};
 
@@ -14,8 +13,15 @@ use crate::error::{Result, invalid, unsupported};
 use crate::ids::{Id, Scope};
 use crate::reader::Reader;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct NoteId(NonZeroU32);
+
+impl NoteId {
+    #[inline]
+    fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
 
 #[derive(Clone, Copy)]
 struct Note {
@@ -24,7 +30,8 @@ struct Note {
     target: Id,
     /// The member that an `OpGroupMemberDecorate` names.
     member: Option<u32>,
-    earlier: Option<NoteId>,
+    /// The target's next note. Its last leads to its first, so the id need only know the last.
+    next: NoteId,
 }
 
 pub(crate) struct Notes {
@@ -46,12 +53,12 @@ impl Notes {
         }
     }
 
-    /// A target's notes, in the module's order.
+    /// Steps through a target's notes in the module's order. `at` starts as the last of them.
     #[inline]
-    fn chain(&self, last: Option<NoteId>) -> impl Iterator<Item = Note> + use<> {
-        let note = |id: NoteId| self.all[id.0.get() as usize - 1];
-        let notes = std::iter::successors(last.map(note), |it| it.earlier.map(note));
-        notes.collect::<SmallVec<[Note; 8]>>().into_iter().rev()
+    fn step(&self, at: &mut Option<NoteId>, last: Option<NoteId>) -> Option<Note> {
+        let id = self.all[(*at)?.index()].next;
+        *at = Some(id).filter(|_| Some(id) != last);
+        Some(self.all[id.index()])
     }
 }
 
@@ -71,6 +78,21 @@ pub(crate) fn is_annotation(opcode: Opcode) -> bool {
             | Opcode::GroupMemberDecorate
             | Opcode::ExecutionMode
             | Opcode::ExecutionModeId
+    )
+}
+
+/// The commonest decorations, which need no look at the grammar.
+fn takes_a_number(decoration: Decoration) -> bool {
+    use Decoration as D;
+    matches!(
+        decoration,
+        D::Offset
+            | D::Binding
+            | D::DescriptorSet
+            | D::Location
+            | D::BuiltIn
+            | D::ArrayStride
+            | D::MatrixStride
     )
 }
 
@@ -105,14 +127,18 @@ impl<'a> Reader<'a> {
         if !matches!(entry.scope, Scope::UNDEFINED | Scope::NOWHERE) {
             return Err(invalid!("id {target} is annotated after its definition"));
         }
-        let offset = self.offset as u32;
-        self.notes.all.push(Note {
+        let (all, offset) = (&mut self.notes.all, self.offset as u32);
+        let id = NoteId(NonZeroU32::MIN.saturating_add(all.len() as u32));
+        let last = entry.notes.replace(id);
+        let next = last.map_or(id, |last| {
+            std::mem::replace(&mut all[last.index()].next, id)
+        });
+        all.push(Note {
             offset,
             target,
             member,
-            earlier: entry.notes,
+            next,
         });
-        entry.notes = NonZeroU32::new(self.notes.all.len() as u32).map(NoteId);
         Ok(())
     }
 
@@ -125,7 +151,8 @@ impl<'a> Reader<'a> {
             Operand::Literal(_) | Operand::String(_) => None,
         };
         let definition = self.offset;
-        for note in self.notes.chain(Some(last)) {
+        let mut at = Some(last);
+        while let Some(note) = self.notes.step(&mut at, Some(last)) {
             self.notes.applied += 1;
             self.offset = note.offset as usize;
             let (Some(target), inst) = (target, self.instruction_at(self.offset)) else {
@@ -147,7 +174,8 @@ impl<'a> Reader<'a> {
         if entry.scope != Scope::NOWHERE {
             return Err(self.not_a(group, "decoration group"));
         }
-        for note in self.notes.chain(entry.notes) {
+        let (mut at, last) = (entry.notes, entry.notes);
+        while let Some(note) = self.notes.step(&mut at, last) {
             self.notes.from_groups += 1;
             if self.notes.from_groups > limits::GROUP_DECORATIONS {
                 return Err(Error::limit(
@@ -212,6 +240,12 @@ impl<'a> Reader<'a> {
                 }
                 self.push_parameters(inst.opcode, EnumKind::ExecutionMode, mode, rest)?;
                 AnnotationKind::ExecutionMode(ExecutionMode(mode))
+            }
+            (Opcode::Decorate | Opcode::MemberDecorate, &[decoration, word])
+                if takes_a_number(Decoration(decoration)) =>
+            {
+                self.operands.push(Operand::Literal(word));
+                AnnotationKind::Decoration(Decoration(decoration))
             }
             (_, &[decoration, ref rest @ ..]) => {
                 self.push_parameters(inst.opcode, EnumKind::Decoration, decoration, rest)?;

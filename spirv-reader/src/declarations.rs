@@ -140,6 +140,15 @@ impl<'a> Reader<'a> {
         } = self.split(info, inst.words)?;
         match inst.opcode {
             Opcode::Variable => self.read_variable_operands(ty, operands)?,
+            Opcode::Constant if !operands.is_empty() => {
+                self.operands.clear();
+                self.push_literals(operands);
+            }
+            Opcode::TypePointer if let &[class, pointee] = operands => {
+                self.operands.clear();
+                self.operands.push(Operand::Literal(class));
+                self.push_ids(&[pointee])?;
+            }
             _ => self.read_operands(info, operands)?,
         }
         self.refuse_forward_uses()?;

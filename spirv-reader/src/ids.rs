@@ -105,7 +105,7 @@ impl IdTable {
     }
 
     /// Gives `id` its meaning, and returns the annotations that waited for it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn define(
         &mut self,
         id: Id,
@@ -114,9 +114,14 @@ impl IdTable {
     ) -> Result<Option<NoteId>> {
         let entry = self.get_mut(id)?;
         if entry.scope != Scope::UNDEFINED {
-            return Err(invalid!("id {id} is defined twice"));
+            return Err(defined_twice(id));
         }
         (entry.operand, entry.scope) = (operand, scope);
         Ok(entry.notes)
     }
+}
+
+#[cold]
+fn defined_twice(id: Id) -> crate::Error {
+    invalid!("id {id} is defined twice")
 }

@@ -35,7 +35,7 @@ impl<'a> Reader<'a> {
             .ok_or_else(|| unsupported!("unknown opcode"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn split(&self, info: &InstructionInfo, words: &'a [u32]) -> Result<Parts<'a>> {
         let (ty, result, operands) = match (info.has_result_type, info.has_result, words) {
             (true, _, [ty, id, rest @ ..]) => (Some(self.ty(Id(*ty))?), Some(Id(*id)), rest),
@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Fills `self.operands`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read_operands(&mut self, info: &InstructionInfo, words: &[u32]) -> Result<()> {
         self.operands.clear();
         let Some(ids) = info.flat.ids_among(words.len()) else {
@@ -78,7 +78,7 @@ impl<'a> Reader<'a> {
         self.push_ids(&words[1..])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_ids(&mut self, ids: &[u32]) -> Result<()> {
         for &id in ids {
             let operand = match self.try_operand(Id(id))? {
@@ -90,10 +90,11 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_literals(&mut self, words: &[u32]) {
-        self.operands
-            .extend(words.iter().map(|&word| Operand::Literal(word)));
+        for &word in words {
+            self.operands.push(Operand::Literal(word));
+        }
     }
 
     pub(crate) fn push_decoded(&mut self, operands: Operands<'_>) -> Result<()> {
@@ -200,10 +201,11 @@ impl<'a> Reader<'a> {
     }
 
     /// Appends an instruction, with `self.operands`, to the current block.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn append(&mut self, op: impl Into<Op>, ty: Option<Type>) -> Inst {
-        let inst = self.module.create_inst(op, ty, &self.operands);
-        self.place(inst);
+        let block = self.flow.scopes.block();
+        let inst = self.module.append_inst(block, op, ty, &self.operands);
+        self.locate_here(inst);
         inst
     }
 
@@ -216,23 +218,19 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads an instruction of a block that is neither its merge instruction nor its terminator.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read_ordinary(&mut self, inst: Instruction<'a>) -> Result<()> {
         match inst.opcode {
             // The edges into the block have seen to these.
             Opcode::Label | Opcode::Phi => Ok(()),
             Opcode::Line | Opcode::NoLine => self.read_line(inst),
             Opcode::ExtInst => self.read_extended(inst),
-            Opcode::Variable | Opcode::UntypedVariableKHR => {
-                let variable = self.read_plain(inst)?;
-                self.move_to_front(variable)
-            }
-            _ => self.read_plain(inst).map(drop),
+            _ => self.read_plain(inst),
         }
     }
 
-    #[inline]
-    fn read_plain(&mut self, inst: Instruction<'a>) -> Result<Inst> {
+    #[inline(always)]
+    fn read_plain(&mut self, inst: Instruction<'a>) -> Result<()> {
         let info = self.info(inst.opcode)?;
         let Parts {
             ty,
@@ -248,12 +246,17 @@ impl<'a> Reader<'a> {
         }
         let made = self.append(InstKind::from_opcode(inst.opcode), ty);
         self.finish_local(made, result)?;
-        Ok(made)
+        match inst.opcode {
+            Opcode::Variable | Opcode::UntypedVariableKHR => self.move_to_front(made),
+            _ => Ok(()),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn finish_local(&mut self, inst: Inst, result: Option<Id>) -> Result<()> {
-        self.claim_forward_uses(inst);
+        if !self.forward_uses.is_empty() {
+            self.claim_forward_uses(inst);
+        }
         match result.zip(self.module.result(inst)) {
             Some((id, value)) => self.define(id, value.into(), self.flow.scopes.current()),
             None => Ok(()),

@@ -114,7 +114,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives `id` its meaning, and its annotations to what it means.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn define(&mut self, id: Id, operand: Operand, scope: Scope) -> Result<()> {
         match self.ids.define(id, operand, scope)? {
             Some(notes) => self.apply_notes(notes, operand),
@@ -132,13 +132,18 @@ impl<'a> Reader<'a> {
     }
 
     /// What `id` means here, carried out of constructs if need be, or `None` if it is not defined.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn try_operand(&mut self, id: Id) -> Result<Option<Operand>> {
         let entry = self.ids.get(id);
         if self.flow.scopes.is_open(entry.scope) {
             return Ok(Some(entry.operand));
         }
-        match entry.scope {
+        self.hidden_operand(id)
+    }
+
+    #[inline(never)]
+    fn hidden_operand(&mut self, id: Id) -> Result<Option<Operand>> {
+        match self.ids.get(id).scope {
             Scope::UNDEFINED => Ok(None),
             Scope::LABEL | Scope::NOWHERE => Err(self.not_a(id, "value")),
             _ => Ok(Some(self.carry(id)?.into())),

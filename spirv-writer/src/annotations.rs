@@ -1,6 +1,6 @@
 //! Names, decorations and execution modes, written as their target is.
 
-use ir_core::{Annotated, Annotation, AnnotationKind, Opcode, Operand};
+use ir_core::{Annotated, Annotation, AnnotationKind, Module, Opcode, Operand};
 
 use crate::ids::Id;
 use crate::writer::Writer;
@@ -27,15 +27,15 @@ impl Parameters {
 }
 
 impl Writer<'_> {
-    #[inline]
-    pub(crate) fn annotate(&mut self, target: impl Into<Annotated>, id: Id) {
-        for annotation in self.module.annotations(target) {
-            self.write_annotation(annotation, id);
+    #[inline(always)]
+    pub(crate) fn annotate(&mut self, module: &Module, target: impl Into<Annotated>, id: Id) {
+        for annotation in module.annotations(target) {
+            self.write_annotation(module, annotation, id);
         }
     }
 
-    fn write_annotation(&mut self, annotation: &Annotation, target: Id) {
-        let (member, operands) = (annotation.member(), annotation.operands(self.module));
+    fn write_annotation(&mut self, module: &Module, annotation: &Annotation, target: Id) {
+        let (member, operands) = (annotation.member(), annotation.operands(module));
         let for_member = |whole, part| if member.is_some() { part } else { whole };
         let (section, opcode) = match (annotation.kind(), Parameters::of(operands)) {
             (AnnotationKind::Name(_), _) => (
@@ -59,14 +59,22 @@ impl Writer<'_> {
                 (&mut self.out.decorations, opcode)
             }
         };
-        let start = section.begin(opcode, [target.0]);
-        section.words.extend(member);
-        match annotation.kind() {
-            AnnotationKind::Name(name) => section.push_string(self.module.bytes(name)),
-            AnnotationKind::Decoration(decoration) => section.words.push(decoration.0),
-            AnnotationKind::ExecutionMode(mode) => section.words.push(mode.0),
+        let ids = &mut self.ids;
+        let which = match annotation.kind() {
+            AnnotationKind::Name(name) => {
+                let start = section.begin(opcode, [target.0]);
+                section.words.extend(member);
+                section.push_string(module.bytes(name));
+                return section.end(start);
+            }
+            AnnotationKind::Decoration(decoration) => decoration.0,
+            AnnotationKind::ExecutionMode(mode) => mode.0,
+        };
+        match member {
+            Some(member) => {
+                section.emit_with(opcode, [target.0, member, which], operands, ids, module)
+            }
+            None => section.emit_with(opcode, [target.0, which], operands, ids, module),
         }
-        section.push_operands(operands, &mut self.ids, self.module);
-        section.end(start);
     }
 }

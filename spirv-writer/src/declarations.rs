@@ -1,7 +1,8 @@
 //! Types and module-level instructions, each written after what it refers to.
 
 use ir_core::{
-    Capability, Declaration, IdMap, Inst, InstKind, Module, Opcode, Operand, Type, Value, ValueDef,
+    Capability, Declaration, IdMap, Inst, InstKind, Module, Op, Opcode, Operand, Type, Value,
+    ValueDef,
 };
 
 use crate::writer::{Section, Sections, Writer};
@@ -43,47 +44,80 @@ impl Declarations {
 }
 
 impl Writer<'_> {
-    pub(crate) fn write_declarations(&mut self) {
-        for &declaration in self.module.declarations() {
-            self.declare(declaration);
+    #[inline(never)]
+    pub(crate) fn write_declarations(&mut self, module: &Module) {
+        for &declaration in module.declarations() {
+            if !self.is_unwritten(module, declaration) {
+                continue;
+            }
+            if self.has_all_it_needs(module, declaration) {
+                self.write_declaration(module, declaration);
+            } else {
+                self.declare(declaration);
+            }
         }
     }
 
     /// Writes the unlisted declarations that something has mentioned, and then the trailing ones.
     pub(crate) fn write_mentioned(&mut self) {
+        let module = self.module;
         let (mut mentioned, mut trailed) = (0, 0);
         loop {
             while let Some(&declaration) = self.ids.mentioned.get(mentioned) {
                 mentioned += 1;
-                self.declare(declaration);
+                if self.is_unwritten(module, declaration) {
+                    self.declare(declaration);
+                }
             }
             self.mark_line(|out| &mut out.globals, None);
             let Some(&inst) = self.declarations.trailing.get(trailed) else {
                 return;
             };
             trailed += 1;
-            self.write_inst(|out| &mut out.code, inst, Opcode::ExtInst, &[]);
+            self.write_inst(self.module, |out| &mut out.code, inst, Opcode::ExtInst, &[]);
         }
     }
 
-    #[inline]
-    fn progress(&self, declaration: Declaration) -> Progress {
+    /// A quick test that nearly every listed declaration passes.
+    #[inline(always)]
+    fn has_all_it_needs(&self, module: &Module, declaration: Declaration) -> bool {
+        let state = &self.declarations;
+        let is_written = |operand: &Operand| match *operand {
+            Operand::Type(ty) => state.types[ty] == Progress::Written,
+            Operand::Value(value) => state.values[value] == Progress::Written,
+            _ => true,
+        };
         match declaration {
-            Declaration::Type(ty) => self.declarations.types[ty],
-            Declaration::Inst(inst) => self
-                .module
-                .result(inst)
-                .map_or(Progress::Unwritten, |value| self.declarations.values[value]),
-            Declaration::ForwardPointer(_) => Progress::Unwritten,
+            Declaration::Type(ty) => {
+                !state.has_computed_layouts && module.type_operands(ty).iter().all(is_written)
+            }
+            Declaration::Inst(inst) => {
+                let ty = module.result(inst).and_then(|it| module.try_type_of(it));
+                ty.is_none_or(|ty| is_written(&ty.into()))
+                    && module.operands(inst).iter().all(is_written)
+            }
+            Declaration::ForwardPointer(_) => true,
         }
     }
 
-    #[inline]
-    fn set_progress(&mut self, declaration: Declaration, progress: Progress) {
+    #[inline(always)]
+    fn is_unwritten(&self, module: &Module, declaration: Declaration) -> bool {
+        Progress::Unwritten
+            == match declaration {
+                Declaration::Type(ty) => self.declarations.types[ty],
+                Declaration::Inst(inst) => module
+                    .result(inst)
+                    .map_or(Progress::Unwritten, |value| self.declarations.values[value]),
+                Declaration::ForwardPointer(_) => Progress::Unwritten,
+            }
+    }
+
+    #[inline(always)]
+    fn set_progress(&mut self, module: &Module, declaration: Declaration, progress: Progress) {
         match declaration {
             Declaration::Type(ty) => self.declarations.types[ty] = progress,
             Declaration::Inst(inst) => {
-                if let Some(value) = self.module.result(inst) {
+                if let Some(value) = module.result(inst) {
                     self.declarations.values[value] = progress;
                 }
             }
@@ -91,15 +125,12 @@ impl Writer<'_> {
         }
     }
 
-    #[inline]
     fn declare(&mut self, mut declaration: Declaration) {
-        if self.progress(declaration) != Progress::Unwritten {
-            return;
-        }
+        let module = self.module;
         let mut seen = 0;
         loop {
             if let Some((needed, position)) = self.first_missing(declaration, seen) {
-                self.set_progress(declaration, Progress::Waiting);
+                self.set_progress(module, declaration, Progress::Waiting);
                 seen = position + 1;
                 if !self.breaks_cycle(needed) {
                     self.declarations.stack.push((declaration, seen));
@@ -107,7 +138,7 @@ impl Writer<'_> {
                 }
                 continue;
             }
-            self.write_declaration(declaration);
+            self.write_declaration(module, declaration);
             let Some(waiting) = self.declarations.stack.pop() else {
                 return;
             };
@@ -185,38 +216,39 @@ impl Writer<'_> {
         let pointee = self.module.pointee(ty);
         let in_cycle = is_waiting(ty) || pointee.is_some_and(is_waiting);
         if in_cycle && pointee.is_some() && !self.declarations.announced[ty] {
-            self.write_declaration(Declaration::ForwardPointer(ty));
+            self.announce(ty);
         }
         in_cycle
     }
 
-    #[inline]
-    fn write_declaration(&mut self, declaration: Declaration) {
-        self.set_progress(declaration, Progress::Written);
-        let module = self.module;
+    #[inline(always)]
+    fn write_declaration(&mut self, module: &Module, declaration: Declaration) {
+        self.set_progress(module, declaration, Progress::Written);
         match declaration {
             Declaration::Type(ty) => {
                 self.mark_line(|out| &mut out.globals, module.location(ty));
                 let (id, globals) = (self.ids.ty(ty), &mut self.out.globals);
-                let start = globals.begin(module.type_opcode(ty), [id.0]);
-                globals.push_operands(module.type_operands(ty), &mut self.ids, module);
-                globals.end(start);
-                self.annotate(ty, id);
+                let (opcode, operands) = (module.type_opcode(ty), module.type_operands(ty));
+                globals.emit_with(opcode, [id.0], operands, &mut self.ids, module);
+                self.annotate(module, ty, id);
             }
-            Declaration::ForwardPointer(ty) => {
-                self.declarations.announced[ty] = true;
-                let class = module.storage_class(ty).map_or(0, |class| class.0);
-                self.out
-                    .globals
-                    .emit(Opcode::TypeForwardPointer, [self.ids.ty(ty).0, class]);
-            }
-            Declaration::Inst(inst) => self.write_global(inst),
+            Declaration::ForwardPointer(ty) => self.announce(ty),
+            Declaration::Inst(inst) => self.write_global(module, inst),
         }
     }
 
-    #[inline]
-    fn write_global(&mut self, inst: Inst) {
-        let op = self.module.op(inst);
+    fn announce(&mut self, ty: Type) {
+        self.declarations.announced[ty] = true;
+        let class = self.module.storage_class(ty).map_or(0, |class| class.0);
+        let id = self.ids.ty(ty);
+        self.out
+            .globals
+            .emit(Opcode::TypeForwardPointer, [id.0, class]);
+    }
+
+    #[inline(always)]
+    fn write_global(&mut self, module: &Module, inst: Inst) {
+        let op = module.op(inst);
         let Some(opcode) = op.opcode() else { return };
         let section: fn(&mut Sections) -> &mut Section = match opcode {
             Opcode::ExtInstImport => |out| &mut out.imports,
@@ -226,20 +258,23 @@ impl Writer<'_> {
             }
             Opcode::ModuleProcessed => |out| &mut out.processes,
             Opcode::ExtInst if self.must_trail(inst) => {
-                self.set_progress(Declaration::Inst(inst), Progress::Trailing);
+                self.set_progress(module, Declaration::Inst(inst), Progress::Trailing);
                 return self.declarations.trailing.push(inst);
             }
             _ => {
-                self.mark_line(|out| &mut out.globals, self.module.location(inst));
-                |out| &mut out.globals
+                self.mark_line(|out| &mut out.globals, module.location(inst));
+                let is_variable = matches!(op, Op::Ordinary(InstKind::Var));
+                let class = is_variable.then(|| self.variable_prefix(inst)).flatten();
+                return self.write_inst(
+                    module,
+                    |out| &mut out.globals,
+                    inst,
+                    opcode,
+                    class.as_slice(),
+                );
             }
         };
-        let class = if op == InstKind::Var.into() {
-            self.variable_prefix(inst)
-        } else {
-            None
-        };
-        self.write_inst(section, inst, opcode, class.as_slice());
+        self.write_inst(module, section, inst, opcode, &[]);
     }
 
     /// A non-semantic instruction may not refer forward, not even to a function.

@@ -1,6 +1,6 @@
 //! A function's declaration, parameters and variables.
 
-use ir_core::{Block, Function, Inst, InstKind, Opcode};
+use ir_core::{Block, Function, Inst, InstKind, Op, Opcode};
 
 use crate::error::Result;
 use crate::markers::Marked;
@@ -19,11 +19,11 @@ impl Writer<'_> {
             Opcode::Function,
             [result.0, id.0, function.control(module).0, ty.0],
         );
-        self.annotate(function, id);
+        self.annotate(self.module, function, id);
         for &param in function.params(module) {
             let (ty, id) = (self.ids.ty(module.type_of(param)), self.ids.define(param));
             self.out.code.emit(Opcode::FunctionParameter, [ty.0, id.0]);
-            self.annotate(param, id);
+            self.annotate(self.module, param, id);
         }
         if let Some(body) = function.body(module) {
             self.write_body(function, body)?;
@@ -43,10 +43,16 @@ impl Writer<'_> {
 
     fn write_variable(&mut self, inst: Inst) {
         self.mark_line(|out| &mut out.code, self.module.location(inst));
-        let (opcode, class) = match self.module.op(inst) == InstKind::Var.into() {
+        let (opcode, class) = match matches!(self.module.op(inst), Op::Ordinary(InstKind::Var)) {
             true => (Opcode::Variable, self.variable_prefix(inst)),
             false => (Opcode::UntypedVariableKHR, None),
         };
-        self.write_inst(|out| &mut out.code, inst, opcode, class.as_slice());
+        self.write_inst(
+            self.module,
+            |out| &mut out.code,
+            inst,
+            opcode,
+            class.as_slice(),
+        );
     }
 }

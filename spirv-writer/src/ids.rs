@@ -2,7 +2,7 @@
 //!
 //! So the numbering follows the output alone, and not the IR's own ids or what it lists.
 
-use ir_core::{Declaration, Function, IdMap, Module, Type, Value, ValueDef};
+use ir_core::{Declaration, Function, IdMap, Module, Operand, Type, Value, ValueDef};
 
 /// An id as the output spells it, or 0 before it is handed out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,6 +73,27 @@ impl<'m> Ids<'m> {
         }
     }
 
+    /// The one word of any operand but a string.
+    #[inline(always)]
+    pub(crate) fn word(&mut self, operand: Operand) -> Option<u32> {
+        match operand {
+            Operand::Value(value) => Some(self.value(value).0),
+            Operand::Literal(word) => Some(word),
+            _ => self.rare_word(operand),
+        }
+    }
+
+    /// Apart, so that the two common kinds take a plain branch and not a jump through a table.
+    #[inline(never)]
+    fn rare_word(&mut self, operand: Operand) -> Option<u32> {
+        match operand {
+            Operand::Type(ty) => Some(self.ty(ty).0),
+            Operand::Function(function) => Some(self.function(function).0),
+            Operand::Value(_) | Operand::Literal(_) | Operand::String(_) => None,
+        }
+    }
+
+    #[inline(never)]
     fn first_mention(&mut self, value: Value) -> Id {
         let original = self.original(value);
         if self.values[original] == Id::NONE
@@ -98,13 +119,17 @@ impl<'m> Ids<'m> {
     #[inline]
     pub(crate) fn ty(&mut self, ty: Type) -> Id {
         match self.types[ty] {
-            Id::NONE => {
-                self.mentioned.push(Declaration::Type(ty));
-                self.types[ty] = self.fresh();
-                self.types[ty]
-            }
+            Id::NONE => self.first_mention_of_type(ty),
             id => id,
         }
+    }
+
+    #[inline(never)]
+    fn first_mention_of_type(&mut self, ty: Type) -> Id {
+        self.mentioned.push(Declaration::Type(ty));
+        let id = self.fresh();
+        self.types[ty] = id;
+        id
     }
 
     pub(crate) fn function(&mut self, function: Function) -> Id {

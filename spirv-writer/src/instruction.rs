@@ -1,6 +1,6 @@
 //! Instructions that are one opcode with its operands. Nothing here knows of control flow.
 
-use ir_core::{BuiltinFn, Declaration, Inst, Opcode, ScalarKind};
+use ir_core::{BuiltinFn, Declaration, Inst, Module, Opcode, ScalarKind};
 
 use crate::Error;
 use crate::error::Result;
@@ -12,33 +12,38 @@ impl Writer<'_> {
     #[inline(always)]
     pub(crate) fn write_inst(
         &mut self,
+        module: &Module,
         section: impl Fn(&mut Sections) -> &mut Section,
         inst: Inst,
         opcode: Opcode,
         prefix: &[u32],
     ) {
-        let (module, section) = (self.module, section(&mut self.out));
-        let start = section.begin(opcode, []);
-        let result = module.result(inst).map(|result| {
-            section
-                .words
-                .extend(module.try_type_of(result).map(|ty| self.ids.ty(ty).0));
-            let id = self.ids.define(result);
-            section.words.push(id.0);
-            (result, id)
-        });
-        section.words.extend_from_slice(prefix);
-        section.push_operands(module.operands(inst), &mut self.ids, module);
-        section.end(start);
-        if let Some((result, id)) = result {
-            self.annotate(result, id);
+        let section = section(&mut self.out);
+        let (ids, operands) = (&mut self.ids, module.operands(inst));
+        let Some(result) = module.result(inst) else {
+            return section.emit_with(opcode, [], operands, ids, module);
+        };
+        let ty = module.try_type_of(result).map(|ty| ids.ty(ty));
+        let id = ids.define(result);
+        match (ty, prefix) {
+            (Some(ty), []) => section.emit_with(opcode, [ty.0, id.0], operands, ids, module),
+            (Some(ty), &[a]) => section.emit_with(opcode, [ty.0, id.0, a], operands, ids, module),
+            _ => {
+                let start = section.begin(opcode, []);
+                section.words.extend(ty.map(|ty| ty.0));
+                section.words.push(id.0);
+                section.words.extend_from_slice(prefix);
+                section.push_operands(operands, ids, module);
+                section.end(start);
+            }
         }
+        self.annotate(module, result, id);
     }
 
-    #[inline]
-    pub(crate) fn write_plain(&mut self, inst: Inst, opcode: Opcode) {
-        self.mark(self.module.location(inst));
-        self.write_inst(|out| &mut out.code, inst, opcode, &[]);
+    #[inline(always)]
+    pub(crate) fn write_plain(&mut self, module: &Module, inst: Inst, opcode: Opcode) {
+        self.mark(module.location(inst));
+        self.write_inst(module, |out| &mut out.code, inst, opcode, &[]);
     }
 
     /// The storage class that `OpVariable` repeats from its type.
@@ -60,6 +65,7 @@ impl Writer<'_> {
         self.mark(module.location(inst));
         let set = self.glsl.unwrap_or_else(|| self.import_glsl());
         self.write_inst(
+            module,
             |out| &mut out.code,
             inst,
             Opcode::ExtInst,

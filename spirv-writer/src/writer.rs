@@ -1,7 +1,7 @@
 //! The writer's state, the sections of a module, and how an instruction is encoded.
 
 use ir_core::{Module, Opcode, Operand, limits};
-use spirv_syntax::binary::{Header, MAX_INSTRUCTION_WORDS, pack_string};
+use spirv_syntax::binary::{Header, MAX_INSTRUCTION_WORDS, pack_string, string_word_count};
 
 use crate::Error;
 use crate::declarations::Declarations;
@@ -33,20 +33,54 @@ impl Section {
     /// Appends a whole instruction.
     #[inline]
     pub(crate) fn emit<const N: usize>(&mut self, opcode: Opcode, operands: [u32; N]) {
-        self.words.reserve(N + 1);
         self.words.push((N as u32 + 1) << 16 | u32::from(opcode.0));
-        self.words.extend(operands);
+        self.words.extend_from_slice(&operands);
     }
 
     #[inline]
     pub(crate) fn begin<const N: usize>(&mut self, opcode: Opcode, operands: [u32; N]) -> Start {
         let start = Start(self.words.len());
         self.words.push(opcode.0.into());
-        self.words.extend(operands);
+        self.words.extend_from_slice(&operands);
         start
     }
 
-    #[inline]
+    /// Writes a whole instruction: its first word, `head`, and then its operands.
+    #[inline(always)]
+    pub(crate) fn emit_with<const N: usize>(
+        &mut self,
+        opcode: Opcode,
+        head: [u32; N],
+        operands: &[Operand],
+        ids: &mut Ids<'_>,
+        module: &Module,
+    ) {
+        // Nearly all fit a window of a fixed size, which takes one check of capacity.
+        const WINDOW: usize = 8;
+        let (start, count) = (self.words.len(), 1 + N + operands.len());
+        if count <= WINDOW {
+            self.words.extend_from_slice(&[0; WINDOW]);
+            let window = &mut self.words[start..][..WINDOW];
+            window[0] = (count as u32) << 16 | u32::from(opcode.0);
+            window[1..=N].copy_from_slice(&head);
+            let mut has_string = false;
+            for (word, &operand) in window[1 + N..].iter_mut().zip(operands) {
+                match ids.word(operand) {
+                    Some(value) => *word = value,
+                    None => has_string = true,
+                }
+            }
+            self.words
+                .truncate(if has_string { start } else { start + count });
+            if !has_string {
+                return;
+            }
+        }
+        let start = self.begin(opcode, head);
+        self.push_operands(operands, ids, module);
+        self.end(start);
+    }
+
     pub(crate) fn push_operands(
         &mut self,
         operands: &[Operand],
@@ -54,27 +88,21 @@ impl Section {
         module: &Module,
     ) {
         for &operand in operands {
-            let word = match operand {
-                Operand::Value(value) => ids.value(value).0,
-                Operand::Literal(word) => word,
-                Operand::Type(ty) => ids.ty(ty).0,
-                Operand::Function(function) => ids.function(function).0,
-                Operand::String(text) => {
-                    self.push_string(module.bytes(text));
-                    continue;
-                }
-            };
-            self.words.push(word);
+            match operand {
+                Operand::String(text) => self.push_string(module.bytes(text)),
+                _ => self.words.extend(ids.word(operand)),
+            }
         }
     }
 
     /// A string ends at its first zero byte, as a reader will take it.
     #[inline]
     pub(crate) fn push_string(&mut self, bytes: &[u8]) {
-        pack_string(
-            bytes.split(|&byte| byte == 0).next().unwrap_or(bytes),
-            &mut self.words,
-        );
+        let start = self.words.len();
+        pack_string(bytes, &mut self.words);
+        // Only an invalid module has a zero inside a string, which then ends there.
+        let count = string_word_count(&self.words[start..]).unwrap_or(0);
+        self.words.truncate(start + count);
     }
 
     #[inline]
@@ -118,7 +146,7 @@ impl<'m> Writer<'m> {
             entry_points: Section::with_capacity(32),
             execution_modes: Section::with_capacity(16),
             sources: Section::with_capacity(32),
-            names: Section::with_capacity(4 * declarations),
+            names: Section::with_capacity(6 * declarations),
             decorations: Section::with_capacity(4 * declarations),
             globals: Section::with_capacity(5 * declarations),
             code: Section::with_capacity(5 * module.inst_count()),
@@ -140,7 +168,7 @@ impl<'m> Writer<'m> {
         for &function in self.module.functions() {
             self.write_function(function)?;
         }
-        self.write_declarations();
+        self.write_declarations(self.module);
         self.write_entry_points();
         self.write_mentioned();
         self.concatenate()

@@ -27,6 +27,18 @@ fn passes_every_stage(words: &[u32]) {
         assert!(through_text == output, "going through text changes it");
         let second = spirv_writer::write(&spirv_reader::read(&output).unwrap()).unwrap();
         assert!(second == output, "a second trip changes it");
+
+        ir_reflect::reflect(&module).unwrap();
+        // These two have lower limits of their own, so they may refuse.
+        if let Err(error) = wgsl_writer::write(&module) {
+            assert_eq!(error.kind(), wgsl_writer::ErrorKind::Limit, "{error}");
+        }
+        if let Err(error) = ir_exec::Program::compile(&module) {
+            assert_eq!(error.kind(), ir_exec::ErrorKind::Limit, "{error}");
+        }
+        let mut optimized = module;
+        ir_passes::optimize(&mut optimized);
+        ir_core::validate(&optimized).unwrap();
     });
 }
 

@@ -17,10 +17,39 @@ const PEAK_OVER_INPUT: Target = Target::AtMost(20.0);
 /// The larger size, for a shape that SPIR-V does not limit.
 const LARGE: usize = 20_000;
 
-type Job = fn(&[u32]) -> Result<()>;
+/// Goes from words to its end.
+type Job<'a> = &'a dyn Fn(&[u32]) -> Result<()>;
 
-/// Each goes from words to its end, and is measured on its own.
-const JOBS: &[(&str, Job)] = &[("Read, validate and write", round_trip)];
+/// The passes that take no argument, and the other consumers of a module.
+const STEPS: [&str; 15] = [
+    "optimize",
+    "inline",
+    "split-aggregates",
+    "promote-variables",
+    "simplify",
+    "fold-branches",
+    "merge-common-subexpressions",
+    "remove-dead-code",
+    "specialize",
+    "strip-debug-info",
+    "rectify-signedness",
+    "text",
+    "reflect",
+    "wgsl",
+    "execute",
+];
+
+fn step(name: &str, words: &[u32]) -> Result<()> {
+    let mut module = spirv_reader::read(words)?;
+    match name {
+        "text" => drop(black_box(ir_core::parse(&module.to_string())?)),
+        "reflect" => drop(black_box(ir_reflect::reflect(&module)?)),
+        "wgsl" => drop(black_box(wgsl_writer::write(&module)?)),
+        "execute" => drop(black_box(ir_exec::Program::compile(&module)?)),
+        _ => name.parse::<ir_passes::Pass>()?.run(&mut module)?,
+    }
+    Ok(())
+}
 
 fn round_trip(words: &[u32]) -> Result<()> {
     let module = spirv_reader::read(words)?;
@@ -51,24 +80,65 @@ fn main() -> Result<()> {
         names.join(", ")
     );
     let is_chosen = |it: &Shape| options.shapes.is_empty() || options.shapes.contains(&it.name());
-    for (title, job) in JOBS {
-        println!("\n{title}: size N against N / 10");
+    let (shapes, rounds) = (
+        Vec::from_iter(Shape::ALL.into_iter().filter(is_chosen)),
+        options.rounds.get(),
+    );
+    println!("\nRead, validate and write: size N against N / 10");
+    println!(
+        "{:12}{:>7}{:>9}{:>9}{:>16}{:>16}{:>16}",
+        "shape", "N", "KB", "ms", "time growth", "memory growth", "peak / input"
+    );
+    println!(
+        "{:37}{GROWTH:>16}{GROWTH:>16}{PEAK_OVER_INPUT:>16}",
+        "target"
+    );
+    for &shape in &shapes {
+        let cost = measure(shape, &round_trip, rounds)?;
+        let footprint = match shape {
+            // Each value is a result of every construct that it leaves, so the IR outgrows the input.
+            Shape::Escape => format!("{:.2} exempt", cost.peak / cost.bytes),
+            _ => PEAK_OVER_INPUT.judge(cost.peak / cost.bytes),
+        };
         println!(
-            "{:12}{:>7}{:>9}{:>9}{:>16}{:>16}{:>16}",
-            "shape", "N", "KB", "ms", "time growth", "memory growth", "peak / input"
+            "{:12}{:7}{:9.0}{:9.2}{:>16}{:>16}{footprint:>16}",
+            shape.name(),
+            cost.n,
+            cost.bytes / 1024.0,
+            cost.seconds * 1e3,
+            GROWTH.judge(cost.time_growth),
+            GROWTH.judge(cost.memory_growth),
         );
-        println!(
-            "{:37}{GROWTH:>16}{GROWTH:>16}{PEAK_OVER_INPUT:>16}",
-            "target"
-        );
-        for shape in Shape::ALL.into_iter().filter(is_chosen) {
-            measure(shape, *job, options.rounds.get())?;
+    }
+    println!("\nRead and one step: the growth of time, on the shape where it is worst");
+    for name in STEPS {
+        let (mut worst, mut refusals) = ((0.0, String::new()), String::new());
+        for &shape in &shapes {
+            match measure(shape, &|words| step(name, words), rounds.div_ceil(3)) {
+                Ok(cost) if cost.time_growth > worst.0 => {
+                    let place = format!("{}, {:.0} ms", shape.name(), cost.seconds * 1e3);
+                    worst = (cost.time_growth, place);
+                }
+                Ok(_) => {}
+                Err(error) => refusals += &format!("\n    {}: {error}", shape.name()),
+            }
         }
+        println!("{name:28}{:6.1}  {}{refusals}", worst.0, worst.1);
     }
     Ok(())
 }
 
-fn measure(shape: Shape, job: Job, rounds: usize) -> Result<()> {
+/// Of the larger module, and beside the smaller.
+struct Cost {
+    n: usize,
+    bytes: f64,
+    seconds: f64,
+    peak: f64,
+    time_growth: f64,
+    memory_growth: f64,
+}
+
+fn measure(shape: Shape, job: Job<'_>, rounds: usize) -> Result<Cost> {
     let n = shape.limit().unwrap_or(LARGE) / 10 * 10;
     let modules = [n / 10, n].map(|n| shape.words(n));
     // This also builds the grammar's tables, which are no part of a module's cost.
@@ -80,19 +150,12 @@ fn measure(shape: Shape, job: Job, rounds: usize) -> Result<()> {
         .map(|words| peak_of(|| run(words)).1 as f64);
     let times = race_by_cpu_time(&modules, [&run], rounds);
     let [small, large] = [0, 1].map(|size| times[size][0].as_secs_f64());
-    let bytes = 4.0 * modules[1].len() as f64;
-    let footprint = match shape {
-        // Each value is a result of every construct that it leaves, so the IR outgrows the input.
-        Shape::Escape => format!("{:.2} exempt", peaks[1] / bytes),
-        _ => PEAK_OVER_INPUT.judge(peaks[1] / bytes),
-    };
-    println!(
-        "{:12}{n:7}{:9.0}{:9.2}{:>16}{:>16}{footprint:>16}",
-        shape.name(),
-        bytes / 1024.0,
-        large * 1e3,
-        GROWTH.judge(large / small),
-        GROWTH.judge(peaks[1] / peaks[0]),
-    );
-    Ok(())
+    Ok(Cost {
+        n,
+        bytes: 4.0 * modules[1].len() as f64,
+        seconds: large,
+        peak: peaks[1],
+        time_growth: large / small,
+        memory_growth: peaks[1] / peaks[0],
+    })
 }

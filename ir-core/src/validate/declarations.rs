@@ -151,7 +151,7 @@ impl<'m> Validator<'m> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn mentions(&self, node: Node) -> (Option<Type>, &'m [Operand]) {
         let module = self.module;
         match node {
@@ -273,7 +273,7 @@ impl<'m> Validator<'m> {
         let is_global = data.block.is_none() && data.result.is_none_or(|it| module.is_global(it));
         match data.op {
             Op::Ordinary(kind) if is_global && shape::may_stand(kind, Level::Module) => {
-                Typing::of(module, inst).check(kind)
+                Typing::of(module, data).check(kind)
             }
             _ => Err(shape::misplaced(data.op, Level::Module)),
         }

@@ -7,6 +7,7 @@ use super::error::{Checked, Fault, ensure};
 use super::scope::Scope;
 use super::shape::{self, Level, check_enumerant, check_instruction, one_of};
 use super::typing::Typing;
+use crate::inst::InstData;
 use crate::{
     Block, Construct, ConstructKind, Function, Inst, InstKind, Join, Jump, Loop, Module, Op,
     Opcode, Operand, Scalar, Switch, Terminator, TypeKind, ValueDef, limits,
@@ -30,8 +31,8 @@ pub(super) struct Frame {
 const LEAVES_CONTINUING: &str = "nothing in a continuing block may return or end the invocation";
 
 impl Validator<'_> {
-    pub(super) fn check_body(&mut self, function: Function) {
-        let module = self.module;
+    #[inline(never)]
+    pub(super) fn check_body(&mut self, module: &Module, function: Function) {
         let Some(block) = function.body(module) else {
             return;
         };
@@ -51,9 +52,10 @@ impl Validator<'_> {
         let mut next = module.first_inst(block);
         while !self.is_done() {
             if let Some(inst) = next {
-                next = module.next_inst(inst);
-                self.check_inst(function, &frame, inst);
-                if let Some(construct) = module.op(inst).construct() {
+                let data = &module.insts[inst];
+                next = data.next;
+                self.check_inst(module, function, &frame, inst, data);
+                if let Some(construct) = data.op.construct() {
                     if self.frames.len() >= limits::NESTING {
                         return self.refuse_nesting(inst);
                     }
@@ -132,39 +134,54 @@ impl Validator<'_> {
         frame
     }
 
-    #[inline]
-    fn check_inst(&mut self, function: Function, frame: &Frame, inst: Inst) {
-        let module = self.module;
-        let data = &module.insts[inst];
+    #[inline(always)]
+    fn check_inst(
+        &mut self,
+        module: &Module,
+        function: Function,
+        frame: &Frame,
+        inst: Inst,
+        data: &InstData,
+    ) {
+        let result = data.result.map(|it| (it, &module.values[it]));
+        // A global that strayed here keeps its own scope, and may have no type.
+        let is_global = result.is_some_and(|it| matches!(it.1.def, ValueDef::Global(_)));
         let checked = match data.op {
-            Op::Ordinary(kind) if kind.opcode().is_some() => self.check_plain(frame, inst, kind),
+            Op::Ordinary(kind) if kind.opcode().is_some() => {
+                self.check_plain(frame, inst, kind, Typing::of(module, data), is_global)
+            }
             op => self.check_control_flow(function, frame, inst, op),
         };
         self.report(inst, checked);
-        if let Some(result) = data.result {
-            let scope = if data.op == Opcode::SampledImage.into() {
-                self.scopes.straight_line()
-            } else {
-                frame.scope
+        if let Some((result, value)) = result {
+            let scope = match data.op {
+                Op::Ordinary(InstKind::Spirv(Opcode::SampledImage)) => self.scopes.straight_line(),
+                _ => frame.scope,
             };
-            // A global that strayed here keeps its own scope, and may have no type.
-            if !module.is_global(result) {
+            if !is_global {
                 self.scopes.define(result, scope);
             }
-            self.check_annotations(result);
+            if value.annotations.len() > 0 {
+                self.check_annotations(result);
+            }
         }
         self.check_location(inst, data.location);
     }
 
-    #[inline]
-    fn check_plain(&mut self, frame: &Frame, inst: Inst, kind: InstKind) -> Checked {
+    #[inline(always)]
+    fn check_plain(
+        &mut self,
+        frame: &Frame,
+        inst: Inst,
+        kind: InstKind,
+        typing: Typing<'_>,
+        is_global: bool,
+    ) -> Checked {
         let module = self.module;
-        let typing = Typing::of(module, inst);
         if let Some(Some(ty)) = typing.result {
             self.check_type_mention(ty)?;
         }
         self.check_mentions(kind.into(), typing.operands)?;
-        let is_global = module.result(inst).is_some_and(|it| module.is_global(it));
         if is_global || !shape::may_stand(kind, Level::Function) {
             return Err(shape::misplaced(kind.into(), Level::Function));
         }
@@ -179,6 +196,7 @@ impl Validator<'_> {
         typing.check(kind)
     }
 
+    #[inline(never)]
     fn check_control_flow(
         &mut self,
         function: Function,
@@ -188,7 +206,7 @@ impl Validator<'_> {
     ) -> Checked {
         let module = self.module;
         let operands = module.operands(inst);
-        if op != Terminator::Return.into() {
+        if !matches!(op, Op::Terminator(Terminator::Return)) {
             self.scopes.end_straight_line();
         }
         if let Some(ty) = module.result(inst).and_then(|it| module.try_type_of(it)) {

@@ -104,7 +104,7 @@ impl Validator<'_> {
                 return;
             }
             let start = self.calls.calls.len() as u32;
-            self.check_body(function);
+            self.check_body(module, function);
             self.calls.functions[function.index()].calls = start..self.calls.calls.len() as u32;
         }
         if !self.calls.calls.is_empty()

@@ -1,7 +1,5 @@
 //! Ids and lexical scope: whether an instruction may mention what it does.
 
-use smallvec::SmallVec;
-
 use super::Validator;
 use super::declarations::TypeState;
 use super::error::{Checked, Fault, Site, ensure};
@@ -24,16 +22,18 @@ impl Scope {
 
 pub(super) struct Scopes {
     of_value: Vec<u32>,
-    is_open: SmallVec<[bool; 64]>,
+    is_open: Vec<bool>,
     /// The scope of `OpSampledImage` results, which the next control flow closes.
     straight_line: Option<Scope>,
 }
 
 impl Scopes {
     pub(super) fn new(module: &Module) -> Self {
+        let mut is_open = Vec::with_capacity(8 + 2 * module.blocks.len());
+        is_open.extend([false, false, false, true]);
         Self {
             of_value: vec![Scope::UNSEEN.0; module.value_count()],
-            is_open: SmallVec::from_slice(&[false, false, false, true]),
+            is_open,
             straight_line: None,
         }
     }
@@ -97,8 +97,20 @@ fn takes_any_id(op: Op, operands: &[Operand]) -> bool {
 
 impl Validator<'_> {
     /// Checks the operands of an instruction in a function.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_mentions(&mut self, op: Op, operands: &[Operand]) -> Checked {
+        let is_usual = |operand: &Operand| match *operand {
+            Operand::Value(value) => self.scopes.is_visible(value),
+            _ => matches!(operand, Operand::Literal(_)),
+        };
+        if operands.iter().all(is_usual) {
+            return Ok(());
+        }
+        self.check_each_mention(op, operands)
+    }
+
+    #[inline(never)]
+    fn check_each_mention(&mut self, op: Op, operands: &[Operand]) -> Checked {
         for (index, &operand) in operands.iter().enumerate() {
             match operand {
                 Operand::Value(value) if self.scopes.is_visible(value) => {}
@@ -109,7 +121,6 @@ impl Validator<'_> {
         Ok(())
     }
 
-    #[inline(never)]
     fn check_unusual_mention(&mut self, op: Op, operands: &[Operand], index: usize) -> Checked {
         let operand = operands[index];
         self.follow(operand)?;

@@ -21,7 +21,7 @@ enum Home {
     Nowhere,
 }
 
-#[inline]
+#[inline(always)]
 fn home(kind: InstKind) -> Home {
     let opcode = match kind {
         InstKind::Spirv(opcode) => opcode,
@@ -57,7 +57,7 @@ fn home(kind: InstKind) -> Home {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn may_stand(kind: InstKind, level: Level) -> bool {
     match home(kind) {
         Home::Only(home) => home == level,

@@ -128,7 +128,7 @@ impl Writer<'_> {
                 Opcode::Phi,
                 [ty.0, id.0, self.ids.value(initial).0, before.0, 0, 0],
             );
-            self.annotate(param, id);
+            self.annotate(self.module, param, id);
         }
         Ok(())
     }

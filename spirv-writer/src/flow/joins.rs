@@ -122,7 +122,7 @@ impl Writer<'_> {
                 code.end(start);
             }
         }
-        self.annotate(value, id);
+        self.annotate(self.module, value, id);
         Ok(())
     }
 }

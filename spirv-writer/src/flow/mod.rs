@@ -4,7 +4,7 @@ mod constructs;
 mod joins;
 mod terminators;
 
-use ir_core::{Block, Construct, Function, IdMap, Inst, InstKind, Op, Opcode, Step};
+use ir_core::{Block, Construct, Function, IdMap, Inst, InstKind, Module, Op, Opcode, Step};
 
 use self::constructs::Frame;
 use crate::Error;
@@ -36,10 +36,7 @@ impl Writer<'_> {
         let mut next = module.next_step(Step::Enter(body));
         while let Some(mut step) = next {
             match step {
-                Step::Inst(inst) => match module.op(inst) {
-                    Op::Ordinary(kind) => self.write_ordinary(inst, kind)?,
-                    Op::Terminator(terminator) => self.write_terminator(inst, terminator)?,
-                },
+                Step::Inst(first) => step = Step::Inst(self.write_run(module, first)?),
                 Step::Enter(block) if self.is_elided(block) => step = Step::Leave(block),
                 Step::Enter(block) => self.enter_block(block)?,
                 Step::Leave(block) if module.terminator(block).is_some() => {}
@@ -54,8 +51,26 @@ impl Writer<'_> {
         Ok(())
     }
 
-    #[inline]
-    fn write_ordinary(&mut self, inst: Inst, kind: InstKind) -> Result<()> {
+    /// Writes instructions up to the first construct or the block's end, and returns the last.
+    ///
+    /// The module is an argument so that the compiler knows that writing does not change it.
+    #[inline(never)]
+    fn write_run(&mut self, module: &Module, mut inst: Inst) -> Result<Inst> {
+        loop {
+            let (op, next) = (module.op(inst), module.next_inst(inst));
+            match op {
+                Op::Ordinary(kind) => self.write_ordinary(module, inst, kind)?,
+                Op::Terminator(terminator) => self.write_terminator(inst, terminator)?,
+            }
+            match next {
+                Some(next) if op.construct().is_none() => inst = next,
+                _ => return Ok(inst),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn write_ordinary(&mut self, module: &Module, inst: Inst, kind: InstKind) -> Result<()> {
         match kind {
             InstKind::If(construct) => self.open_if(inst, construct)?,
             InstKind::Loop(construct) => self.open_loop(inst, construct)?,
@@ -78,7 +93,7 @@ impl Writer<'_> {
             | InstKind::Call
             | InstKind::Spirv(_) => {
                 if let Some(opcode) = kind.opcode() {
-                    self.write_plain(inst, opcode);
+                    self.write_plain(module, inst, opcode);
                 }
             }
         }

@@ -55,7 +55,7 @@ impl Writer<'_> {
 
     fn write_exit(&mut self, inst: Inst, opcode: Opcode) {
         self.leave_header();
-        self.write_plain(inst, opcode);
+        self.write_plain(self.module, inst, opcode);
     }
 
     fn discard_at(&self, inst: Option<Inst>) -> Option<Inst> {

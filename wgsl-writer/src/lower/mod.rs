@@ -38,6 +38,8 @@ pub(crate) struct Lowered<'m> {
     pub(crate) elements: FastMap<Value, (Option<Binding>, u32)>,
     /// The loads that are written as `workgroupUniformLoad`.
     pub(crate) uniform_loads: FastSet<Inst>,
+    /// What is known of the barriers, until the next edit.
+    proof: Option<uniformity::Proof>,
 }
 
 pub(crate) fn lower<'m>(
@@ -51,12 +53,16 @@ pub(crate) fn lower<'m>(
         layouts: Layouts::default(),
         elements: FastMap::default(),
         uniform_loads: FastSet::default(),
+        proof: None,
     };
     if lowered.survey.work.specialization {
         specialization::freeze(&mut lowered, output)?;
     }
     lowered.settle(output)?;
-    if lowered.survey.work.barriers && !uniformity::is_provable(&lowered.module, &lowered.survey) {
+    if lowered.survey.work.barriers {
+        lowered.proof = Some(uniformity::attempt(&lowered.module, &lowered.survey));
+    }
+    if let Some(Err(_)) = lowered.proof {
         // WGSL follows values more closely than private variables, and so does our proof.
         lowered.edit(|module, _| {
             ir_passes::inline_calls(module, |_, _| true);
@@ -80,7 +86,7 @@ pub(crate) fn lower<'m>(
     }
     layout::lay_out(&mut lowered, options)?;
     if lowered.survey.work.barriers {
-        lowered.uniform_loads = uniformity::prove(&mut lowered)?;
+        lowered.uniform_loads = uniformity::complete(&mut lowered)?;
     }
     Ok(lowered)
 }
@@ -89,7 +95,7 @@ impl Lowered<'_> {
     /// Changes the module, and surveys it again.
     fn edit<T>(&mut self, change: impl FnOnce(&mut Module, &Survey) -> T) -> Result<T> {
         let outcome = change(self.module.to_mut(), &self.survey);
-        self.survey = Survey::of(&self.module)?;
+        (self.survey, self.proof) = (Survey::of(&self.module)?, None);
         Ok(outcome)
     }
 

@@ -54,11 +54,15 @@ fn needed_by_code(module: &Module, survey: &Survey) -> Vec<Value> {
             _ => ty,
         });
     }
-    for inst in survey.insts().filter(|&it| !module.is_debug_info(it)) {
+    let has_open_length = module.all_types().any(|ty| {
+        matches!(module.type_kind(ty), TypeKind::Array { length, .. } if module.constant(length).is_none())
+    });
+    for inst in survey.insts() {
         let mut args = module.args(inst);
         match module.op(inst) {
             Op::Ordinary(InstKind::Access { .. } | InstKind::Call) => {}
             Op::Ordinary(InstKind::Spirv(Opcode::ImageGather)) => needed.extend(args.nth(2)),
+            _ if !has_open_length || module.is_debug_info(inst) => {}
             Op::Ordinary(InstKind::Spirv(Opcode::CopyMemory)) => {
                 types.extend(args.map(|it| pointee_of(module, it)));
             }

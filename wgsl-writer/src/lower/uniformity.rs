@@ -23,25 +23,27 @@ use crate::survey::{
     is_reference,
 };
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Node(u32);
 
 /// What differs between invocations.
 const VARYING: Node = Node(0);
 
-/// Whether every barrier can be proved uniform as the module stands.
-pub(super) fn is_provable(module: &Module, survey: &Survey) -> bool {
-    Graph::of(module, survey).loads_to_share().is_ok()
+/// The loads that must be made uniform, or else a barrier that nothing can save.
+pub(super) type Proof = std::result::Result<Vec<Inst>, Inst>;
+
+pub(super) fn attempt(module: &Module, survey: &Survey) -> Proof {
+    Graph::of(module, survey).loads_to_share()
 }
 
-/// Returns the loads that are to be `workgroupUniformLoad`.
-pub(super) fn prove(lowered: &mut Lowered<'_>) -> Result<FastSet<Inst>> {
-    let loads = Graph::of(&lowered.module, &lowered.survey)
-        .loads_to_share()
-        .map_err(|barrier| {
-            let feature = "a barrier that the whole workgroup may not reach together";
-            Error::unsupported(&lowered.module, barrier, feature)
-        })?;
+/// Makes the loads uniform that the proof needs, and returns them.
+pub(super) fn complete(lowered: &mut Lowered<'_>) -> Result<FastSet<Inst>> {
+    let known = lowered.proof.take();
+    let proof = known.unwrap_or_else(|| attempt(&lowered.module, &lowered.survey));
+    let loads = proof.map_err(|barrier| {
+        let feature = "a barrier that the whole workgroup may not reach together";
+        Error::unsupported(&lowered.module, barrier, feature)
+    })?;
     if loads.is_empty() {
         return Ok(FastSet::default());
     }
@@ -117,12 +119,18 @@ impl<'a> Graph<'a> {
             .functions
             .iter()
             .for_each(|facts| graph.function(facts));
-        graph.edges.sort_unstable();
         graph
     }
 
     /// Or else the first barrier that depends on something that varies.
-    fn loads_to_share(self) -> std::result::Result<Vec<Inst>, Inst> {
+    fn loads_to_share(self) -> Proof {
+        // Each node's edges, as a chain through their places in the list.
+        const END: u32 = u32::MAX;
+        let mut last = vec![END; self.nodes as usize];
+        let link = |(at, &(from, _)): (u32, &(Node, Node))| {
+            std::mem::replace(&mut last[from.0 as usize], at)
+        };
+        let earlier = Vec::from_iter((0..).zip(&self.edges).map(link));
         let mut seen = vec![false; self.nodes as usize];
         for &(barrier, flow) in &self.barriers {
             let mut pending = vec![flow];
@@ -130,8 +138,11 @@ impl<'a> Graph<'a> {
                 if from == VARYING {
                     return Err(barrier);
                 } else if !std::mem::replace(&mut seen[from.0 as usize], true) {
-                    let edges = &self.edges[self.edges.partition_point(|it| it.0 < from)..];
-                    pending.extend(edges.iter().take_while(|it| it.0 == from).map(|it| it.1));
+                    let mut at = last[from.0 as usize];
+                    while at != END {
+                        pending.push(self.edges[at as usize].1);
+                        at = earlier[at as usize];
+                    }
                 }
             }
         }
@@ -314,8 +325,13 @@ impl<'a> Graph<'a> {
             _ => {}
         }
         if let Some(result) = module.result(inst).map(node) {
-            let operands = module.args(inst).map(node).chain(extra).chain([self.flow]);
-            self.edges.extend(operands.map(|it| (result, it)));
+            module
+                .args(inst)
+                .for_each(|it| self.edges.push((result, node(it))));
+            self.edges.push((result, extra.unwrap_or(self.flow)));
+            if extra.is_some() {
+                self.edges.push((result, self.flow));
+            }
         }
     }
 

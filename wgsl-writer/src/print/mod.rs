@@ -71,13 +71,16 @@ impl Put for &str {
 impl Put for Span {
     #[inline]
     fn put(self, printer: &mut Printer<'_>) {
-        printer.out.extend_from_slice(printer.names.get(self));
+        printer.names.append_to(&mut printer.out, self);
     }
 }
 
 impl Put for u32 {
     fn put(self, printer: &mut Printer<'_>) {
-        itoa::Buffer::new().format(self).put(printer);
+        match self {
+            ..10 => printer.out.push(b'0' + self as u8),
+            _ => itoa::Buffer::new().format(self).put(printer),
+        }
     }
 }
 

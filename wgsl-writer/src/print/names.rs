@@ -90,6 +90,20 @@ impl Names {
         &self.text[span.start as usize..span.end as usize]
     }
 
+    #[inline]
+    pub(super) fn append_to(&self, out: &mut Vec<u8>, span: Span) {
+        // Copying a fixed length and cutting it is quicker than a call of `memcpy`.
+        let length = (span.end - span.start) as usize;
+        match self.text[span.start as usize..].first_chunk::<16>() {
+            Some(chunk) if length <= chunk.len() => {
+                let end = out.len() + length;
+                out.extend_from_slice(chunk);
+                out.truncate(end);
+            }
+            _ => out.extend_from_slice(self.get(span)),
+        }
+    }
+
     pub(super) fn string(&self, span: Span) -> String {
         String::from_utf8_lossy(self.get(span)).into_owned()
     }
@@ -209,6 +223,14 @@ impl Names {
 /// Appends `name` with only ASCII letters, digits and underscores, as an identifier.
 fn push_identifier(text: &mut Vec<u8>, name: &[u8]) {
     let start = text.len();
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    if let [first, rest @ ..] = name
+        && first.is_ascii_alphabetic()
+        && name.len() <= MAX_LENGTH
+        && rest.iter().all(is_plain)
+    {
+        return text.extend_from_slice(name);
+    }
     // glslang puts a function's parameter types after a bracket.
     for &byte in name
         .iter()

@@ -204,7 +204,7 @@ impl Printer<'_> {
         };
         let slot = &mut self.slots[variable];
         if let Some(first) = slot.first_use
-            && module.op(first) == InstKind::Store.into()
+            && matches!(module.op(first), Op::Ordinary(InstKind::Store))
             && module.arg(first, 0) == variable
             && module
                 .block_of(first)
@@ -247,7 +247,9 @@ impl Printer<'_> {
     }
 
     fn runs_for_effect(&self, inst: Inst, opcode: Opcode) -> bool {
-        if let Some((set, _)) = self.module.extended_inst(inst) {
+        if let Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR = opcode
+            && let Some((set, _)) = self.module.extended_inst(inst)
+        {
             return !set.starts_with(b"NonSemantic.") && !self.module.is_debug_info(inst);
         }
         let is_hint = matches!(opcode, Opcode::AssumeTrueKHR);

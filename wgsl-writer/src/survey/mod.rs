@@ -80,7 +80,7 @@ pub(crate) struct Survey {
 }
 
 /// Whether values of a type cannot be held in WGSL's variables.
-#[inline]
+#[inline(always)]
 pub(crate) fn is_reference(module: &Module, ty: Type) -> bool {
     matches!(module.type_kind(ty), TypeKind::Pointer { .. }) || is_handle(module, ty)
 }
@@ -94,7 +94,7 @@ pub(crate) fn is_handle(module: &Module, ty: Type) -> bool {
 }
 
 /// The storage class of a pointer value.
-#[inline]
+#[inline(always)]
 pub(crate) fn class_of(module: &Module, pointer: Value) -> Option<StorageClass> {
     match module.type_kind(module.type_of(pointer)) {
         TypeKind::Pointer { class, .. } => Some(class),
@@ -103,7 +103,7 @@ pub(crate) fn class_of(module: &Module, pointer: Value) -> Option<StorageClass> 
 }
 
 /// The type that a pointer value points to. Any other value gives its own type.
-#[inline]
+#[inline(always)]
 pub(crate) fn pointee_of(module: &Module, pointer: Value) -> Type {
     let ty = module.type_of(pointer);
     module.pointee(ty).unwrap_or(ty)

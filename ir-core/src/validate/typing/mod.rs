@@ -18,8 +18,9 @@ mod types;
 pub(super) use self::types::check_type;
 use super::error::{Checked, Fault, FaultKind};
 use super::shape::check_instruction;
+use crate::inst::InstData;
 use crate::{
-    Inst, InstKind, Module, Numeric, Opcode, Operand, Scalar, ScalarKind, Type, TypeKind, Value,
+    InstKind, Module, Numeric, Opcode, Operand, Scalar, ScalarKind, Type, TypeKind, Value,
 };
 
 /// An instruction whose ids are known to be good.
@@ -79,6 +80,7 @@ fn require(holds: bool, message: &'static str) -> Checked {
     if holds { Ok(()) } else { Err(broken(message)) }
 }
 
+#[cold]
 fn broken(message: &'static str) -> Fault {
     Fault::of(FaultKind::CoreTypes, message)
 }
@@ -93,6 +95,7 @@ fn always(holds: bool, message: &'static str) -> Checked {
     }
 }
 
+#[cold]
 fn bad_shape() -> Fault {
     Fault::of(FaultKind::Shape, "the operands are not of the right kinds")
 }
@@ -118,17 +121,17 @@ macro_rules! any_of {
 use any_of;
 
 impl<'m> Typing<'m> {
-    #[inline]
-    pub(super) fn of(module: &'m Module, inst: Inst) -> Self {
+    #[inline(always)]
+    pub(super) fn of(module: &'m Module, inst: &InstData) -> Self {
         Self {
             module,
-            result: module.result(inst).map(|it| module.try_type_of(it)),
-            operands: module.operands(inst),
-            is_global: module.block_of(inst).is_none(),
+            result: inst.result.map(|it| module.try_type_of(it)),
+            operands: module.operand_pool.get(inst.operands),
+            is_global: inst.block.is_none(),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check(&self, kind: InstKind) -> Checked {
         self.rule(kind).or_else(|fault| self.explain(kind, fault))
     }
@@ -159,7 +162,7 @@ impl<'m> Typing<'m> {
         Err(fault)
     }
 
-    #[inline]
+    #[inline(always)]
     fn rule(&self, kind: InstKind) -> Checked {
         match kind {
             InstKind::Var => self.variable(),
@@ -284,7 +287,7 @@ impl<'m> Typing<'m> {
         check_instruction(self.module, opcode, self.result, self.operands)
     }
 
-    #[inline]
+    #[inline(always)]
     fn result(&self) -> Checked<Type> {
         self.result.flatten().ok_or_else(bad_shape)
     }
@@ -294,19 +297,19 @@ impl<'m> Typing<'m> {
         self.result.map_or(Ok(()), |_| Err(bad_shape()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&self, operand: Operand) -> Checked<(Value, Type)> {
         let typed = |value| Some((value, self.module.try_type_of(value)?));
         operand.value().and_then(typed).ok_or_else(bad_shape)
     }
 
-    #[inline]
+    #[inline(always)]
     fn type_of(&self, operand: Operand) -> Checked<Type> {
         Ok(self.value(operand)?.1)
     }
 
     /// The types of the first `N` operands, and the operands after those.
-    #[inline]
+    #[inline(always)]
     fn leading<const N: usize>(&self) -> Checked<([Type; N], &'m [Operand])> {
         let (first, rest) = self
             .operands
@@ -320,7 +323,7 @@ impl<'m> Typing<'m> {
     }
 
     /// The types of the operands, which are `N` values.
-    #[inline]
+    #[inline(always)]
     fn args<const N: usize>(&self) -> Checked<[Type; N]> {
         match self.leading()? {
             (types, []) => Ok(types),
@@ -329,7 +332,7 @@ impl<'m> Typing<'m> {
     }
 
     /// What `ty` is, which must be a scalar or vector of one of `kinds`.
-    #[inline]
+    #[inline(always)]
     fn numeric(&self, what: &str, ty: Type, kinds: Kinds) -> Checked<Numeric> {
         let numeric = self.module.numeric(ty).filter(|it| kinds.has(it.scalar));
         numeric.ok_or_else(|| kinds.missed_by(what, None))
