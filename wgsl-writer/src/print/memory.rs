@@ -55,6 +55,7 @@ impl Printer<'_> {
         }
         self.refuse(match class_of(self.module, pointer) {
             Some(StorageClass::PhysicalStorageBuffer) => "buffer addresses",
+            Some(StorageClass::Image) => "atomic operations on images",
             _ if is_handle(self.module, pointee_of(self.module, pointer)) => {
                 "a texture or sampler that is chosen while the shader runs"
             }

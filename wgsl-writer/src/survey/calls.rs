@@ -103,7 +103,9 @@ impl Survey {
             if matches!(class, None | Some(StorageClass::UniformConstant)) {
                 // These decide a texture's type, which must be the same on both sides.
                 let kind = Usage::DEPTH | Usage::READ | Usage::WRITE;
+                // naga stores only to a texture that is named as a global.
                 return is_handle(module, pointee_of(module, arg))
+                    && !usage.has(Usage::WRITE)
                     && (!usage.has(Usage::TEXTURE) || usage & kind == self.usage(root) & kind);
             }
             written.push((root, usage.has(Usage::WRITE)));
