@@ -39,10 +39,12 @@ fn the_whole_notation_prints_as_it_is_written() {
 #[test]
 fn text_as_editors_save_it_reads_the_same() {
     let saved = format!("\u{feff}# a comment\n\n{}", FORMAT_1.trim_end());
-    assert_eq!(
-        reprint(&saved.replace('\n', "\r\n").replace("  ", "\t")),
-        FORMAT_1
-    );
+    for line_end in ["\r\n", "\r"] {
+        assert_eq!(
+            reprint(&saved.replace('\n', line_end).replace("  ", "\t")),
+            FORMAT_1
+        );
+    }
 }
 
 #[test]

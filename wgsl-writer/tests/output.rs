@@ -102,3 +102,16 @@ fn a_name_cannot_break_out_of_its_place() {
     assert_eq!(text.matches("fn ").count(), 1, "{text}");
     assert!(!text.contains("/*"), "{text}");
 }
+
+#[test]
+fn a_struct_with_only_some_offsets_is_refused() {
+    let output = write(&module(
+        "!Data = struct @Block { a: vec4<f32> @Offset(0), b: vec4<f32>, c: f32 @Offset(4) }
+         %data:ptr<StorageBuffer, !Data> = var @DescriptorSet(0) @Binding(0)
+         %main = @compute @workgroup_size(1u, 1u, 1u) func():void { $B1: {
+           %1:ptr<StorageBuffer, f32> = access %data, 0u, 1u
+           store %1, 1.0f
+         } }",
+    ));
+    assert!(output.unwrap_err().feature().contains("only some members"));
+}

@@ -152,7 +152,7 @@ fn main() -> Result<()> {
         let buffers = job
             .buffers
             .iter()
-            .map(|it| it[..it.len().min(4096)].to_vec())
+            .map(|it| it[..it.len().min(1 << 16)].to_vec())
             .collect();
         let small = Job {
             groups: [1; 3],

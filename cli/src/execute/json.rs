@@ -244,16 +244,23 @@ fn grow(bytes: &mut Vec<u8>, len: u64) -> Result<()> {
 
 fn to_bits(value: &Value, scalar: Scalar) -> Option<u64> {
     let float = || value.as_f64().or_else(|| value.as_str()?.parse().ok());
+    // Many programs write a whole number as `1.0`.
+    let is_whole = |it: &f64| it.fract() == 0.0 && it.abs() < (1_u64 << 53) as f64;
+    let whole = value
+        .as_f64()
+        .filter(is_whole)
+        .map(|it| Value::from(it as i64));
+    let integer = whole.as_ref().unwrap_or(value);
     match (scalar.kind, scalar.width) {
         (ScalarKind::Float, 16) => float().map(|it| f16::from_f64(it).to_bits().into()),
         (ScalarKind::Float, 32) => float().map(|it| (it as f32).to_bits().into()),
         (ScalarKind::Float, _) => float().map(f64::to_bits),
-        (ScalarKind::Sint, _) => value
+        (ScalarKind::Sint, _) => integer
             .as_i64()
             .filter(|&it| scalar.sign_extend(it as u64) == it)
             .map(|it| it as u64),
         // A `bool` in a block has become an unsigned integer.
-        _ => value
+        _ => integer
             .as_u64()
             .or(value.as_bool().map(u64::from))
             .filter(|&it| scalar.truncate(it) == it),

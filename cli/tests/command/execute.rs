@@ -23,7 +23,7 @@ fn picture(bytes: &[u8]) -> RgbaImage {
 fn a_buffer_may_be_bytes_or_json() {
     let sandbox = Sandbox::new();
     sandbox.write("in.bin", [1u32, 6, 27].map(u32::to_le_bytes).concat());
-    sandbox.write("in.JSON", "\u{feff}{\"values\": [1, 6, 27]}\r\n");
+    sandbox.write("in.JSON", "\u{feff}{\"values\": [1, 6.0, 27]}\r\n");
     for data in ["in.bin", "in.JSON", "[1,6,27]"] {
         let outcome = sandbox.succeeds(&format!(
             "run a.spvasm --buffer 0:0={data} --save 0:0=- --save 0:0=out.bin --time"

@@ -140,9 +140,11 @@ impl Emitter<'_> {
             self.code.instrs.len() - 1
         });
         let after_test = self.here();
+        // No lane waits at the label yet, with values that a whole copy would spoil.
+        let is_first = target.jumps.first() == Some(&id) && target.level == node.level;
         for (param, value) in moves(self.graph, self.analysis, node) {
             let (to, from) = (self.read(param), self.read(value));
-            if self.analysis.come_together(label) {
+            if self.analysis.come_together(label) || is_first && !splits {
                 self.copy_whole(to, from);
                 continue;
             }

@@ -13,8 +13,8 @@ use smallvec::SmallVec;
 use self::analysis::Analysis;
 use self::lifetimes::Lifetimes;
 use self::select::Choice;
-use crate::graph::{Graph, Level, Op, Word};
-use crate::machine::{Code, Instr, Kernel, Register, STOP, control, patterns};
+use crate::graph::{Access, Graph, Level, Op, Shape, Word};
+use crate::machine::{Code, Instr, Kernel, Register, STOP, control, patterns, records};
 
 pub(crate) fn emit(graph: &Graph) -> Code {
     let analysis = Analysis::of(graph);
@@ -28,6 +28,7 @@ pub(crate) fn emit(graph: &Graph) -> Code {
         free: Vec::new(),
         held: BinaryHeap::new(),
         place: 0,
+        record_words: 0,
         flow: flow::State::new(graph),
     };
     for node in analysis.order.iter().map(|&id| &graph[id]) {
@@ -63,13 +64,18 @@ struct Emitter<'a> {
     held: BinaryHeap<Reverse<(u32, u32)>>,
     /// The place in the list of chosen nodes.
     place: u32,
+    /// How many neighbouring words the last instruction loads or stores, if it could take another.
+    record_words: usize,
     flow: flow::State,
 }
 
 impl Emitter<'_> {
     fn emit(&mut self, choice: &Choice) {
         let node = &self.graph[choice.node];
-        let args = self.arguments(choice);
+        let (args, record) = (
+            self.arguments(choice),
+            std::mem::take(&mut self.record_words),
+        );
         match (node.op, choice.kernel) {
             (Op::Jump { label, when }, kernel) => {
                 let test = kernel.map(|kernel| Instr::new(kernel, node.op, &args, &[]));
@@ -92,8 +98,10 @@ impl Emitter<'_> {
                     && let Some(part) = self.analysis.varying_part(node)
                 {
                     instr.shape = self.analysis.shape(part);
+                    self.push_access(instr, record);
+                } else {
+                    self.push(instr);
                 }
-                self.push(instr);
             }
         }
         self.place += 1;
@@ -158,6 +166,42 @@ impl Emitter<'_> {
     fn push(&mut self, instr: Instr) -> &mut Instr {
         self.flow.note_instr(&instr);
         self.code.instrs.push_mut(instr)
+    }
+
+    /// Adds a load or store with one varying part to the last, which has `words`, if it follows on.
+    fn push_access(&mut self, instr: Instr, words: usize) {
+        let is_load = matches!(instr.op, Op::Load(_));
+        let can_join = instr.access.bytes == 4
+            && instr.shape != Shape::Step(0)
+            && (is_load || instr.uniform_args >> 3 == 0);
+        let follows = |last: &&mut Instr| {
+            let address = if is_load { 4 } else { 3 };
+            let offset = last.access.offset.checked_add(4 * words as u32);
+            can_join
+                && (1..records::WORDS).contains(&words)
+                && matches!(last.op, Op::Load(_)) == is_load
+                && last.args[..address] == instr.args[..address]
+ && last.uniform_args == instr.uniform_args
+                && offset.is_some_and(|offset| Access { offset, ..last.access } == instr.access)
+                // A load that replaces its own index ends the record.
+                && !(is_load && last.results[..words].contains(&last.args[1 + usize::from(last.uniform_args >> 1 & 1)]))
+        };
+        match self.code.instrs.last_mut().filter(follows) {
+            Some(last) if is_load => {
+                (last.kernel, last.results[words]) =
+                    (records::load_kernel(words + 1), instr.results[0]);
+                self.record_words = words + 1;
+            }
+            Some(last) => {
+                (last.kernel, last.args[3 + words]) =
+                    (records::store_kernel(words + 1), instr.args[3]);
+                self.record_words = words + 1;
+            }
+            None => {
+                self.record_words = can_join.into();
+                self.push(instr);
+            }
+        }
     }
 
     fn copy(&mut self, kernel: Kernel, to: Register, from: Register) -> &mut Instr {

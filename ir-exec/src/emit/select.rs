@@ -93,7 +93,7 @@ impl Selector<'_> {
             Op::Measure(_) => Some(plain(arithmetic::any_varying)),
             Op::Load(_) if uniform(3) => Some(plain(memory::load_uniform)),
             Op::Load(access) if regular(access.bytes) => {
-                Some(best(Variants::of::<memory::Load>(), 0..0))
+                Some((Variants::of::<memory::Load>().best(), self.load_args(node)))
             }
             Op::Load(_) => Some(plain(memory::load_any)),
             Op::Store(_) if uniform(3) => Some(plain(memory::store_uniform)),
@@ -142,7 +142,7 @@ impl Selector<'_> {
                 let kernel = across::scan_kernel(alu, size).filter(|_| node.args.len() == 2);
                 Some(kernel.map_or_else(|| plain(across::any), |it| best(it, 0..1)))
             }
-            Op::Across(..) => Some((Kernel::plain(across::any), args_of(node, 0..2))),
+            Op::Across(across, size) => Some((across::kernel(across, size), args_of(node, 0..2))),
         };
         let (kernel, args) = chosen.unzip();
         let args = args.unwrap_or_default();
@@ -155,6 +155,30 @@ impl Selector<'_> {
             kernel,
             args,
         })
+    }
+
+    /// A uniform addend of the varying part becomes a fourth argument.
+    fn load_args(&self, load: &Node) -> SmallVec<[Arg; 4]> {
+        let mut args = args_of(load, 0..0);
+        let at = if self.analysis.is_uniform(load.args[1]) {
+            2
+        } else {
+            1
+        };
+        let sum = &self.graph[load.args[at]];
+        if let (Op::Alu(Alu::IAdd), &[a, b]) = (sum.op, &sum.args[..])
+            && sum.level == load.level
+            && let Some([varying, addend]) = [[a, b], [b, a]]
+                .into_iter()
+                .find(|it| self.analysis.is_uniform(it[1]))
+        {
+            args[at].word = varying;
+            args.push(Arg {
+                word: addend,
+                varying: false,
+            });
+        }
+        args
     }
 
     fn condition(&self, jump: &Node) -> Chosen {

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use super::arithmetic::on_lanes;
 use super::patterns::kernel_for;
 use super::raw::{Isa, Vectorized};
-use super::{BLOCK, Block, Chunk, Instr, Machine, Variants};
+use super::{BLOCK, Block, Chunk, Instr, Kernel, Machine, Variants};
 use crate::alu::{Alu, Function, narrow};
 use crate::graph::{Across, Op, Span};
 
@@ -107,6 +107,56 @@ fn scan_cluster(
     }
 }
 
+/// A shuffle or a ballot, in clusters that each are one block.
+struct Whole;
+
+impl Vectorized for Whole {
+    #[inline(always)]
+    fn run<I: Isa>(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
+        let (values, results) = (
+            machine.lanes(instr.args[0]).0,
+            machine.lanes(instr.results[0]).0,
+        );
+        let is_shuffle = decode(instr).0 == Across::Shuffle;
+        for live in machine.active.blocks() {
+            let block = live.block as usize;
+            let mut chunks = [[0; 8]; 4];
+            for (at, chunk) in chunks.iter_mut().enumerate() {
+                *chunk = I::blend(live.bits, at, values[block].0[at].get(), [0; 8]);
+            }
+            if !is_shuffle {
+                let votes = (0..4).fold(0, |all, at| all | I::signs(chunks[at]) << (8 * at));
+                results[block].0.iter().for_each(|it| it.set([votes; 8]));
+                continue;
+            }
+            let [low, high]: [[u32; 16]; 2] = bytemuck::cast(chunks);
+            for (sources, result) in machine.lanes(instr.args[1]).0[block]
+                .0
+                .iter()
+                .zip(&results[block].0)
+            {
+                let sources = sources.get();
+                let (mut words, others) = (I::look_up(&low, sources), I::look_up(&high, sources));
+                for lane in 0..8 {
+                    let is_in = |half: u32| u32::from(sources[lane] >> 4 == half).wrapping_neg();
+                    words[lane] = words[lane] & is_in(0) | others[lane] & is_in(1);
+                }
+                result.set(I::whole(words));
+            }
+        }
+        pc + 1
+    }
+}
+
+pub(crate) fn kernel(across: Across, size: u8) -> Kernel {
+    match across {
+        Across::Shuffle | Across::Ballot(0) if usize::from(size) == BLOCK => {
+            Variants::of::<Whole>().best()
+        }
+        _ => Kernel::plain(any),
+    }
+}
+
 /// A 32-bit scan of clusters that are whole chunks of one block. Its identity is uniform.
 struct Scan<F>(PhantomData<F>);
 
@@ -137,7 +187,7 @@ impl<F: Function> Vectorized for Scan<F> {
             let (values, results) = (&values[live.block as usize], &results[live.block as usize]);
             let mut chunks = [[identity; 8]; 4];
             for (at, chunk) in chunks.iter_mut().enumerate() {
-                *chunk = I::blend(live.bits >> (8 * at), values.0[at].get(), *chunk);
+                *chunk = I::blend(live.bits, at, values.0[at].get(), *chunk);
             }
             match size {
                 8 => Self::scan::<I, 1>(span, identity, &chunks, results),

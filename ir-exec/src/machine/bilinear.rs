@@ -53,7 +53,7 @@ impl Vectorized for Sample {
         let results = instr.results.map(|it| machine.lanes(it).0);
         for live in machine.active.blocks() {
             let block = live.block as usize;
-            for chunk in (0..4).filter(|chunk| (live.bits >> (8 * chunk)) as u8 != 0) {
+            for chunk in live.chunks() {
                 let read = |at: usize| cast::<Chunk, Floats>(args[at][block].0[chunk].get());
                 let color = picture.sample::<I>(read(0), read(1), read(2));
                 for (component, white) in WHITE.into_iter().enumerate() {

@@ -131,11 +131,11 @@ impl<E: Expr> Vectorized for Pass<E> {
         } else {
             &machine.active
         };
-        for live in mask.blocks() {
-            let block = live.block as usize;
+        for &Live { block, bits } in mask.blocks() {
+            let block = block as usize;
             for (chunk, old) in results[block].0.iter().enumerate() {
                 let new = E::eval(bound, block, chunk);
-                old.set(I::blend(live.bits >> (8 * chunk), new, old.get()));
+                old.set(I::blend(bits, chunk, new, old.get()));
             }
         }
         pc + 1

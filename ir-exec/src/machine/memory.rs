@@ -3,13 +3,15 @@
 //! The common address has one varying part. Its bounds are then worked out once for the batch, and
 //! a chunk whose words are neighbours, or are all one word, takes a single access.
 
+use std::cell::Cell;
+use std::convert::identity;
 use std::marker::PhantomData;
 use std::sync::atomic::{Ordering, fence as thread_fence};
 
 use bytemuck::Pod;
 
 use super::arithmetic::{Expr, on_lanes};
-use super::raw::{Elements, Isa, Vectorized};
+use super::raw::{Elements, Isa, Region, Vectorized};
 use super::{BLOCK, Block, Chunk, Instr, Machine, regions};
 use crate::alu::{Alu, Function, narrow};
 use crate::graph::{Op, Shape, Update};
@@ -24,18 +26,38 @@ fn element<'a, T: Pod>(machine: &Machine<'a>, instr: &Instr, lane: usize) -> Ele
     (machine.region(arg(0))).elements(origin, 1, (index < access.limit).into())
 }
 
+/// The uniform parts of an address.
+#[derive(Clone, Copy)]
+pub(super) struct Address<'m> {
+    region: Region<'m>,
+    origin: u64,
+    scale: u32,
+    limit: u32,
+}
+
+impl<'m> Address<'m> {
+    /// What lies `offset` bytes further on, by the varying part.
+    #[inline(always)]
+    pub(super) fn elements<T: Pod>(self, offset: u64) -> Elements<'m, T> {
+        self.region
+            .elements(self.origin + offset, self.scale, self.limit)
+    }
+}
+
 /// The words that an address with one varying part can reach.
-struct View<'m> {
+#[derive(Clone, Copy)]
+pub(super) struct View<'m> {
+    pub(super) address: Address<'m>,
+    pub(super) indexes: &'m [Block],
     words: Elements<'m, u32>,
     /// The same, for chunks whose indexes rise by `step`.
     chunks: Elements<'m, Chunk>,
     step: u32,
-    indexes: &'m [Block],
     shape: Shape,
 }
 
 #[inline(always)]
-fn view<'m>(machine: &'m Machine, instr: &Instr) -> View<'m> {
+pub(super) fn view<'m>(machine: &'m Machine, instr: &Instr) -> View<'m> {
     let (access, region) = (instr.access, machine.region(machine.uniform(instr.args[0])));
     let (fixed, scale, limit, varying) = if instr.is_uniform(1) {
         let base = machine.uniform(instr.args[1]);
@@ -50,10 +72,18 @@ fn view<'m>(machine: &'m Machine, instr: &Instr) -> View<'m> {
             instr.args[1],
         )
     };
-    let words = region.elements(fixed + u64::from(access.offset), scale, limit);
+    let origin = fixed + u64::from(access.offset);
+    let address = Address {
+        region,
+        origin,
+        scale,
+        limit,
+    };
+    let words = address.elements(0);
     let step = 4_u32.unbounded_shr(scale / 2);
     let moved = machine.packing.has_moved();
     View {
+        address,
         words,
         chunks: words.chunks(step),
         step,
@@ -62,36 +92,47 @@ fn view<'m>(machine: &'m Machine, instr: &Instr) -> View<'m> {
     }
 }
 
-/// Zero in each lane whose index is where even steps from `first` lead.
+/// Zero in each lane whose index is where even steps from the first lead.
 #[inline(always)]
-fn strays_from(first: u32, mut indexes: Chunk, step: u32) -> Chunk {
-    for (lane, index) in (0..).zip(&mut indexes) {
-        *index = index.wrapping_sub(step.wrapping_mul(lane)) ^ first;
-    }
-    indexes
+fn strays_from_line<I: Isa>(indexes: &Cell<Chunk>, step: u32) -> Chunk {
+    let first = I::whole([indexes.as_array_of_cells()[0].get(); 8]);
+    let steps = I::whole(std::array::from_fn(|lane| step.wrapping_mul(lane as u32)));
+    let line = on_lanes::<narrow::IAdd>(first, steps, [0; 8], [0; 8]);
+    I::whole(on_lanes::<narrow::Xor>(
+        I::whole(indexes.get()),
+        line,
+        [0; 8],
+        [0; 8],
+    ))
 }
 
 #[inline(always)]
-fn or(a: Chunk, b: Chunk) -> Chunk {
-    on_lanes::<narrow::Or>(a, b, [0; 8], [0; 8])
+fn rises_by<I: Isa>(indexes: &Cell<Chunk>, step: u32) -> bool {
+    I::is_zero(strays_from_line::<I>(indexes, step))
 }
 
 #[inline(always)]
-fn rises_by<I: Isa>(indexes: Chunk, step: u32) -> bool {
-    I::is_zero(strays_from(indexes[0], indexes, step))
+pub(super) fn with_bias<I: Isa>(indexes: &Cell<Chunk>, bias: u32) -> Chunk {
+    I::whole(on_lanes::<narrow::IAdd>(
+        I::whole(indexes.get()),
+        [bias; 8],
+        [0; 8],
+        [0; 8],
+    ))
 }
 
 #[inline(never)]
-fn gather_at_edge(words: &Elements<u32>, indexes: &Block, results: &Block) {
+fn gather_at_edge(words: &Elements<u32>, indexes: &Block, bias: u32, results: &Block) {
     for lane in 0..BLOCK {
-        results.lane(lane).set(words.get(indexes.lane(lane).get()));
+        let index = indexes.lane(lane).get().wrapping_add(bias);
+        results.lane(lane).set(words.get(index));
     }
 }
 
 /// The index of each chunk's first lane.
 #[inline(always)]
-fn firsts(indexes: &Block) -> [u32; 4] {
-    let first = |chunk: usize| indexes.lane(8 * chunk).get();
+fn firsts(indexes: &Block, bias: u32) -> [u32; 4] {
+    let first = |chunk: usize| indexes.lane(8 * chunk).get().wrapping_add(bias);
     [first(0), first(1), first(2), first(3)]
 }
 
@@ -102,54 +143,53 @@ impl Vectorized for Load {
     #[inline(always)]
     fn run<I: Isa>(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
         let (view, results) = (view(machine, instr), machine.lanes(instr.results[0]).0);
-        let View { words, chunks, .. } = view;
-        let blocks = machine.active.blocks().iter().map(|live| {
+        let (
+            View {
+                words,
+                chunks,
+                step,
+                ..
+            },
+            bias,
+        ) = (view, instr.bias(machine));
+        let blocks = machine.active.blocks().iter().map(|&live| {
             let block = live.block as usize;
-            (&view.indexes[block], &results[block], live.bits)
+            (&view.indexes[block], &results[block], live)
         });
         match view.shape {
             Shape::Step(0) => {
                 for (indexes, results, _) in blocks {
-                    for (result, first) in results.0.iter().zip(firsts(indexes)) {
-                        result.set([words.get(first); 8]);
+                    if !words.fill(results, firsts(indexes, bias), |word| [word; 8]) {
+                        gather_at_edge(&words.clone(), indexes, bias, results);
                     }
                 }
             }
-            Shape::Step(step) if step == view.step => {
+            Shape::Step(known) if known == step => {
                 for (indexes, results, _) in blocks {
-                    let firsts = firsts(indexes);
-                    if firsts.iter().all(|&first| chunks.can_read(first)) {
-                        for (result, first) in results.0.iter().zip(firsts) {
-                            result.set(chunks.get(first));
-                        }
-                    } else {
-                        gather_at_edge(&words.clone(), indexes, results);
+                    if !chunks.fill(results, firsts(indexes, bias), identity) {
+                        gather_at_edge(&words.clone(), indexes, bias, results);
                     }
                 }
             }
             _ => {
-                for (indexes, results, bits) in blocks {
-                    let firsts = firsts(indexes);
+                for (indexes, results, live) in blocks {
                     let mut strays = [0; 8];
-                    for (indexes, first) in indexes.0.iter().zip(firsts) {
-                        strays = or(strays, strays_from(first, indexes.get(), view.step));
+                    for indexes in &indexes.0 {
+                        let more = strays_from_line::<I>(indexes, step);
+                        strays = on_lanes::<narrow::Or>(strays, more, [0; 8], [0; 8]);
                     }
-                    let last = firsts[0].max(firsts[1]).max(firsts[2].max(firsts[3]));
-                    if I::is_zero(strays) && chunks.can_read(last) {
-                        for (result, first) in results.0.iter().zip(firsts) {
-                            result.set(chunks.get(first));
-                        }
+                    if I::is_zero(strays) && chunks.fill(results, firsts(indexes, bias), identity) {
                         continue;
                     }
-                    for chunk in (0..4).filter(|chunk| (bits >> (8 * chunk)) as u8 != 0) {
-                        let indexes = indexes.0[chunk].get();
-                        let (first, result) = (indexes[0], &results.0[chunk]);
-                        if rises_by::<I>(indexes, view.step) && chunks.can_read(first) {
+                    for chunk in live.chunks() {
+                        let (indexes, result) = (&indexes.0[chunk], &results.0[chunk]);
+                        let first = indexes.as_array_of_cells()[0].get().wrapping_add(bias);
+                        if rises_by::<I>(indexes, step) && chunks.can_read(first) {
                             result.set(chunks.get(first));
                         } else if rises_by::<I>(indexes, 0) {
                             result.set([words.get(first); 8]);
                         } else {
-                            result.set(words.gather(indexes));
+                            result.set(I::gather(words, with_bias::<I>(indexes, bias)));
                         }
                     }
                 }
@@ -167,27 +207,37 @@ impl<E: Expr> Vectorized for Store<E> {
     fn run<I: Isa>(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
         let (view, values) = (view(machine, instr), E::bind(machine, instr));
         let dense = view.shape == Shape::Step(view.step);
+        // In a buffer, another thread may own the words of the idle lanes.
+        let may_blend = matches!(
+            machine.uniform(instr.args[0]),
+            regions::PRIVATE | regions::WORKGROUP
+        );
         for live in machine.active.blocks() {
             let block = live.block as usize;
             for chunk in 0..4 {
-                let (indexes, mut bits) = (
+                let (indexes, bits) = (
                     &view.indexes[block].0[chunk],
                     (live.bits >> (8 * chunk)) as u8,
                 );
-                let first = indexes.as_array_of_cells()[0].get();
-                if bits == !0
+                let (cells, values) = (indexes.as_array_of_cells(), E::eval(values, block, chunk));
+                let first = cells[0].get();
+                let is_whole = (bits == !0 || may_blend && bits != 0)
                     && view.chunks.can_write(first)
-                    && (dense || rises_by::<I>(indexes.get(), view.step))
-                {
-                    view.chunks.set(first, E::eval(values, block, chunk));
-                    continue;
-                }
-                // Another thread may own the words of the idle lanes, so there is no blending.
-                while bits != 0 {
-                    let lane = bits.trailing_zeros() as usize % 8;
-                    let index = indexes.as_array_of_cells()[lane].get();
-                    view.words.set(index, E::eval(values, block, chunk)[lane]);
-                    bits &= bits - 1;
+                    && (dense || rises_by::<I>(indexes, view.step));
+                match bits {
+                    u8::MAX if is_whole => view.chunks.set(first, values),
+                    0 => {}
+                    _ if bits.is_power_of_two() => {
+                        let lane = bits.trailing_zeros() as usize % 8;
+                        view.words.set(cells[lane].get(), values[lane]);
+                    }
+                    _ if is_whole => {
+                        view.chunks.set(
+                            first,
+                            I::blend(live.bits, chunk, values, view.chunks.get(first)),
+                        );
+                    }
+                    _ => view.words.scatter(bits, cells, values),
                 }
             }
         }

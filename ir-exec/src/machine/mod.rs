@@ -12,6 +12,7 @@ pub(crate) mod memory;
 pub(crate) mod packing;
 pub(crate) mod patterns;
 mod raw;
+pub(crate) mod records;
 pub(crate) mod sampling;
 pub(crate) mod texels;
 
@@ -75,6 +76,12 @@ struct Live {
 }
 
 impl Live {
+    /// The numbers in the block of the chunks that have any of its lanes.
+    #[inline(always)]
+    fn chunks(self) -> impl Iterator<Item = usize> {
+        (0..4).filter(move |chunk| (self.bits >> (8 * chunk)) as u8 != 0)
+    }
+
     /// The numbers in the block of its lanes.
     #[inline(always)]
     fn lanes(self) -> impl Iterator<Item = usize> {
@@ -174,6 +181,15 @@ impl Instr {
             },
             shape: Shape::Varying,
             op,
+        }
+    }
+
+    /// What a load adds to the varying part of its address.
+    #[inline(always)]
+    fn bias(&self, machine: &Machine) -> u32 {
+        match self.arg_count {
+            4 => machine.uniform(self.args[3]),
+            _ => 0,
         }
     }
 

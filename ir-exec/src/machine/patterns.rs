@@ -70,7 +70,7 @@ const MAPS: &[Rule] = rules! { Map:
     (FMul (FAdd v0 u1) u2) (FMul (FAdd v0 v1) u2) (FMul (FAdd v0 v1) v2)
     (FMul (FSub v0 v1) u2) (FMul (FSub v0 v1) v2) (FMul (FSub u0 v1) v2)
     (FAdd (FAdd v0 u1) v2) (FAdd (FAdd v0 v1) v2) (FAdd (FSub v0 v1) v2)
-    (FSub v0 (Floor v0))
+    (FSub (FMul v0 u1) (Floor (FMul v0 u1))) (FSub v0 (Floor v0))
     (FMin (FMax (FAdd (FMul v0 u1) u2) u3) u4) (FMin (FMax v0 u1) u2)
     (FDiv (FMul v0 v1) v2) (FDiv u0 (FMul v1 v2))
 
@@ -101,7 +101,7 @@ const MAPS: &[Rule] = rules! { Map:
 
     // Single operations.
     (IAdd v0 u1) (IAdd v0 v1) (ISub v0 u1) (ISub u0 v1) (ISub v0 v1) (IMul v0 u1) (IMul v0 v1)
-    (UMulHigh v0 v1) (UDiv v0 u1) (UDiv v0 v1) (SDiv v0 v1)
+    (UMulHigh v0 v1) (UDiv v0 u1) (UDiv v0 v1) (SDiv v0 u1) (SDiv v0 v1)
     (And v0 u1) (And v0 v1) (Or v0 u1) (Or v0 v1) (Xor v0 u1) (Xor v0 v1)
     (Shl v0 u1) (Shl v0 v1) (Shr v0 u1) (Shr v0 v1) (Sar v0 u1) (Sar v0 v1)
     (UMin v0 u1) (UMin v0 v1) (UMax v0 v1) (SMin v0 u1) (SMin v0 v1) (SMax v0 u1) (SMax v0 v1)
@@ -120,6 +120,7 @@ const MAPS: &[Rule] = rules! { Map:
 /// Conditions that go straight into a jump.
 #[rustfmt::skip]
 const SPLITS: &[Rule] = rules! { Split:
+    (Eq (And v0 u1) u2) (Ne (And v0 u1) u2) (And (Ne v0 u1) u2)
     (FLt u2 length2) (FLt length2 u2) (FLt u0 (FAdd v1 v2))
     (Eq v0 u1) (Eq v0 v1) (Ne v0 u1) (Ne v0 v1)
     (ULt v0 u1) (ULt u0 v1) (ULt v0 v1) (ULe v0 u1) (ULe u0 v1) (ULe v0 v1)
@@ -236,10 +237,11 @@ mod tests {
                 kernel.run(&mut machine, &instr, 0);
                 for lane in 0..128 {
                     let want = meaning(pattern, lane as u32, seed);
-                    let got = if splits {
-                        (machine.rooms[lane / 32] >> (lane % 32) & 1).wrapping_neg()
+                    // A Boolean is all ones or zero, so a jump reads only its top bit.
+                    let (got, want) = if splits {
+                        (machine.rooms[lane / 32] >> (lane % 32) & 1, want >> 31)
                     } else {
-                        machine.lanes(6).lane(lane).get()
+                        (machine.lanes(6).lane(lane).get(), want)
                     };
                     let is_nan = |bits| f32::from_bits(bits).is_nan();
                     let floats = matches!(pattern, Pattern::Node(alu, _) if *alu >= Alu::FAdd);

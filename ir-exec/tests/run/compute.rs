@@ -99,3 +99,68 @@ fn a_program_takes_constants_and_runs_many_times() {
         assert_eq!(data, [134, 234]);
     }
 }
+
+#[test]
+fn vectors_in_a_buffer_keep_the_words_that_are_in_bounds() {
+    for count in 2..=4 {
+        let module = kernel(
+            40,
+            &format!(
+                "!vectors = runtime_array<vec{count}<u32>> @ArrayStride(16)
+                 !Vectors = struct @Block {{ all: !vectors @Offset(0) }}
+                 %vectors:ptr<StorageBuffer, !Vectors> = var @DescriptorSet(0) @Binding(0)"
+            ),
+            &format!(
+                "%is_skipped:bool = spirv.i_equal %i, 11u
+                 if %is_skipped [t: $B2, f: $B3] {{
+                   $B2: {{ ret }}
+                   $B3: {{ exit_if }}
+                 }}
+                 %mine:ptr<StorageBuffer, vec{count}<u32>> = access %vectors, 0u, %i
+                 %old:vec{count}<u32> = load %mine
+                 %turned:vec{count}<u32> = spirv.vector_shuffle %old, %old, {}, 0
+                 store %mine, %turned",
+                Vec::from_iter((1..count).map(|it| it.to_string())).join(", ")
+            ),
+        );
+        // The buffer ends two words into a vector.
+        let input = Vec::from_iter(1..=4 * 21 + 2);
+        let mut right = input.clone();
+        right.extend([0, 0]);
+        let vectors = right.chunks_mut(4).enumerate().filter(|it| it.0 != 11);
+        vectors.for_each(|(_, vector)| vector[..count].rotate_left(1));
+        check(
+            &module,
+            &CompileOptions::default(),
+            1,
+            &input,
+            &right[..input.len()],
+        );
+    }
+}
+
+#[test]
+fn shuffles_and_ballots_see_the_lanes_of_their_own_subgroup() {
+    let module = kernel(
+        128,
+        "",
+        "%theirs:u32 = spirv.group_non_uniform_shuffle_xor 3u, %x, 19u
+         %rest:u32 = spirv.u_mod %x, 3u
+         %votes_yes:bool = spirv.i_equal %rest, 0u
+         %ballot:vec4<u32> = spirv.group_non_uniform_ballot 3u, %votes_yes
+         %votes:u32 = spirv.composite_extract %ballot, 0
+         %y:u32 = spirv.bitwise_xor %theirs, %votes
+         store %slot, %y",
+    );
+    let input = Vec::from_iter(0..128);
+    for size in [32, 64] {
+        let votes = |i: u32| -> u32 {
+            (0..32)
+                .map(|lane| u32::from((i / size * size + lane).is_multiple_of(3)) << lane)
+                .sum()
+        };
+        let right = Vec::from_iter((0..128).map(|i| i ^ 19 ^ votes(i)));
+        let options = CompileOptions::default().with_subgroup_size(size);
+        check(&module, &options, 1, &input, &right);
+    }
+}

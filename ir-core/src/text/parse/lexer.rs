@@ -121,9 +121,9 @@ impl<'t> Lexer<'t> {
     }
 
     pub(super) fn next_token(&mut self) -> Token<'t> {
-        self.skip_while(|byte| matches!(byte, b' ' | b'\t' | b'\r'));
+        self.skip_while(|byte| matches!(byte, b' ' | b'\t'));
         if self.eat(b'#') {
-            self.skip_while(|byte| byte != b'\n');
+            self.skip_while(|byte| !matches!(byte, b'\n' | b'\r'));
         }
         let start = self.offset;
         let first = self.text[start..].chars().next();
@@ -131,6 +131,10 @@ impl<'t> Lexer<'t> {
         let kind = match first {
             None => Kind::End,
             Some('\n') => Kind::Newline,
+            Some('\r') => {
+                self.eat(b'\n');
+                Kind::Newline
+            }
             Some('%' | '^') => self.handle(Kind::Value),
             Some('!') => self.handle(Kind::Type),
             Some('$') => self.handle(Kind::Label),

@@ -439,6 +439,8 @@ impl<'a> Planner<'a> {
         let members = self.members(ty, context.space);
         if members.is_empty() {
             return Shape::new(Form::Empty, 0, 1);
+        } else if members[0].offset.is_some() != members[members.len() - 1].offset.is_some() {
+            return omitted("a struct in which only some members have an offset");
         }
         let mut fields: SmallVec<[Option<Field>; 16]> = smallvec![None; members.len()];
         let (mut end, mut align, mut position) = (0u64, 2, 0);

@@ -1,0 +1,158 @@
+//! What differs between kinds of processor, and the choice among the builds of a kernel.
+
+use super::Elements;
+#[cfg(target_arch = "x86_64")]
+use super::avx2;
+use crate::machine::{Chunk, Instr, Machine};
+
+/// What the compiler cannot find by itself for a kind of processor.
+pub(crate) trait Isa {
+    /// The top bit of each word.
+    fn signs(chunk: Chunk) -> u32;
+
+    /// The same words, which the compiler must hold in one register. Left to itself it takes a long
+    /// computation apart into lanes.
+    #[inline(always)]
+    fn whole(chunk: Chunk) -> Chunk {
+        chunk
+    }
+
+    #[inline(always)]
+    fn is_zero(chunk: Chunk) -> bool {
+        chunk.into_iter().fold(0, |all, word| all | word) == 0
+    }
+
+    /// `new` in the lanes of a block's chunk that have a bit, and `old` in the others.
+    #[inline(always)]
+    fn blend(bits: u32, chunk: usize, new: Chunk, old: Chunk) -> Chunk {
+        let mut mixed = old;
+        for lane in 0..8 {
+            let mask = (bits >> (8 * chunk + lane) & 1).wrapping_neg();
+            mixed[lane] ^= (new[lane] ^ old[lane]) & mask;
+        }
+        mixed
+    }
+
+    /// The words at these indexes.
+    #[inline(always)]
+    fn gather(words: Elements<'_, u32>, indexes: Chunk) -> Chunk {
+        words.gather(indexes)
+    }
+
+    /// The same, and the words after them. A pair that is not inside gives any words.
+    #[inline(always)]
+    fn gather_pairs(words: Elements<'_, u32>, indexes: Chunk) -> [Chunk; 2] {
+        [indexes, indexes.map(|index| index.wrapping_add(1))].map(|it| words.gather(it))
+    }
+
+    /// Each word of the records at these indexes, if all of them are inside.
+    #[inline(always)]
+    fn gather_records(records: Elements<'_, [u32; 4]>, indexes: Chunk) -> Option<[Chunk; 4]> {
+        let rows = indexes
+            .iter()
+            .all(|&it| records.can_read(it))
+            .then(|| indexes.map(|it| records.get(it)))?;
+        Some(std::array::from_fn(|word| rows.map(|row| row[word])))
+    }
+
+    /// Each lane's four words.
+    #[inline(always)]
+    fn to_records(columns: [Chunk; 4]) -> [[u32; 4]; 8] {
+        std::array::from_fn(|lane| columns.map(|column| column[lane]))
+    }
+
+    /// The entries at these indexes, modulo 16.
+    #[inline(always)]
+    fn look_up(table: &[u32; 16], indexes: Chunk) -> Chunk {
+        indexes.map(|index| table[index as usize % 16])
+    }
+}
+
+struct Portable;
+
+impl Isa for Portable {
+    #[inline(always)]
+    fn signs(chunk: Chunk) -> u32 {
+        let mut bits = 0;
+        for (lane, word) in chunk.into_iter().enumerate() {
+            bits |= (word.cast_signed() >> 31).cast_unsigned() & 1 << lane;
+        }
+        bits
+    }
+}
+
+/// A kernel that is compiled once for each kind of processor.
+pub(crate) trait Vectorized {
+    fn run<I: Isa>(machine: &mut Machine, instr: &Instr, pc: usize) -> usize;
+}
+
+type Entry = unsafe fn(&mut Machine, &Instr, usize) -> usize;
+
+/// The code of an instruction, which this processor can run. It returns the next instruction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Kernel(Entry);
+
+impl Kernel {
+    pub(crate) const fn plain(run: fn(&mut Machine, &Instr, usize) -> usize) -> Self {
+        Self(run)
+    }
+
+    #[inline(always)]
+    pub(crate) fn run(self, machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
+        // SAFETY: a kernel is a safe function, or one whose features `Variants::best` has found.
+        unsafe { self.0(machine, instr, pc) }
+    }
+}
+
+/// A kernel in all its builds.
+#[derive(Clone, Copy)]
+pub(crate) struct Variants {
+    portable: Kernel,
+    #[cfg(target_arch = "x86_64")]
+    avx2: Entry,
+}
+
+impl Variants {
+    pub(crate) const fn of<K: Vectorized>() -> Self {
+        Self {
+            portable: Kernel::plain(K::run::<Portable>),
+            #[cfg(target_arch = "x86_64")]
+            avx2: avx2::run::<K>,
+        }
+    }
+
+    pub(crate) fn portable(self) -> Kernel {
+        self.portable
+    }
+
+    pub(crate) fn best(self) -> Kernel {
+        #[cfg(target_arch = "x86_64")]
+        if avx2::is_present() {
+            return Kernel(self.avx2);
+        }
+        self.portable()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::machine::Region;
+
+    /// The other builds are what every other test runs.
+    #[test]
+    fn the_portable_build_moves_the_right_words() {
+        let words = Vec::from_iter(100..140_u32);
+        let region = Region::read_only(bytemuck::cast_slice(&words));
+        let indexes = [3, 0, 9, 9, 1, 8, 2, 5];
+        let columns = Portable::gather_records(region.elements(0, 16, 10), indexes).unwrap();
+        assert_eq!(columns[2], indexes.map(|it| 102 + 4 * it));
+        assert_eq!(Portable::to_records(columns)[0], [112, 113, 114, 115]);
+        assert!(Portable::gather_records(region.elements(0, 16, 9), indexes).is_none());
+        let pairs = Portable::gather_pairs(region.elements(0, 4, 40), indexes);
+        assert_eq!(pairs, [100, 101].map(|first| indexes.map(|it| first + it)));
+        let blended = Portable::blend(0b1001 << 16, 2, [1; 8], [0; 8]);
+        assert_eq!(blended, [1, 0, 0, 1, 0, 0, 0, 0]);
+        assert!(Portable::is_zero([0; 8]) && !Portable::is_zero(blended));
+    }
+}
