@@ -89,7 +89,7 @@ fn same_on_dawn(subject: &Subject, trial: &mut Trial) -> Result<Verdict> {
         Ok(output) => output.into_text(),
         Err(refusal) => return Ok(Err(refusal.to_string())),
     };
-    if trial.drivers.is_empty() {
+    if !trial.drivers.has_dawn {
         return Ok(Ok(()));
     }
     if trial.stage == Stage::Fragment {

@@ -30,18 +30,16 @@ pub(super) enum Event {
 pub(super) struct Drivers {
     kinds: Vec<Kind>,
     idle: Vec<Mutex<Vec<Driver>>>,
+    pub(super) has_dawn: bool,
 }
 
 impl Drivers {
-    pub(super) fn new(kinds: &[Kind]) -> Self {
+    pub(super) fn new(kinds: &[Kind], has_dawn: bool) -> Self {
         Self {
             kinds: kinds.to_vec(),
             idle: kinds.iter().map(|_| Mutex::default()).collect(),
+            has_dawn,
         }
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.kinds.is_empty()
     }
 
     /// Fails if some driver is right on the original and none is right on `converted`.

@@ -38,6 +38,9 @@ pub struct Args {
     /// Run no driver, nor Dawn
     #[arg(long, conflicts_with = "drivers")]
     no_driver: bool,
+    /// Do not run Dawn, which takes most of the time
+    #[arg(long)]
+    no_dawn: bool,
     /// Print the program of this number in the series, and check nothing
     #[arg(long, value_name = "NUMBER")]
     show: Option<u64>,
@@ -72,7 +75,8 @@ pub fn run(args: &Args) -> Result<()> {
         );
         return Ok(());
     }
-    let drivers = Drivers::new(if args.no_driver { &[] } else { &args.drivers });
+    let kinds: &[Kind] = if args.no_driver { &[] } else { &args.drivers };
+    let drivers = Drivers::new(kinds, !(args.no_driver || args.no_dawn));
     // A panic is reported as a failure, and shrinking would print thousands.
     panic::set_hook(Box::new(|_| {}));
 
