@@ -113,7 +113,8 @@ impl Groups {
 /// The stage and the message's first line, without what is particular to one module.
 fn cause(finding: &Finding) -> String {
     static PARTICULAR: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r#"\B'[^']*'|"[^"]*"|`[^`]*`|[%$][\w.]+|\b\d+(-bit)?\b|in function [^)]*"#;
+        let pattern =
+            r#"\B'[^']*'|"[^"]*"|`[^`]*`|[%$][\w.]+|\b\d+(-bit)?\b|in function [^)]*|\bat \S+:\d+"#;
         Regex::new(pattern).expect("the pattern is valid")
     });
     let line = finding.message.lines().next().unwrap_or_default();
