@@ -1,7 +1,7 @@
 //! A round trip keeps the meaning of generated programs and of the runnable cases.
 
 use tests::cases::{self, Case};
-use tests::generator::{Stage, check, programs_for};
+use tests::generator::{Stage, check, programs_for, tangles};
 use tests::properties::check_all;
 
 #[test]
@@ -16,6 +16,11 @@ fn fragment_programs_keep_every_property() {
     check(programs_for(Stage::Fragment), 150, |program| {
         check_all(&program.words())
     });
+}
+
+#[test]
+fn tangles_keep_every_property() {
+    check(tangles(), 1000, |program| check_all(&program.words()));
 }
 
 fn check_cases(cases: impl IntoIterator<Item = Case>) {

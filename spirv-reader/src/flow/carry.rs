@@ -23,17 +23,26 @@ const REPEAT_DEPTH: usize = 64;
 /// What stands for the value in one block, from one time on.
 #[derive(Clone, Copy)]
 struct Form {
-    /// `None` unless something needs it.
+    /// `None` until something needs it.
     value: Option<Value>,
     /// Where it comes from, if it is not the definition itself.
     join: Option<Join>,
     block: Block,
     since: Time,
+    /// Only while the forms to make are being found.
     is_needed: bool,
 }
 
 /// A value's forms, from its definition outwards.
 type Forms = SmallVec<[Form; 3]>;
+
+#[derive(Default)]
+struct Missing {
+    /// Each form's place and its join, outermost first.
+    forms: SmallVec<[(usize, Join); 3]>,
+    /// An edge lacks the value, so a phi must choose.
+    needs_phi: bool,
+}
 
 #[derive(Clone, Copy, Default)]
 struct Closed {
@@ -44,8 +53,10 @@ struct Closed {
 
 #[derive(Default)]
 pub(super) struct Carried {
-    /// The forms so far of each carried value, by the latest of them.
-    forms: FastMap<Value, Forms>,
+    /// The forms so far of each carried value.
+    chains: Vec<Forms>,
+    /// The place among `chains` of each value that has stood for an id.
+    chain_of: FastMap<Value, usize>,
     constructs: IdMap<Construct, Closed>,
     spent: usize,
 }
@@ -105,38 +116,41 @@ impl Reader<'_> {
 
     /// The value's form in an open block, or `None` if that takes a phi which its type forbids.
     fn carry_value(&mut self, id: Id, value: Value) -> Result<Option<(Value, Block)>> {
-        let mut forms = match self.flow.carried.forms.remove(&value) {
-            Some(forms) => forms,
-            None => self.first_form(value).ok_or_else(|| not_dominated(id))?,
+        let chain = match self.flow.carried.chain_of.get(&value) {
+            Some(&chain) => chain,
+            None => {
+                let forms = self.first_form(value).ok_or_else(|| not_dominated(id))?;
+                let carried = &mut self.flow.carried;
+                carried.chain_of.insert(value, carried.chains.len());
+                carried.chains.push(forms);
+                carried.chains.len() - 1
+            }
         };
-        let known = forms.len();
-        let mut form = forms[known - 1];
+        let mut forms = std::mem::take(&mut self.flow.carried.chains[chain]);
+        let mut form = forms[forms.len() - 1];
         while !self.flow.scopes.is_open(Scope::of(form.block)) {
             form = self.next_form(form).ok_or_else(|| not_dominated(id))?;
             forms.push(form);
         }
         let ty = self.module.type_of(value);
-        if self.mark_needed(id, &mut forms, known)? && !self.can_be_phi(ty) {
-            return Ok(None);
-        }
-        for level in known..forms.len() {
-            let (inner, [form, ..]) = forms.split_at_mut(level) else {
-                break;
-            };
-            if let Some(join) = form.join.filter(|_| form.is_needed) {
-                let scopes = &self.flow.scopes;
-                form.value = Some(self.module.add_join_value(join, ty, |module, edge, _| {
-                    let seen = form_at(inner, edge, scopes).and_then(|level| inner[level].value);
-                    seen.unwrap_or_else(|| module.undef(ty))
-                }));
+        let missing = self.missing_forms(id, &mut forms)?;
+        if !missing.needs_phi || self.can_be_phi(ty) {
+            for &(level, join) in missing.forms.iter().rev() {
+                let (inner, scopes) = (&forms[..level], &self.flow.scopes);
+                let made = self.module.add_join_value(join, ty, |module, edge, _| {
+                    match form_at(inner, edge, scopes) {
+                        Some(seen) => inner[seen].value.expect("inner forms are made first"),
+                        None => module.undef(ty),
+                    }
+                });
+                forms[level].value = Some(made);
             }
         }
-        let carried = forms
-            .last()
-            .and_then(|form| form.value)
-            .ok_or_else(|| not_dominated(id))?;
-        self.flow.carried.forms.insert(carried, forms);
-        Ok(Some((carried, form.block)))
+        let carried = forms[forms.len() - 1].value;
+        self.flow.carried.chains[chain] = forms;
+        let keys = carried.map(|carried| (carried, chain));
+        self.flow.carried.chain_of.extend(keys);
+        Ok(carried.map(|carried| (carried, form.block)))
     }
 
     fn first_form(&self, value: Value) -> Option<Forms> {
@@ -157,7 +171,7 @@ impl Reader<'_> {
             join: None,
             block,
             since,
-            is_needed: true
+            is_needed: false
         }])
     }
 
@@ -196,28 +210,38 @@ impl Reader<'_> {
         })
     }
 
-    /// Marks the forms from `known` on that the last one is made from. Returns whether an edge
-    /// lacks the value, so that a phi must choose.
-    fn mark_needed(&mut self, id: Id, forms: &mut [Form], known: usize) -> Result<bool> {
-        let (mut needs_phi, last) = (false, forms.len() - 1);
-        forms[last].is_needed = true;
-        for level in (known..=last).rev() {
+    /// The forms that the last one takes, and that have no value yet. An earlier use may have
+    /// passed one by, on edges that cross its construct.
+    fn missing_forms(&mut self, id: Id, forms: &mut [Form]) -> Result<Missing> {
+        let mut missing = Missing::default();
+        let mut innermost = forms.len() - 1;
+        forms[innermost].is_needed = forms[innermost].value.is_none();
+        for level in (0..forms.len()).rev() {
+            if level < innermost {
+                break;
+            }
             self.flow.carried.spend(1)?;
-            let Some(join) = forms[level].join.filter(|_| forms[level].is_needed) else {
+            let is_needed = std::mem::take(&mut forms[level].is_needed);
+            let Some(join) = forms[level].join.filter(|_| is_needed) else {
                 continue;
             };
+            missing.forms.push((level, join));
             let has_flags =
                 matches!(join, Join::After(it) if self.flow.carried.constructs[it].has_flags);
             for edge in self.module.jumps_to(join) {
                 self.flow.carried.spend(1)?;
                 match form_at(&forms[..level], edge, &self.flow.scopes) {
-                    Some(inner) => forms[inner].is_needed = true,
-                    None if has_flags => needs_phi = true,
+                    Some(inner) if forms[inner].value.is_none() => {
+                        forms[inner].is_needed = true;
+                        innermost = innermost.min(inner);
+                    }
+                    Some(_) => {}
+                    None if has_flags => missing.needs_phi = true,
                     None => return Err(not_dominated(id)),
                 }
             }
         }
-        Ok(needs_phi)
+        Ok(missing)
     }
 
     fn can_be_phi(&self, ty: Type) -> bool {

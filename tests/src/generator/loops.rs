@@ -153,7 +153,9 @@ impl Builder<'_> {
 
     /// A block that holds only phis so far may be the header itself, whatever else it is.
     fn enter_header(&mut self) {
-        if self.current == Label(0) || !self.here().lines.is_empty() || self.dice.one_in(4) {
+        // `spirv-val` refuses a loop that only its own back edge enters.
+        let is_root = self.here().incoming.is_empty();
+        if is_root || !self.here().lines.is_empty() || self.dice.one_in(4) {
             let header = self.new_block(Role::Header);
             self.branch(header);
             return self.enter_plain(header);

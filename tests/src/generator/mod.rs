@@ -20,6 +20,7 @@ mod module;
 mod shape;
 mod shrink;
 mod sketch;
+mod tangle;
 mod types;
 
 use std::collections::BTreeSet;
@@ -30,6 +31,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 pub use shape::{Census, Shape};
+pub use tangle::tangles;
 
 /// The stage of a program's entry point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,9 +84,13 @@ pub fn programs_for(stage: Stage) -> impl Strategy<Value = Program> {
     shrink::Programs::new(stage)
 }
 
-/// Programs of both stages; one in six is a fragment shader.
+/// Programs of every kind: one in six is a fragment shader, and one in six is a [tangle](tangles).
 pub fn programs() -> impl Strategy<Value = Program> {
-    prop_oneof![5 => programs_for(Stage::Compute), 1 => programs_for(Stage::Fragment)]
+    prop_oneof![
+        4 => programs_for(Stage::Compute),
+        1 => programs_for(Stage::Fragment),
+        1 => tangles(),
+    ]
 }
 
 /// Draws number `index` of the series that `seed` names, without drawing those before it.
