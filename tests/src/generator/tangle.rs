@@ -1,8 +1,8 @@
 //! Small programs of nothing but jumps, and uses of values that only dominance allows.
 //!
-//! Each block defines a value and a pointer, and uses some of its dominators'. Most bodies end in a
-//! jump, so inner blocks often dominate what follows. A large program seldom has several such jumps
-//! and uses together.
+//! Each block defines a value and a pointer, and uses some of its dominators'. It may have a phi, and
+//! read or write a variable. Most bodies end in a jump, so inner blocks often dominate what follows.
+//! A large program seldom has several such jumps and uses together.
 
 use std::collections::BTreeSet;
 
@@ -34,6 +34,7 @@ OpDecorate %index_in BuiltIn LocalInvocationIndex
 %WordPointer = OpTypePointer StorageBuffer %u32
 %InputPointer = OpTypePointer Input %u32
 %FuelPointer = OpTypePointer Private %u32
+%LocalPointer = OpTypePointer Function %u32
 %data = OpVariable %DataPointer StorageBuffer
 %index_in = OpVariable %InputPointer Input
 %zero = OpConstant %u32 0
@@ -41,10 +42,17 @@ OpDecorate %index_in BuiltIn LocalInvocationIndex
 %thirty = OpConstant %u32 30
 %half = OpConstant %u32 2147483648
 %prime = OpConstant %u32 2654435761
-%full = OpConstant %u32 16
+%full = OpConstant %u32 64
 %fuel = OpVariable %FuelPointer Private %full
 %main = OpFunction %void None %fn
+%start = OpLabel
+%call = OpFunctionCall %void %tangle
+%again = OpFunctionCall %void %tangle
+OpReturn
+OpFunctionEnd
+%tangle = OpFunction %void None %fn
 %entry = OpLabel
+%local = OpVariable %LocalPointer Function %one
 %index = OpLoad %u32 %index_in
 %slot = OpAccessChain %WordPointer %data %zero %index
 OpBranch %b0
@@ -69,6 +77,8 @@ struct Tangle {
     text: String,
     /// Each block's strict dominators, once a live edge comes to it.
     dominators: Vec<Option<BTreeSet<Label>>>,
+    /// The forward edges so far.
+    edges: Vec<[Label; 2]>,
     current: Label,
     last_id: usize,
     constructs: usize,
@@ -76,11 +86,12 @@ struct Tangle {
 
 /// Compute programs. They list no shapes.
 pub fn tangles() -> impl Strategy<Value = Program> {
-    vec(any::<u8>(), 64..160).prop_map(|dice| {
+    vec(any::<u8>(), 128..256).prop_map(|dice| {
         let mut tangle = Tangle {
             dice: dice.into_iter(),
             text: PREAMBLE.into(),
             dominators: vec![Some(BTreeSet::new())],
+            edges: Vec::new(),
             current: 0,
             last_id: 0,
             constructs: 0,
@@ -122,7 +133,12 @@ impl Tangle {
     fn enter(&mut self, label: Label) {
         self.current = label;
         self.line(&format!("%b{label} = OpLabel"));
+        let phi = self.phi();
         let mut hash = self.assign("OpLoad %u32 %slot");
+        let local = (self.below(4) == 3).then(|| self.assign("OpLoad %u32 %local"));
+        for used in phi.into_iter().chain(local) {
+            hash = self.assign(&format!("OpIAdd %u32 {hash} {used}"));
+        }
         for above in self.dominators[label].clone().into_iter().flatten() {
             let used = match self.below(8) {
                 5 | 6 => format!("%v{above}"),
@@ -137,10 +153,31 @@ impl Tangle {
              %p{label} = OpAccessChain %WordPointer %data %zero %index\n\
              OpStore %slot %v{label}"
         ));
+        if self.below(4) == 3 {
+            self.line(&format!("OpStore %local %v{label}"));
+        }
+    }
+
+    /// Perhaps a phi, if several edges come here. A loop's header has only one so far.
+    fn phi(&mut self) -> Option<String> {
+        let edges = self.edges.iter().filter(|[_, to]| *to == self.current);
+        let sources = Vec::from_iter(edges.map(|&[from, _]| from));
+        if sources.len() < 2 || self.below(2) == 0 {
+            return None;
+        }
+        let mut phi = "OpPhi %u32".to_owned();
+        for source in sources {
+            let above = self.dominators[source].iter().flatten().copied();
+            let visible = Vec::from_iter([source].into_iter().chain(above));
+            phi += &format!(" %v{} %b{source}", visible[self.below(visible.len())]);
+        }
+        Some(self.assign(&phi))
     }
 
     fn terminate(&mut self, lines: &str, targets: &[Label]) {
         self.line(lines);
+        self.edges
+            .extend(targets.iter().map(|&target| [self.current, target]));
         let Some(mut above) = self.dominators[self.current].clone() else {
             return;
         };
