@@ -31,8 +31,10 @@ pub(crate) fn is_value(module: &Module, inst: Inst) -> bool {
     is_a(module, inst, VALUE) && has_subject(module, inst)
 }
 
+/// The validator lets any id be an operand of debug information, even a string, which has no type.
 fn has_subject(module: &Module, inst: Inst) -> bool {
-    matches!(module.operands(inst).get(SUBJECT), Some(Operand::Value(_)))
+    let subject = module.operands(inst).get(SUBJECT).and_then(|it| it.value());
+    subject.is_some_and(|it| module.try_type_of(it).is_some())
 }
 
 /// Whether `inst` is a `DebugFunctionDefinition`, which belongs in its function's first block.
@@ -78,8 +80,7 @@ pub(crate) fn mend_declare(module: &mut Module, declare: Inst) -> bool {
     if is_variable || matches!(module.def(subject), ValueDef::FunctionParam(_)) {
         return false;
     }
-    let ty = module.try_type_of(subject);
-    if ty.is_some_and(|ty| module.storage_class(ty).is_none()) {
+    if module.storage_class(module.type_of(subject)).is_none() {
         report_value(module, declare, subject, declare);
     }
     module.remove(declare);
