@@ -78,8 +78,8 @@ impl Scopes {
     }
 }
 
-/// Whether `op` may have types, functions, strings or imports where the grammar says "id".
-fn takes_any_id(op: Op, operands: &[Operand]) -> bool {
+/// Whether `op` may have the operand at `index`, a type, function, string or import, as an id.
+fn takes_non_value(op: Op, operands: &[Operand], index: usize) -> bool {
     use crate::Terminator::EndInvocation;
     let opcode = match (op.opcode(), op, operands.first()) {
         (Some(Opcode::SpecConstantOp), _, Some(&Operand::Literal(inner))) => Opcode(inner as u16),
@@ -87,12 +87,15 @@ fn takes_any_id(op: Op, operands: &[Operand]) -> bool {
         (Some(opcode), ..) | (None, Op::Terminator(EndInvocation(opcode)), _) => opcode,
         (None, ..) => return false,
     };
-    // Extensions add such instructions often, and nothing here looks into theirs.
-    opcode.0 >= super::shape::FIRST_EXTENSION_OPCODE && opcode != Opcode::EmitMeshTasksEXT
-        || matches!(
-            opcode,
-            Opcode::FunctionCall | Opcode::ExtInst | Opcode::Line | Opcode::Source | Opcode::SizeOf
-        )
+    match opcode {
+        Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR | Opcode::Line | Opcode::Source => true,
+        // Passes ask for the type of any other instruction's values.
+        _ if operands[index].value().is_some() => false,
+        Opcode::FunctionCall | Opcode::SizeOf => true,
+        Opcode::EmitMeshTasksEXT => false,
+        // Extensions often add instructions that take a type or a function.
+        _ => opcode.0 >= super::shape::FIRST_EXTENSION_OPCODE,
+    }
 }
 
 impl Validator<'_> {
@@ -137,7 +140,7 @@ impl Validator<'_> {
 
     /// Checks an operand that is not a typed value or a literal word.
     pub(super) fn check_non_value(&self, op: Op, operands: &[Operand], index: usize) -> Checked {
-        if operands[index].string().is_some() || takes_any_id(op, operands) {
+        if operands[index].string().is_some() || takes_non_value(op, operands, index) {
             return Ok(());
         }
         Err(Fault::new(format_args!(

@@ -113,6 +113,10 @@ impl<'a> Lowerer<'a> {
     ) -> Result<Option<Vec<Word>>> {
         use Opcode as O;
         let (module, b, mut size) = (self.module, self.b, self.batch.subgroup_size);
+        // The validator lets an extension's instruction take these, but none of ours does.
+        if (operands.iter()).any(|it| matches!(it, Operand::Type(_) | Operand::Function(_))) {
+            return Ok(None);
+        }
         let mut args = Vec::from_iter(operands.iter().filter_map(|it| it.value()));
         if ((O::GroupNonUniformElect..=O::GroupNonUniformQuadSwap).contains(&opcode)
             || opcode == O::GroupNonUniformRotateKHR)
