@@ -19,6 +19,7 @@ pub mod memory;
 pub mod optimizer;
 pub mod properties;
 pub mod scale;
+pub mod wgsl;
 
 /// The Rust examples of the manual.
 #[cfg(doctest)]

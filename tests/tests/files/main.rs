@@ -9,6 +9,8 @@
 //! the message that a step fails with
 //! ```
 
+mod outputs;
+
 use std::path::Path;
 use std::{env, fs};
 
@@ -88,10 +90,6 @@ fn run_steps(input: &str, steps: &[&str]) -> Result<Result<String, Refusal>, Fai
     let (last, transforms) = steps
         .split_last()
         .expect("splitting gives at least one piece");
-    let Some(&(_, output)) = OUTPUTS.iter().find(|(name, _)| name == last) else {
-        let names: Vec<_> = OUTPUTS.iter().map(|(name, _)| name).collect();
-        return Err(format!("the last step is `{last}`, and has to be one of {names:?}").into());
-    };
     let mut module = match load(input) {
         Ok(module) => module,
         Err(refusal) => return Ok(Err(refusal)),
@@ -103,7 +101,7 @@ fn run_steps(input: &str, steps: &[&str]) -> Result<Result<String, Refusal>, Fai
         ir_core::validate(&module).map_err(|it| format!("after `{step}`: {it}\n{module}"))?;
     }
     check_text_loses_nothing(&module)?;
-    Ok(output(&module))
+    outputs::run(last, &module)
 }
 
 fn load(input: &str) -> Result<Module, Refusal> {
@@ -123,22 +121,6 @@ fn transform(step: &str, module: &mut Module) -> Result<Result<(), Refusal>, Fai
     }
     Ok(Ok(()))
 }
-
-type Output = fn(&Module) -> Result<String, Refusal>;
-
-/// The steps that end a section.
-const OUTPUTS: &[(&str, Output)] = &[
-    ("validate", |_| Ok(String::new())),
-    ("print", |module| Ok(module.to_string())),
-    ("functions", |module| {
-        // The last empty line is the one before the functions.
-        let text = module.to_string();
-        Ok(text.rsplit("\n\n").next().unwrap_or_default().into())
-    }),
-    ("write", |module| {
-        Ok(spirv_syntax::disassemble(&spirv_writer::write(module)?)?)
-    }),
-];
 
 fn check_text_loses_nothing(module: &Module) -> Result<(), Failed> {
     let text = module.to_string();
