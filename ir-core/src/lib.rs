@@ -36,6 +36,9 @@ mod builder;
 mod builtin;
 mod constant;
 mod construct;
+// For the workspace's own crates, and not promised.
+#[doc(hidden)]
+pub mod conventions;
 mod copy;
 mod declaration;
 mod effects;

@@ -1,22 +1,19 @@
 //! What a function uses, through all its calls.
 
+use crate::conventions::{Call, CallGraph};
 use crate::{Function, IdMap, Module, Operand, StorageClass, Value, ValueDef, Version};
 
 impl Module {
     /// `root`, and every function that it names, however indirectly, in the order of first mention.
     pub fn functions_reached_from(&self, root: Function) -> Vec<Function> {
-        let (mut reached, mut seen) = (vec![root], IdMap::<Function, bool>::new());
-        seen[root] = true;
-        let mut done = 0;
-        while let Some(&function) = reached.get(done) {
-            done += 1;
-            for callee in self.all_operands(function).filter_map(Operand::function) {
-                if !std::mem::replace(&mut seen[callee], true) {
-                    reached.push(callee);
-                }
+        // Those that only debug information names count too.
+        let graph = CallGraph::search([root], |function, calls| {
+            for inst in function.body(self).into_iter().flat_map(|it| self.walk(it)) {
+                let named = self.operands(inst).iter().filter_map(|it| it.function());
+                calls.extend(named.map(|callee| Call { inst, callee }));
             }
-        }
-        reached
+        });
+        graph.reached_from(root)
     }
 
     /// The global variables that `root` and its callees name, in the order of first mention.
