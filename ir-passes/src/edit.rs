@@ -6,6 +6,8 @@ use ir_core::{
 };
 use smallvec::SmallVec;
 
+use crate::accounting::{has_unknown_mode, is_pinned, is_transparent};
+
 /// The most edges that one `OpPhi` can have.
 pub(crate) const PHI_EDGES: usize = 32_766;
 
@@ -15,6 +17,24 @@ pub(crate) fn bodies(module: &Module) -> Vec<(Function, Block)> {
     functions
         .filter_map(|&function| Some((function, function.body(module)?)))
         .collect()
+}
+
+/// The top blocks of the functions whose code may be rewritten.
+pub(crate) fn editable_bodies(module: &Module) -> Vec<Block> {
+    if has_unknown_mode(module) {
+        return Vec::new();
+    }
+    let functions = module.functions().iter();
+    let editable = functions.filter(|&&function| !is_pinned(module, function));
+    editable.filter_map(|it| it.body(module)).collect()
+}
+
+/// The results and parameters of `construct` that have a decoration that is on no list.
+pub(crate) fn pinned_values(module: &Module, construct: Construct) -> impl Iterator<Item = Value> {
+    let blocks = construct.blocks(module).iter();
+    let params = blocks.flat_map(|&block| module.block_params(block));
+    let values = params.chain(construct.results(module)).copied();
+    values.filter(|&value| is_pinned(module, value))
 }
 
 /// The result of an instruction that is known to have one.
@@ -113,6 +133,11 @@ pub(crate) fn operands_of(module: &Module, value: Value, opcode: Opcode) -> Opti
     (op == opcode.into()).then_some(operands)
 }
 
+/// As [`operands_of`], if a rule may use them in place of `value`.
+pub(crate) fn look_through(module: &Module, value: Value, opcode: Opcode) -> Option<&[Operand]> {
+    operands_of(module, value, opcode).filter(|_| is_transparent(module, value))
+}
+
 pub(crate) fn decoration_of(annotation: &Annotation) -> Option<Decoration> {
     match annotation.kind() {
         AnnotationKind::Decoration(decoration) => Some(decoration),
@@ -120,7 +145,7 @@ pub(crate) fn decoration_of(annotation: &Annotation) -> Option<Decoration> {
     }
 }
 
-pub(crate) fn decorations(module: &Module, value: Value) -> impl Iterator<Item = Decoration> {
+fn decorations(module: &Module, value: Value) -> impl Iterator<Item = Decoration> {
     module.annotations(value).iter().filter_map(decoration_of)
 }
 

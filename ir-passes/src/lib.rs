@@ -22,7 +22,7 @@
 //! # Ok::<(), ir_core::ParseError>(())
 //! ```
 
-mod calls;
+mod accounting;
 mod dead;
 mod debug;
 mod edit;
@@ -35,6 +35,7 @@ mod optimize;
 mod pipeline;
 mod rectify;
 mod registry;
+mod sample_shading;
 mod sweep;
 mod variables;
 

@@ -1,11 +1,12 @@
 //! What passes need to know of types, and of the memory that a pointer points into.
 
+use ir_core::conventions::{ImageArgs, ImageOp, MemoryKind, MemoryOperands, base_of};
 use ir_core::{
-    Annotated, BuiltIn, Capability, Declaration, Decoration, IdMap, Inst, InstKind, MemoryAccess,
-    Module, Op, Opcode, Operand, Scalar, ScalarKind, StorageClass, Type, TypeKind, Value,
+    BuiltIn, Capability, Decoration, IdMap, Inst, InstKind, Module, Op, Opcode, Scalar, ScalarKind,
+    StorageClass, Type, TypeKind, Value,
 };
 
-use crate::edit::decoration_of;
+use crate::accounting::{self, is_pinned, is_volatile};
 
 /// The most scalars in an aggregate that is taken apart or rebuilt as a value.
 const SMALL_AGGREGATE: u32 = 256;
@@ -41,16 +42,11 @@ pub(crate) enum Region {
 }
 
 /// Answers that are worked out when first asked for.
+#[derive(Default)]
 pub(crate) struct Memory {
     contents: IdMap<Type, Option<Contents>>,
     regions: IdMap<Value, Option<Region>>,
-    declares_volatile: bool,
-}
-
-/// `Coherent` counts too, since shaders poll such memory.
-pub(crate) fn is_marked_volatile(module: &Module, target: impl Into<Annotated>) -> bool {
-    let mut decorations = module.annotations(target).iter().filter_map(decoration_of);
-    decorations.any(|it| matches!(it, Decoration::Volatile | Decoration::Coherent))
+    has_volatile: Option<bool>,
 }
 
 /// Without its capability, a narrow type may only be loaded, stored and converted.
@@ -68,22 +64,19 @@ pub(crate) fn can_compute(module: &Module, ty: Type) -> bool {
 }
 
 impl Memory {
-    pub(crate) fn new(module: &Module) -> Self {
-        let is_volatile = |declaration: &Declaration| match *declaration {
-            Declaration::Type(ty) => is_marked_volatile(module, ty),
-            Declaration::Inst(inst) => module
-                .result(inst)
-                .is_some_and(|value| is_marked_volatile(module, value)),
-            Declaration::ForwardPointer(_) => false,
-        };
-        let functions = module.functions().iter();
-        let mut params = functions.flat_map(|function| function.params(module));
-        Self {
-            contents: IdMap::new(),
-            regions: IdMap::new(),
-            declares_volatile: module.declarations().iter().any(is_volatile)
-                || params.any(|&param| is_marked_volatile(module, param)),
-        }
+    /// Whether a pointer or image of unknown origin may lead to volatile memory. This goes by all
+    /// types and values, since those that are not listed count just as much.
+    fn has_volatile(&mut self, module: &Module) -> bool {
+        *self.has_volatile.get_or_insert_with(|| {
+            let is_pointer = |it| {
+                module
+                    .try_type_of(it)
+                    .and_then(|ty| module.storage_class(ty))
+            };
+            module.all_types().any(|ty| is_volatile(module, ty))
+                || (module.all_values())
+                    .any(|it| is_volatile(module, it) && is_pointer(it).is_some())
+        })
     }
 
     pub(crate) fn contents(&mut self, module: &Module, ty: Type) -> Contents {
@@ -121,7 +114,7 @@ impl Memory {
                 TypeKind::Pointer { class, .. } => class == StorageClass::PhysicalStorageBuffer,
                 _ => module.type_opcode(ty) == Opcode::TypeCooperativeMatrixKHR,
             },
-            is_volatile: is_marked_volatile(module, ty),
+            is_volatile: is_volatile(module, ty),
             scalars: 0,
         };
         for part in parts(module, ty).filter_map(|part| self.known_contents(part)) {
@@ -158,16 +151,19 @@ impl Memory {
                 break known;
             }
             chain.push(link);
-            match module.def_op(link) {
-                Some((
-                    Op::Ordinary(InstKind::Access { .. } | InstKind::Spirv(Opcode::CopyObject)),
-                    &[Operand::Value(base), ..],
-                )) => link = base,
-                _ => break self.region_of_root(module, link),
+            // A pointer with no type, or to a texel, is not laid out by its variable's type.
+            let ty = module.type_of(link);
+            let is_part = |&base: &Value| {
+                module.pointee(ty).is_some()
+                    && module.storage_class(module.type_of(base)) == module.storage_class(ty)
+            };
+            match base_of(module, link).filter(is_part) {
+                Some(base) => link = base,
+                None => break self.region_of_root(module, link),
             }
         };
         for &link in chain.iter().rev() {
-            if is_marked_volatile(module, link) {
+            if is_volatile(module, link) {
                 region = Region::Volatile;
             }
             self.regions[link] = Some(region);
@@ -180,26 +176,14 @@ impl Memory {
         let is_variable = module
             .def_inst(root)
             .is_some_and(|it| module.is_variable(it));
-        let (Some(class), Some(pointee), true) =
-            (module.storage_class(ty), module.pointee(ty), is_variable)
-        else {
+        let Some(pointee) = module.pointee(ty).filter(|_| is_variable) else {
             return match module.storage_class(ty) {
-                _ if self.declares_volatile => Region::Volatile,
+                _ if self.has_volatile(module) => Region::Volatile,
                 Some(StorageClass::UniformConstant) if module.pointee(ty).is_some() => {
                     Region::ReadOnly
                 }
                 _ => Region::Unknown,
             };
-        };
-        let is_a = |which| {
-            let inner = |&ty: &Type| match module.type_kind(ty) {
-                TypeKind::Array { element, .. } | TypeKind::RuntimeArray { element } => {
-                    Some(element)
-                }
-                _ => None,
-            };
-            let block = std::iter::successors(Some(pointee), inner).last();
-            block.is_some_and(|block| module.decoration(block, which).is_some())
         };
         // Older producers leave `Volatile` off these, though they change as the shader runs.
         let changes = module
@@ -207,7 +191,7 @@ impl Memory {
             .is_some_and(|it| {
                 matches!(BuiltIn(it), BuiltIn::HelperInvocation | BuiltIn::RayTmaxKHR)
             });
-        match class {
+        match MemoryKind::of(module, root) {
             _ if changes || self.contents(module, pointee).is_volatile => Region::Volatile,
             _ if module
                 .decoration(root, Decoration::LinkageAttributes)
@@ -215,16 +199,10 @@ impl Memory {
             {
                 Region::Unknown
             }
-            StorageClass::Input | StorageClass::UniformConstant | StorageClass::PushConstant => {
-                Region::ReadOnly
+            kind if kind.is_read_only() => Region::ReadOnly,
+            MemoryKind::Private | MemoryKind::Workgroup | MemoryKind::Output => {
+                Region::Variable(root)
             }
-            StorageClass::Uniform if !is_a(Decoration::BufferBlock) => Region::ReadOnly,
-            // Workgroup variables with an explicit layout all start at the same address.
-            StorageClass::Workgroup if is_a(Decoration::Block) => Region::Shared,
-            StorageClass::Function
-            | StorageClass::Private
-            | StorageClass::Workgroup
-            | StorageClass::Output => Region::Variable(root),
             _ => Region::Shared,
         }
     }
@@ -232,13 +210,11 @@ impl Memory {
     /// The region of a load or store whose operands ask for nothing but, perhaps, an alignment.
     /// Any other counts as volatile.
     pub(crate) fn accessed_region(&mut self, module: &Module, inst: Inst) -> Region {
-        let mask_index = 1 + usize::from(module.op(inst) == InstKind::Store.into());
-        let mask = module
-            .operands(inst)
-            .get(mask_index)
-            .and_then(|it| it.literal());
-        let harmless = MemoryAccess::Aligned | MemoryAccess::Nontemporal;
-        if mask.is_some_and(|mask| mask & !harmless.0 != 0) {
+        if !MemoryOperands::of(module, inst)
+            .flags()
+            .all(accounting::is_plain_access)
+            || module.result(inst).is_some_and(|it| is_pinned(module, it))
+        {
             return Region::Volatile;
         }
         self.region(module, module.arg(inst, 0))
@@ -249,13 +225,23 @@ impl Memory {
         match module.op(inst) {
             Op::Ordinary(InstKind::Load) => self.accessed_region(module, inst) == Region::Volatile,
             Op::Ordinary(InstKind::Spirv(Opcode::ImageRead | Opcode::ImageSparseRead))
-                if self.declares_volatile =>
+                if self.has_volatile(module) =>
             {
                 true
             }
-            _ => module.effects(inst).has_effects(),
+            _ => {
+                let effects = module.effects(inst);
+                effects.has_effects()
+                    || module.result(inst).is_some_and(|it| is_pinned(module, it))
+                    || effects.reads_memory() && !has_plain_texel_operands(module, inst)
+            }
         }
     }
+}
+
+fn has_plain_texel_operands(module: &Module, inst: Inst) -> bool {
+    let op = module.op(inst).opcode().and_then(ImageOp::of);
+    op.is_none_or(|op| accounting::is_plain_texel_access(ImageArgs::of(module, inst, op).mask))
 }
 
 /// The types of a composite's parts. All elements of an array count as one.

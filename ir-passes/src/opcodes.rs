@@ -1,23 +1,24 @@
 //! Algebraic facts about operations.
 
+use ir_core::conventions::Family;
 use ir_core::{BuiltinFn, InstKind, Op, Opcode};
 
 /// Whether each component of the result comes from the same component of the vector operands, and
 /// no operand makes the behaviour undefined. Such an operation may run where nothing asked for it.
 pub(crate) fn is_harmless_per_lane(op: Op) -> bool {
     use {BuiltinFn as B, Opcode as O};
-    let within = |opcode: O, first: O, last: O| (first..=last).contains(&opcode);
     match op {
-        Op::Ordinary(InstKind::Spirv(opcode)) => {
-            within(opcode, O::ConvertSToF, O::QuantizeToF16)
-                || within(opcode, O::SNegate, O::FMul)
-                || within(opcode, O::LogicalEqual, O::FUnordGreaterThanEqual)
-                || within(opcode, O::ShiftRightLogical, O::Not)
-                || matches!(
-                    opcode,
-                    O::FDiv | O::VectorTimesScalar | O::IsNan | O::IsInf | O::CopyObject
-                )
-        }
+        // A float that is out of range has no integer.
+        Op::Ordinary(InstKind::Spirv(O::ConvertFToU | O::ConvertFToS)) => false,
+        Op::Ordinary(InstKind::Spirv(O::CopyObject)) => true,
+        Op::Ordinary(InstKind::Spirv(opcode)) => matches!(
+            Family::of(opcode),
+            Family::Conversion
+                | Family::Arithmetic
+                | Family::Logic
+                | Family::Comparison
+                | Family::Bitwise
+        ),
         Op::Ordinary(InstKind::Builtin(builtin)) => matches!(
             builtin,
             B::Abs

@@ -7,10 +7,11 @@
 //! ```
 
 use ir_core::{
-    AnnotationKind, Builder, Capability, Decoration, Inst, IntoType, Module, Numeric, Opcode,
-    Scalar, ScalarKind, Type, Value,
+    AnnotationKind, Builder, Capability, Inst, IntoType, Module, Numeric, Opcode, Scalar,
+    ScalarKind, Type, Value,
 };
 
+use crate::accounting::Role;
 use crate::fold_constant;
 
 /// The sign that an operand or a result must have.
@@ -147,21 +148,15 @@ fn rectify_result(module: &mut Module, inst: Inst, sign: Sign) -> Option<()> {
     Some(())
 }
 
-/// Those that are about the arithmetic move to it, and the others hold of both values.
+/// Those that may be about the arithmetic move to it, and the others hold of both values.
 fn share_decorations(module: &mut Module, cast: Value, arithmetic: Value) {
     module.copy_annotations(cast, arithmetic, |annotation| {
         matches!(annotation.kind(), AnnotationKind::Decoration(_))
     });
     module.retain_annotations(cast, |annotation| {
         !matches!(
-            annotation.kind(),
-            AnnotationKind::Decoration(
-                Decoration::NoSignedWrap
-                    | Decoration::NoUnsignedWrap
-                    | Decoration::NoContraction
-                    | Decoration::SaturatedConversion
-                    | Decoration::FPRoundingMode
-            )
+            Role::of_annotation(annotation),
+            Some(Role::Modifier | Role::Precise | Role::Unknown)
         )
     });
 }

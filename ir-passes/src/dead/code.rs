@@ -11,9 +11,9 @@ use ir_core::{Block, Inst, Module, Op, Operand, Step, Value, ValueDef};
 
 use super::liveness::Liveness;
 use super::stores;
-use crate::debug;
-use crate::edit::{Substitution, bodies, joins};
+use crate::edit::{Substitution, editable_bodies, joins};
 use crate::memory::{Memory, can_compute};
+use crate::{debug, sample_shading};
 
 /// Removes what no effect depends on: instructions, results and parameters of constructs, whole
 /// constructs, components of composites, and stores that nothing can load.
@@ -21,19 +21,24 @@ use crate::memory::{Memory, can_compute};
 /// A loop with no effects is taken to end, unless nothing exits it. Debug information keeps nothing
 /// alive: it says `undef` for a value that is gone.
 pub fn remove_dead_code(module: &mut Module) -> bool {
-    let mut memory = Memory::new(module);
+    sample_shading::keep(module, run)
+}
+
+fn run(module: &mut Module) -> bool {
+    let mut memory = Memory::default();
+    let bodies = editable_bodies(module);
     let mut changed = false;
-    for (_, body) in bodies(module) {
+    for &body in &bodies {
         changed |= stores::remove_unseen(module, &mut memory, body);
     }
     let mut removal = Removal {
-        live: Liveness::new(module, &mut memory),
+        live: Liveness::new(module, &mut memory, &bodies),
         module,
         memory,
         substitution: Substitution::default(),
         changed,
     };
-    for (_, body) in bodies(removal.module) {
+    for body in bodies {
         removal.run(body);
     }
     removal.changed

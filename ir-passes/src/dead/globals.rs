@@ -1,10 +1,13 @@
 //! Removal of functions and declarations that nothing uses.
 
-use ir_core::{Declaration, Decoration, IdMap, Inst, Module, Opcode, StorageClass, Value};
+use ir_core::conventions::{CallGraph, root_functions};
+use ir_core::{
+    Declaration, Decoration, Function, IdMap, Inst, Module, Opcode, StorageClass, Value,
+};
 
-use crate::calls::CallGraph;
+use crate::accounting::{is_pinned, is_transparent};
 use crate::debug;
-use crate::edit::{bodies, decorations};
+use crate::edit::bodies;
 
 /// Removes the functions that no entry point or export reaches. A module with no entry point keeps
 /// all of them.
@@ -14,13 +17,27 @@ use crate::edit::{bodies, decorations};
 /// %main = @fragment func():void { ret }       =>      %main = @fragment func():void { ret }
 /// ```
 pub fn remove_dead_functions(module: &mut Module) -> bool {
-    let reached = CallGraph::new(module).reached;
-    if module.functions().iter().all(|&function| reached[function]) {
+    let graph = CallGraph::of(module, needed_functions(module));
+    if module.functions().iter().all(|&it| graph.reaches(it)) {
         return false;
     }
-    module.retain_functions(|_, function| reached[function]);
-    debug::forget_globals(module, |it| it.function().is_some_and(|it| !reached[it]));
+    module.retain_functions(|_, function| graph.reaches(function));
+    debug::forget_globals(module, |it| {
+        it.function().is_some_and(|it| !graph.reaches(it))
+    });
     true
+}
+
+/// The functions that stay even if no code names them.
+pub(crate) fn needed_functions(module: &Module) -> Vec<Function> {
+    let mut needed = root_functions(module);
+    needed.extend(
+        module
+            .functions()
+            .iter()
+            .filter(|&&it| is_pinned(module, it)),
+    );
+    needed
 }
 
 /// Removes the types, constants, and `Private` and `Workgroup` variables that nothing uses.
@@ -49,6 +66,7 @@ pub fn remove_dead_globals(module: &mut Module) -> bool {
     for variable in module.variables() {
         let class = module.storage_class(module.type_of(variable));
         dead[variable] = !used[variable]
+            && !is_pinned(module, variable)
             && matches!(class, Some(StorageClass::Private | StorageClass::Workgroup))
             && module
                 .decoration(variable, Decoration::LinkageAttributes)
@@ -61,7 +79,9 @@ pub fn remove_dead_globals(module: &mut Module) -> bool {
     let is_forward = |it: &Declaration| matches!(it, Declaration::ForwardPointer(_));
     let keep_types = module.declarations().iter().any(is_forward);
     module.retain_declarations(|module, declaration| match declaration {
-        Declaration::Type(_) | Declaration::ForwardPointer(_) => keep_types,
+        Declaration::Type(ty) | Declaration::ForwardPointer(ty) => {
+            keep_types || is_pinned(module, ty)
+        }
         Declaration::Inst(inst) => !is_plain_constant(module, inst),
     });
     module.declarations().len() != before
@@ -74,8 +94,7 @@ fn is_plain_constant(module: &Module, inst: Inst) -> bool {
         Some(Opcode::SpecConstantOp | Opcode::SpecConstantComposite)
     );
     module.result(inst).is_some_and(|value| {
-        (is_derived || module.constant(value).is_some())
-            && decorations(module, value).all(|it| it == Decoration::RelaxedPrecision)
+        (is_derived || module.constant(value).is_some()) && is_transparent(module, value)
     })
 }
 

@@ -3,13 +3,15 @@
 
 use ir_core::hash::FastMap;
 use ir_core::{
-    Construct, Declaration, Decoration, IdMap, Inst, InstKind, Join, Module, Op, Opcode, Operand,
+    Block, Construct, Declaration, IdMap, Inst, InstKind, Join, Module, Op, Opcode, Operand,
     StorageClass, Terminator, Value, ValueDef,
 };
 
-use crate::edit::{bodies, has_decoration, is_loop, joins};
+use crate::accounting::{Role, is_pinned, roles};
+use crate::edit::{bodies, is_loop, joins, pinned_values};
 use crate::memory::{Memory, Region};
 use crate::opcodes::is_harmless_per_lane;
+use crate::sample_shading;
 
 /// The parts of a value that are needed, a bit each. The last bit stands for all later parts too.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -43,7 +45,8 @@ pub(super) struct Liveness {
 }
 
 impl Liveness {
-    pub(super) fn new(module: &Module, memory: &mut Memory) -> Self {
+    /// All of a function is live if its top block is not among `editable`, which is in order.
+    pub(super) fn new(module: &Module, memory: &mut Memory, editable: &[Block]) -> Self {
         let mut search = Search {
             module,
             memory,
@@ -62,8 +65,16 @@ impl Liveness {
                 search.need_all(inst);
             }
         }
+        let mut editable = editable.iter().peekable();
         for (_, body) in bodies(module) {
-            module.walk(body).for_each(|inst| search.start_from(inst));
+            if editable.next_if_eq(&&body).is_some() {
+                module.walk(body).for_each(|inst| search.start_from(inst));
+            } else {
+                module.walk(body).for_each(|inst| search.need_all(inst));
+            }
+        }
+        for load in sample_shading::anchors(module) {
+            search.run(load);
         }
         loop {
             if let Some(value) = search.pending_values.pop() {
@@ -113,9 +124,11 @@ impl Search<'_> {
             },
             // A loop that nothing exits is kept, since what follows it must not run.
             op if op.construct().is_some() => op.construct().is_some_and(|it| {
+                self.need_pinned_values(it);
                 is_loop(module, it) && module.jumps_to(Join::After(it)).next().is_none()
             }),
-            Op::Ordinary(InstKind::Var | InstKind::BranchIf { .. })
+            Op::Ordinary(InstKind::Var) => is_pinned(module, crate::edit::result(module, inst)),
+            Op::Ordinary(InstKind::BranchIf { .. })
             | Op::Terminator(
                 Terminator::Jump(_)
                 | Terminator::NextIteration(_)
@@ -129,6 +142,13 @@ impl Search<'_> {
         };
         if is_root {
             self.run(inst);
+        }
+    }
+
+    fn need_pinned_values(&mut self, construct: Construct) {
+        let module = self.module;
+        for value in pinned_values(module, construct) {
+            self.need(value, Parts::ALL);
         }
     }
 
@@ -207,7 +227,7 @@ impl Search<'_> {
     /// Whether what `inst` needs of its operands depends on what is needed of its result.
     fn goes_by_parts(&mut self, inst: Inst) -> bool {
         let module = self.module;
-        let Some(result) = module.result(inst) else {
+        let Some(result) = module.result(inst).filter(|&it| !is_pinned(module, it)) else {
             return false;
         };
         let ty = module.type_of(result);
@@ -218,7 +238,7 @@ impl Search<'_> {
             )) => {
                 module.part_count(ty).is_some()
                     && self.memory.is_data(module, result)
-                    && !has_decoration(module, result, Decoration::NonUniform)
+                    && roles(module, result).all(|it| it != Role::NonUniform)
             }
             op => module.numeric(ty).is_some_and(|it| it.count > 1) && is_harmless_per_lane(op),
         }

@@ -6,5 +6,5 @@ mod liveness;
 mod stores;
 
 pub use self::code::remove_dead_code;
-pub(crate) use self::globals::unlist_variables;
+pub(crate) use self::globals::{needed_functions, unlist_variables};
 pub use self::globals::{remove_dead_functions, remove_dead_globals};

@@ -1,13 +1,17 @@
 //! One operation on the bits of scalars.
 
 use half::f16;
+use ir_core::conventions::Rounding;
 use ir_core::{BuiltinFn, InstKind, Op, Opcode, Scalar, ScalarKind};
+
+use super::float::{convert, convert_nan, nearest, to_half, widen};
 
 /// The result of a componentwise operation on scalars, each zero-extended from its width.
 ///
 /// `operand` is the type of the first argument. The answer is `None` where SPIR-V leaves the result
 /// undefined, where float arithmetic meets or makes a NaN or an infinity, and for an operation
-/// that is not folded. Floats round to nearest even.
+/// that is not folded. Floats round to nearest even, keep their denormals, and come out the same on
+/// every platform.
 ///
 /// ```
 /// use ir_core::{Opcode, Scalar};
@@ -23,6 +27,14 @@ pub fn fold_scalar(op: Op, operand: Scalar, result: Scalar, args: &[u64]) -> Opt
         }
         (Op::Ordinary(InstKind::Spirv(Opcode::Select)), &[condition, a, b]) => {
             Some(if condition != 0 { a } else { b })
+        }
+        (Op::Ordinary(InstKind::Spirv(Opcode::FConvert)), &[bits]) if is_float => (result.kind
+            == ScalarKind::Float)
+            .then(|| convert(operand, result, bits, Rounding::NearestEven)),
+        (Op::Ordinary(InstKind::Spirv(Opcode::QuantizeToF16)), &[bits])
+            if is_float && widen(operand, bits).is_nan() =>
+        {
+            Some(convert_nan(operand, operand, bits))
         }
         (Op::Ordinary(InstKind::Spirv(opcode)), _) if is_float => {
             with_floats(operand, args, |args| float(opcode, result, args))
@@ -41,44 +53,13 @@ pub fn fold_scalar(op: Op, operand: Scalar, result: Scalar, args: &[u64]) -> Opt
 }
 
 fn with_floats(ty: Scalar, args: &[u64], fold: impl Fn(&[f64]) -> Option<u64>) -> Option<u64> {
-    let widen = |&bits: &u64| match ty.width {
-        16 => f16::from_bits(bits as u16).to_f64(),
-        32 => f32::from_bits(bits as u32).into(),
-        _ => f64::from_bits(bits),
-    };
-    fold(
-        &args
-            .iter()
-            .map(widen)
-            .collect::<smallvec::SmallVec<[f64; 3]>>(),
-    )
-}
-
-/// A double has over twice the digits of the narrower floats, so rounding its sum, product or
-/// quotient again gives what one rounding would.
-fn float_bits(ty: Scalar, value: f64) -> u64 {
-    match ty.width {
-        16 => to_half(value).to_bits().into(),
-        32 => (value as f32).to_bits().into(),
-        _ => value.to_bits(),
-    }
-}
-
-/// Goes through a single that is rounded to odd, which keeps what the second rounding needs.
-fn to_half(value: f64) -> f16 {
-    let near = value as f32;
-    if !near.is_finite() || f64::from(near) == value {
-        return f16::from_f32(near);
-    }
-    let toward_zero = near.to_bits() - u32::from(f64::from(near).abs() > value.abs());
-    f16::from_f32(f32::from_bits(toward_zero | 1))
+    let args = args.iter().map(|&bits| widen(ty, bits));
+    fold(&args.collect::<smallvec::SmallVec<[f64; 3]>>())
 }
 
 fn finite_bits(ty: Scalar, value: f64) -> Option<u64> {
-    let bits = float_bits(ty, value);
-    with_floats(ty, &[bits], |rounded| {
-        rounded[0].is_finite().then_some(bits)
-    })
+    let bits = nearest(ty, value);
+    widen(ty, bits).is_finite().then_some(bits)
 }
 
 fn float(opcode: Opcode, result: Scalar, args: &[f64]) -> Option<u64> {
@@ -87,11 +68,10 @@ fn float(opcode: Opcode, result: Scalar, args: &[f64]) -> Option<u64> {
         finite_bits(result, value).filter(|_| is_finite)
     };
     let truth = |value: bool| Some(u64::from(value));
-    let span = 2f64.powi(result.width.into());
+    let span = libm::ldexp(1.0, result.width.into());
     match *args {
         [a] => match opcode {
             Opcode::FNegate => number(-a),
-            Opcode::FConvert => Some(float_bits(result, a)),
             Opcode::QuantizeToF16 => {
                 let half = to_half(a);
                 let is_tiny = half.to_f64().abs() < f16::MIN_POSITIVE.to_f64();
@@ -100,7 +80,7 @@ fn float(opcode: Opcode, result: Scalar, args: &[f64]) -> Option<u64> {
                 } else {
                     half.to_f64()
                 };
-                Some(float_bits(result, value))
+                Some(nearest(result, value))
             }
             Opcode::ConvertFToU => (a > -1.0 && a < span).then_some(a as u64),
             Opcode::ConvertFToS => {
@@ -141,8 +121,9 @@ fn float_builtin(builtin: BuiltinFn, ty: Scalar, args: &[f64]) -> Option<f64> {
     if !args.iter().all(|arg| arg.is_finite()) {
         return None;
     }
-    let min = |a: f64, b: f64| if b < a { b } else { a };
-    let max = |a: f64, b: f64| if a < b { b } else { a };
+    // In this order, as in GLSL.std.450, -0 is less than +0.
+    let min = |a, b| std::cmp::min_by(a, b, f64::total_cmp);
+    let max = |a, b| std::cmp::max_by(a, b, f64::total_cmp);
     Some(match (builtin, args) {
         (B::Abs, &[a]) => a.abs(),
         (B::Sign, &[a]) if a != 0.0 => a.signum(),
@@ -156,25 +137,28 @@ fn float_builtin(builtin: BuiltinFn, ty: Scalar, args: &[f64]) -> Option<f64> {
         (B::Sqrt, &[a]) => a.sqrt(),
         (B::Min | B::NMin, &[a, b]) => min(a, b),
         (B::Max | B::NMax, &[a, b]) => max(a, b),
-        (B::Clamp | B::NClamp, &[a, low, high]) if low <= high => min(max(a, low), high),
+        (B::Clamp | B::NClamp, &[a, low, high]) if low.total_cmp(&high).is_le() => {
+            min(max(a, low), high)
+        }
         (B::Step, &[edge, a]) => f64::from(u8::from(a >= edge)),
         // The rest are inexact. A double's error is far too small to show in a narrower float.
+        // They come from `libm`, since each platform's own functions have other last digits.
         _ if ty.width == 64 => return None,
         (B::InverseSqrt, &[a]) => a.sqrt().recip(),
         (B::Radians, &[a]) => a.to_radians(),
         (B::Degrees, &[a]) => a.to_degrees(),
-        (B::Sin, &[a]) => a.sin(),
-        (B::Cos, &[a]) => a.cos(),
-        (B::Tan, &[a]) => a.tan(),
-        (B::Asin, &[a]) => a.asin(),
-        (B::Acos, &[a]) => a.acos(),
-        (B::Atan, &[a]) => a.atan(),
-        (B::Atan2, &[y, x]) if x != 0.0 || y != 0.0 => y.atan2(x),
-        (B::Exp, &[a]) => a.exp(),
-        (B::Exp2, &[a]) => a.exp2(),
-        (B::Log, &[a]) => a.ln(),
-        (B::Log2, &[a]) => a.log2(),
-        (B::Pow, &[a, b]) if a > 0.0 => a.powf(b),
+        (B::Sin, &[a]) => libm::sin(a),
+        (B::Cos, &[a]) => libm::cos(a),
+        (B::Tan, &[a]) => libm::tan(a),
+        (B::Asin, &[a]) => libm::asin(a),
+        (B::Acos, &[a]) => libm::acos(a),
+        (B::Atan, &[a]) => libm::atan(a),
+        (B::Atan2, &[y, x]) if x != 0.0 || y != 0.0 => libm::atan2(y, x),
+        (B::Exp, &[a]) => libm::exp(a),
+        (B::Exp2, &[a]) => libm::exp2(a),
+        (B::Log, &[a]) => libm::log(a),
+        (B::Log2, &[a]) => libm::log2(a),
+        (B::Pow, &[a, b]) if a > 0.0 => libm::pow(a, b),
         (B::Mix, &[a, b, t]) => a * (1.0 - t) + b * t,
         _ => return None,
     })

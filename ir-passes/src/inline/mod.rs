@@ -11,30 +11,31 @@
 //! Callers are done before their callees, and the walk goes on into each copy. So the work is in
 //! proportion to the output, even for a long chain of calls.
 
+mod growth;
 mod returns;
 
 use ir_core::{
     Block, Copier, Function, FunctionControl, IdMap, Inst, InstKind, Module, Op, Opcode, Place,
-    Step, Terminator, Value, limits,
+    Step, Terminator, Value,
 };
 
-use crate::calls::CallGraph;
+use self::growth::{Budget, Census};
+use crate::accounting::{has_unknown_mode, is_pinned, is_volatile};
 use crate::debug::{self, InlinedScopes};
 use crate::edit::{self, Substitution, insert_before, is_continuing, is_loop, stand_in};
-use crate::memory::{Memory, Region, is_marked_volatile};
+use crate::memory::{Memory, Region};
+use crate::sample_shading;
 
-/// Inlining copies at most this many instructions, plus [`GROWTH`] times those of the module.
-const ALLOWANCE: usize = 1 << 18;
-const GROWTH: usize = 16;
 /// Inlining nests no construct deeper than this, which leaves room under SPIR-V's 1,023.
 const NESTING: usize = 1_000;
 
 /// Inlines every call, except of functions that are marked `DontInline`. See [`inline_calls`].
 pub fn inline(module: &mut Module) -> bool {
-    inline_calls(module, |module, call| {
-        let callee = module.operands(call)[0].function();
-        callee.is_some_and(|it| !it.control(module).contains(FunctionControl::DontInline))
-    })
+    !has_unknown_mode(module)
+        && inline_calls(module, |module, call| {
+            let callee = module.operands(call)[0].function();
+            callee.is_some_and(|it| !it.control(module).contains(FunctionControl::DontInline))
+        })
 }
 
 /// Inlines the calls that `choose` accepts, and removes the functions that are left uncalled.
@@ -43,26 +44,36 @@ pub fn inline(module: &mut Module) -> bool {
 /// A function that returns early is wrapped in a `Switch` with one case.
 ///
 /// A call stays in these cases:
-/// - 262,144 instructions, plus 16 times the module's own, have been copied already, or the module
-///   nears SPIR-V's bound on ids.
+/// - The chosen calls together would copy more than 262,144 instructions plus 16 times the module's
+///   own, or come near SPIR-V's bound on ids. That is counted first, for which `choose` may be asked
+///   about a call twice. Then only functions that are tiny, or have one call, are inlined.
 /// - It would nest constructs more than 1,000 deep.
 /// - It is in a continuing block, and the callee can end the invocation. SPIR-V has no form for it.
 /// - The callee returns early, and an image or logical pointer would then need a phi.
-pub fn inline_calls(module: &mut Module, mut choose: impl FnMut(&Module, Inst) -> bool) -> bool {
-    let graph = CallGraph::new(module);
-    let room = (limits::ID_BOUND as usize / 2).saturating_sub(graph.instructions);
+/// - The call, either function or a parameter has a decoration that the passes do not know, or
+///   `Volatile` on a parameter would be lost.
+pub fn inline_calls(module: &mut Module, choose: impl FnMut(&Module, Inst) -> bool) -> bool {
+    sample_shading::keep(module, |module| run(module, choose))
+}
+
+fn run(module: &mut Module, mut choose: impl FnMut(&Module, Inst) -> bool) -> bool {
+    let census = Census::of(module);
+    let budget = census.budget(module, &mut choose);
     let mut inliner = Inliner {
-        memory: Memory::new(module),
+        memory: Memory::default(),
         profiles: IdMap::new(),
-        needed: graph.roots,
+        needed: census.is_root,
         substitution: Substitution::default(),
         stretches: IdMap::new(),
-        budget: room.min(ALLOWANCE + GROWTH * graph.instructions),
+        budget,
         changed: false,
     };
-    for function in graph.callers_first {
+    for &function in census.graph.callees_first().iter().rev() {
         if let Some(body) = function.body(module).filter(|_| inliner.needed[function]) {
-            inliner.inline_into(module, body, &mut choose);
+            let is_editable = !is_pinned(module, function);
+            inliner.inline_into(module, body, &mut |module, call| {
+                is_editable && choose(module, call)
+            });
         }
     }
     if inliner.changed {
@@ -74,7 +85,7 @@ pub fn inline_calls(module: &mut Module, mut choose: impl FnMut(&Module, Inst) -
 /// What decides whether a function, which has one `ret` by now, can be copied to a place.
 #[derive(Clone, Copy, Default)]
 struct Profile {
-    instructions: usize,
+    instructions: u64,
     nesting: usize,
     /// Some path through it does not come back, which a continuing block cannot hold.
     can_stop: bool,
@@ -98,7 +109,7 @@ struct Inliner {
     substitution: Substitution,
     /// For each `OpSampledImage`, its [`Position::stretch`].
     stretches: IdMap<Value, Option<u32>>,
-    budget: usize,
+    budget: Budget,
     changed: bool,
 }
 
@@ -179,6 +190,9 @@ impl Inliner {
     /// The callee, if it can be inlined here. Its size then comes off the budget.
     fn admit(&mut self, module: &mut Module, call: Inst, at: &Position) -> Option<Function> {
         let callee = module.operands(call)[0].function()?;
+        let mut values = callee.params(module).iter().chain(module.results(call));
+        let is_alone = is_pinned(module, callee) || values.any(|&it| is_pinned(module, it));
+        (self.budget.allows(callee) && !is_alone).then_some(())?;
         let profile = (*self.profiles[callee].get_or_insert_with(|| {
             returns::keep_one(module, &mut self.memory, callee).map(|body| profile(module, body))
         }))?;
@@ -186,8 +200,7 @@ impl Inliner {
             .args(call)
             .zip(callee.params(module))
             .any(|(arg, &param)| {
-                is_marked_volatile(module, param)
-                    && self.memory.region(module, arg) != Region::Volatile
+                is_volatile(module, param) && self.memory.region(module, arg) != Region::Volatile
             });
         if drops_volatile
             || (profile.nesting > 0 && at.nesting + profile.nesting > NESTING)
@@ -195,7 +208,7 @@ impl Inliner {
         {
             return None;
         }
-        self.budget = self.budget.checked_sub(profile.instructions)?;
+        self.budget.spend(profile.instructions)?;
         self.changed = true;
         Some(callee)
     }
@@ -278,8 +291,7 @@ fn profile(module: &Module, body: Block) -> Profile {
     for step in module.steps(body) {
         match step {
             Step::Inst(inst) => {
-                // A join's values and a jump's arguments cost as much to copy as instructions.
-                profile.instructions += 1 + module.operands(inst).len() / 16;
+                profile.instructions += growth::cost(module, inst);
                 nesting += usize::from(module.op(inst).construct().is_some());
                 profile.nesting = profile.nesting.max(nesting);
                 profile.can_stop |= stops(module, inst);

@@ -7,6 +7,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use ir_core::conventions::descriptor_of;
 use ir_core::{Decoration, Module, Value};
 
 use crate::{Error, ErrorKind};
@@ -28,9 +29,7 @@ impl Binding {
 
     /// Where a global variable is bound. One that names no set, as in OpenGL, is in set 0.
     pub fn of(module: &Module, variable: Value) -> Option<Self> {
-        let set = module.decoration_literal(variable, Decoration::DescriptorSet);
-        let binding = module.decoration_literal(variable, Decoration::Binding)?;
-        Some(Self::new(set.unwrap_or(0), binding))
+        descriptor_of(module, variable).map(|it| Self::new(it.set, it.binding))
     }
 
     /// Each bound variable, with its binding.

@@ -9,16 +9,22 @@
 
 use std::collections::BTreeSet;
 
+use ir_core::conventions::{Axis, Family, Rounding, WorkgroupSize, WorkgroupSizes};
 use ir_core::{
-    AnnotationKind, BuiltIn, Constant, Decoration, ExecutionMode, Inst, Module, Opcode, Operand,
-    Scalar, ScalarKind, TypeKind, Value, ValueDef,
+    AnnotationKind, Decoration, ExecutionMode, Inst, Module, Opcode, Operand, Scalar, ScalarKind,
+    TypeKind, Value, ValueDef,
 };
 
+use crate::accounting::{Role, has_unknown_mode, roles};
 use crate::error::choices;
+use crate::fold::{FloatModes, fold_conversion, fold_under, is_constant, is_float};
 use crate::{Error, ErrorKind, SpecValue, SpecValues, fold_constant};
 
 /// Does what creating a pipeline does: sets the given specialization constants, and leaves the
 /// others at their defaults for good. Expressions, array lengths and the workgroup size follow.
+///
+/// A conversion rounds and flushes as its decoration and the entry points ask. An expression stays
+/// one where they would get different results.
 ///
 /// # Errors
 ///
@@ -60,13 +66,14 @@ fn run(original: &mut Module, values: &SpecValues, others: Others) -> Result<(),
         return Ok(());
     }
     let mut module = original.clone();
+    let modes = (!has_unknown_mode(&module)).then(|| FloatModes::of(&module));
     for (value, inst) in constants {
         let id = spec_id(&module, value);
         if let Some((id, given)) = id.and_then(|id| Some((id, values.get(id)?))) {
             let constant = given_constant(&mut module, value, id, given)?;
             become_copy(&mut module, value, inst, constant);
         } else if others == Others::Fixed || id.is_none() {
-            evaluate(&mut module, value, inst);
+            evaluate(&mut module, modes, value, inst);
         }
     }
     settle_workgroup_size(&mut module)?;
@@ -97,7 +104,7 @@ fn spec_inst(module: &Module, value: Value) -> Option<Inst> {
         return None;
     };
     let opcode = module.op(inst).opcode()?;
-    (opcode == Opcode::SpecConstantOp || fixed_opcode(opcode).is_some()).then_some(inst)
+    (Family::of(opcode) == Family::SpecConstant).then_some(inst)
 }
 
 /// Each comes after those that it is made of.
@@ -155,34 +162,69 @@ fn become_copy(module: &mut Module, value: Value, inst: Inst, constant: Value) {
     if let Some((op, operands)) = module.def_op(constant) {
         let operands = operands.to_vec();
         module.rewrite(inst, op, &operands);
-        forget_id(module, value);
+        forget_origin(module, value);
     }
 }
 
-fn forget_id(module: &mut Module, value: Value) {
+/// Removes what was said of how a constant is set or computed.
+fn forget_origin(module: &mut Module, value: Value) {
     let id = AnnotationKind::Decoration(Decoration::SpecId);
-    module.retain_annotations(value, |annotation| annotation.kind() != id);
+    module.retain_annotations(value, |it| {
+        it.kind() != id
+            && !matches!(
+                Role::of_annotation(it),
+                Some(Role::Modifier | Role::Precise)
+            )
+    });
 }
 
 /// Fixes a constant at its default, or a composite or an operation if all its operands are fixed.
-fn evaluate(module: &mut Module, value: Value, inst: Inst) {
+/// `modes` is `None` if they are not all known.
+fn evaluate(module: &mut Module, modes: Option<FloatModes>, value: Value, inst: Inst) {
     if module.args(inst).any(|it| spec_inst(module, it).is_some()) {
         return;
     }
     let operands = module.operands(inst).to_vec();
     if let Some(opcode) = module.op(inst).opcode().and_then(fixed_opcode) {
         module.rewrite(inst, opcode, &operands);
-        return forget_id(module, value);
+        return forget_origin(module, value);
     }
     let [Operand::Literal(opcode), operands @ ..] = operands.as_slice() else {
         return;
     };
     let (opcode, ty) = (Opcode(*opcode as u16), module.type_of(value));
-    let folded = fold_constant(module, opcode.into(), ty, operands)
-        .or_else(|| fold_with_undefined_results(module, opcode, value, operands));
+    let mut types = module.args(inst).filter_map(|it| module.try_type_of(it));
+    let has_floats = is_float(module, ty) || types.any(|it| is_float(module, it));
+    drop(types);
+    let Some(modes) = modes.or((!has_floats).then(FloatModes::default)) else {
+        return;
+    };
+    let rounding = Rounding::of_result(module, value);
+    let folded = match (opcode, operands) {
+        _ if !is_exact_without_decorations(module, value) => None,
+        (Opcode::FConvert, &[Operand::Value(from)]) => {
+            fold_conversion(module, modes, rounding, ty, from)
+        }
+        _ if rounding.is_some() => None,
+        _ => fold_under(module, modes, opcode.into(), ty, operands)
+            .or_else(|| fold_with_undefined_results(module, opcode, value, operands)),
+    };
     if let Some(constant) = folded {
         become_copy(module, value, inst, constant);
     }
+}
+
+/// Whether the plain result of an operation is right for it, its rounding aside. Most modifiers
+/// only make some results undefined.
+fn is_exact_without_decorations(module: &Module, value: Value) -> bool {
+    let saturates = [
+        Decoration::SaturatedConversion,
+        Decoration::SaturatedToLargestFloat8NormalConversionEXT,
+    ];
+    roles(module, value).all(|it| it != Role::Unknown)
+        && saturates
+            .iter()
+            .all(|&it| module.decoration(value, it).is_none())
 }
 
 /// Folds a division or shift by component, with zero where SPIR-V leaves the result undefined.
@@ -205,7 +247,7 @@ fn fold_with_undefined_results(
             | Opcode::ShiftRightArithmetic
     );
     let ty = module.type_of(value);
-    let is_known = |it: &Operand| it.value().is_some_and(|it| module.constant(it).is_some());
+    let is_known = |it: &Operand| it.value().is_some_and(|it| is_constant(module, it));
     let numeric = module
         .numeric(ty)
         .filter(|_| may_be_undefined && operands.iter().all(is_known))?;
@@ -232,32 +274,19 @@ fn fold_with_undefined_results(
 
 /// Makes `LocalSize` say the size that each entry point now has.
 fn settle_workgroup_size(module: &mut Module) -> Result<(), Error> {
-    let size_of = |module: &Module, parts: &[Operand]| -> Option<Vec<u32>> {
-        let bits = |part: &Operand| Some(module.constant_bits(part.value()?)? as u32);
-        parts.iter().map(bits).collect()
-    };
-    // A constant that is this builtin overrides the modes of every entry point.
-    let builtin = module.all_values().find(|&value| {
-        module.is_global(value)
-            && module.decoration_literal(value, Decoration::BuiltIn)
-                == Some(BuiltIn::WorkgroupSize.0)
-    });
-    let overriding = builtin.map(|value| match module.constant(value) {
-        Some(Constant::Composite(parts)) => size_of(module, parts),
-        _ => None,
-    });
-    for function in module
-        .entry_points()
-        .iter()
-        .map(|it| it.function)
-        .collect::<Vec<_>>()
-    {
-        let by_ids = module.execution_mode(function, ExecutionMode::LocalSizeId);
-        let has_mode = by_ids.or(module.execution_mode(function, ExecutionMode::LocalSize));
-        let size = (overriding.clone()).unwrap_or_else(|| size_of(module, by_ids?));
-        let Some(size) = size.filter(|_| has_mode.is_some()) else {
+    let sizes = WorkgroupSizes::new(module);
+    let functions = module.entry_points().iter().map(|it| it.function);
+    for function in BTreeSet::from_iter(functions) {
+        let has = |mode| module.execution_mode(function, mode).is_some();
+        let Some(WorkgroupSize::Axes([Axis::Fixed(x), Axis::Fixed(y), Axis::Fixed(z)])) =
+            sizes.of(module, function)
+        else {
             continue;
         };
+        let size = [x, y, z];
+        if !has(ExecutionMode::LocalSizeId) && !has(ExecutionMode::LocalSize) {
+            continue;
+        }
         if size.contains(&0) {
             let message = format!("the workgroup size would be {size:?}, and cannot hold a zero");
             return Err(ErrorKind::BadArgument.because(message));

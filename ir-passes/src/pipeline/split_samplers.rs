@@ -26,6 +26,7 @@ use ir_core::{
     InstKind, Join, Module, Op, Opcode, Operand, Step, Type, TypeKind, Value,
 };
 
+use crate::accounting::is_pinned;
 use crate::{Binding, Error, ErrorKind, inline_calls};
 
 /// How far from its image [`split_combined_samplers`] binds a sampler.
@@ -59,7 +60,8 @@ pub fn split_combined_samplers(module: &mut Module) -> Result<Vec<SplitSampler>,
 ///
 /// # Errors
 ///
-/// If a sampler's binding is taken, or a combined sampler is used as data, as bindless ones can be.
+/// If a sampler's binding is taken, or a combined sampler is used as data, as bindless ones can be,
+/// or has a decoration that the passes do not know.
 pub fn split_combined_samplers_with(
     module: &mut Module,
     mut choose: impl FnMut(Binding) -> Binding,
@@ -84,6 +86,15 @@ pub(crate) fn try_split_combined_samplers(
         .collect();
     if variables.is_empty() {
         return Ok(Vec::new());
+    }
+    let is_unknown = |it: &Value| is_pinned(&module, *it) && module.try_type_of(*it).is_some();
+    if module
+        .all_values()
+        .filter(is_unknown)
+        .any(|it| is_split(&module, &it))
+    {
+        let message = "a combined image sampler has a decoration that may be about either half";
+        return Err(ErrorKind::Unsupported.because(message));
     }
     // A function has one result, so it cannot return both halves.
     inline_calls(&mut module, |module, call| {

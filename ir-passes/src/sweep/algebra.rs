@@ -3,7 +3,7 @@
 use ir_core::{BuiltinFn, InstKind, Module, Op, Opcode, Operand, Scalar, ScalarKind, Type, Value};
 
 use super::Simpler;
-use crate::edit::{decorations, operands_of};
+use crate::edit::look_through;
 use crate::fold::{fold_constant, fold_scalar, from_lanes, is_undef, lanes};
 use crate::opcodes::{is_commutative, opposite};
 
@@ -38,15 +38,6 @@ pub(super) fn simplify(
         }
         _ => None,
     }
-}
-
-/// The operands of `value`'s instruction, if it is an `opcode` that a rule may look through.
-fn look_through(module: &Module, value: Value, opcode: Opcode) -> Option<&[Operand]> {
-    let operands = operands_of(module, value, opcode)?;
-    let mut decorations = decorations(module, value);
-    decorations
-        .all(|it| it == ir_core::Decoration::RelaxedPrecision)
-        .then_some(operands)
 }
 
 fn operand_of(module: &Module, value: Value, opcode: Opcode) -> Option<Value> {

@@ -9,7 +9,9 @@ use ir_core::{
 };
 
 use super::Sweep;
-use crate::edit::{bodies, operands_of, remove_after, replace_inst, stand_in};
+use crate::edit::{
+    editable_bodies, look_through, pinned_values, remove_after, replace_inst, stand_in,
+};
 
 impl Sweep<'_> {
     /// The rules for control flow that the walk has just come to.
@@ -53,7 +55,7 @@ impl Sweep<'_> {
                 ),
             },
             _ => {
-                let construct = op.construct()?;
+                let construct = op.construct().filter(|&it| self.may_fold(it))?;
                 let taken = match construct.kind(self.module) {
                     ConstructKind::If(_) => construct.blocks(self.module)[usize::from(known? == 0)],
                     ConstructKind::Switch(switch) => self.only_case(switch, known)?,
@@ -77,6 +79,7 @@ impl Sweep<'_> {
 
     /// The rules for a construct whose blocks the walk has been through.
     pub(super) fn fold_after(&mut self, construct: Construct) -> Option<Step> {
+        self.may_fold(construct).then_some(())?;
         let inst = construct.inst(self.module);
         let (block, next) = (self.module.block_of(inst)?, self.module.next_inst(inst));
         let only = match construct.kind(self.module) {
@@ -97,9 +100,13 @@ impl Sweep<'_> {
         Some(next.map_or(Step::Leave(block), Step::Inst))
     }
 
+    fn may_fold(&self, construct: Construct) -> bool {
+        pinned_values(self.module, construct).next().is_none()
+    }
+
     /// A branch on `not c` becomes `flipped` on `c`.
     fn drop_negation(&mut self, inst: Inst, flipped: Op) -> Option<Step> {
-        let inner = operands_of(self.module, self.module.arg(inst, 0), Opcode::LogicalNot)?[0];
+        let inner = look_through(self.module, self.module.arg(inst, 0), Opcode::LogicalNot)?[0];
         let mut operands = self.module.operands(inst).to_vec();
         operands[0] = inner;
         let weights = self.module.branch_weights(inst);
@@ -291,7 +298,7 @@ impl Sweep<'_> {
 /// ```
 pub(crate) fn fuse_loop_headers(module: &mut Module) -> bool {
     let mut changed = false;
-    for (_, body) in bodies(module) {
+    for body in editable_bodies(module) {
         let (mut loops, mut depth, mut deepest) = (Vec::new(), 0, 0);
         for step in module.steps(body) {
             match step {

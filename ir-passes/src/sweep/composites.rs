@@ -3,11 +3,13 @@
 //! Each part is traced back to where it was computed, and the instruction is rebuilt from there.
 //! One instruction always becomes one, so the ones in between can only become dead.
 
-use ir_core::{InstKind, Module, Op, Opcode, Operand, Type, TypeKind, Value};
+use ir_core::conventions::Family;
+use ir_core::{Module, Op, Opcode, Operand, Type, TypeKind, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Operands, Simpler};
-use crate::edit::{has_decoration, operands_of};
+use crate::accounting::{Role, roles};
+use crate::edit::operands_of;
 use crate::fold::{constant_part_of, fold_constant, is_undef};
 
 /// How many instructions a part is traced through.
@@ -21,8 +23,15 @@ struct Part {
 }
 
 pub(super) fn only_moves(op: Op) -> bool {
-    let moves = Opcode::VectorExtractDynamic..=Opcode::CopyObject;
-    matches!(op, Op::Ordinary(InstKind::Spirv(opcode)) if moves.contains(&opcode))
+    // These two change the type or the number of the parts, which no rule here follows.
+    let is_followed = |it| {
+        !matches!(
+            it,
+            Opcode::CopyLogical | Opcode::CompositeConstructReplicateEXT
+        )
+    };
+    op.opcode()
+        .is_some_and(|it| Family::of(it) == Family::Composite && is_followed(it))
 }
 
 fn literals(operands: &[Operand]) -> impl Iterator<Item = u32> + Clone {
@@ -153,7 +162,13 @@ fn trace(module: &mut Module, mut part: Part) -> (Part, Option<Value>) {
     for _ in 0..TRACE_STEPS {
         if part.path.is_empty() {
             alone = Some(part.whole);
-        } else if let Some(inner) = constant_part_of(module, part.whole, part.path[0]) {
+        }
+        if roles(module, part.whole).any(|it| matches!(it, Role::NonUniform | Role::Unknown)) {
+            break;
+        }
+        if let Some(&index) = part.path.first()
+            && let Some(inner) = constant_part_of(module, part.whole, index)
+        {
             part.whole = inner;
             part.path.remove(0);
             continue;
@@ -167,14 +182,10 @@ fn trace(module: &mut Module, mut part: Part) -> (Part, Option<Value>) {
                 &part.path,
             )
         });
-        match earlier {
-            Some(earlier)
-                if !has_decoration(module, part.whole, ir_core::Decoration::NonUniform) =>
-            {
-                part = earlier;
-            }
-            _ => break,
-        }
+        let Some(earlier) = earlier else {
+            break;
+        };
+        part = earlier;
     }
     (part, alone)
 }

@@ -9,20 +9,19 @@ mod composites;
 mod select;
 mod subexpressions;
 
-use ir_core::{
-    Block, Decoration, ExecutionMode, Inst, Join, Module, Op, Opcode, Operand, ScalarKind, Step,
-    Value,
-};
+use ir_core::{Block, Inst, Join, Module, Op, Opcode, Operand, Step, Value};
 use smallvec::SmallVec;
 
 pub(crate) use self::branches::fuse_loop_headers;
 use self::subexpressions::Available;
+use crate::accounting::{Role, is_pinned, roles};
 use crate::edit::{
-    Scope, Substitution, bodies, decorations, is_continuing, loses_non_uniform, operands_of,
-    result, start_of, unsign_negative_indices,
+    Scope, Substitution, editable_bodies, is_continuing, loses_non_uniform, operands_of, result,
+    start_of, unsign_negative_indices,
 };
-use crate::fold::{fold_constant, is_undef};
+use crate::fold::{FloatModes, fold_under, is_float, is_undef};
 use crate::memory::{Memory, can_compute};
+use crate::sample_shading;
 
 /// Folds constants, and applies identities of integers, truths, floats and composites.
 ///
@@ -106,14 +105,13 @@ impl Rules {
 }
 
 pub(crate) fn sweep(module: &mut Module, rules: Rules) -> bool {
-    let has_mode = |mode| {
-        let mut entries = module.entry_points().iter();
-        entries.any(|entry| module.execution_mode(entry.function, mode).is_some())
-    };
+    sample_shading::keep(module, |module| run(module, rules))
+}
+
+fn run(module: &mut Module, rules: Rules) -> bool {
     let mut sweep = Sweep {
-        has_default_floats: !has_mode(ExecutionMode::RoundingModeRTZ)
-            && !has_mode(ExecutionMode::DenormFlushToZero),
-        memory: Memory::new(module),
+        floats: FloatModes::of(module),
+        memory: Memory::default(),
         module,
         rules,
         substitution: Substitution::default(),
@@ -123,7 +121,7 @@ pub(crate) fn sweep(module: &mut Module, rules: Rules) -> bool {
         has_stale_uses: false,
         changed: false,
     };
-    for (_, body) in bodies(sweep.module) {
+    for body in editable_bodies(sweep.module) {
         sweep.run(body);
     }
     if sweep.changed {
@@ -156,8 +154,7 @@ struct Sweep<'m> {
     substitution: Substitution,
     scope: Scope,
     available: Available,
-    /// No entry point asks for other rounding than ours, or for denormals to be flushed.
-    has_default_floats: bool,
+    floats: FloatModes,
     /// How many continuing blocks the walk is inside.
     continuing_blocks: usize,
     /// A value was replaced after the walk had passed its uses.
@@ -300,13 +297,12 @@ impl Sweep<'_> {
             return None;
         }
         let mut is_precise = false;
-        for decoration in decorations(self.module, value) {
-            match decoration {
-                Decoration::RelaxedPrecision | Decoration::NonUniform => {}
-                Decoration::NoContraction => is_precise = true,
-                // A rounding mode, or a promise that holds for this operation only.
-                _ => return None,
-            }
+        for role in roles(self.module, value) {
+            role.survives_rewriting().then_some(())?;
+            is_precise |= role == Role::Precise;
+        }
+        if self.module.args(inst).any(|it| is_pinned(self.module, it)) {
+            return None;
         }
         let (op, ty) = (self.module.op(inst), self.module.type_of(value));
         let operands = Operands::from_slice(self.module.operands(inst));
@@ -317,26 +313,20 @@ impl Sweep<'_> {
         if !can_compute(self.module, ty) {
             return None;
         }
-        let is_float = |ty| {
-            self.module
-                .numeric(ty)
-                .is_some_and(|it| it.scalar.kind == ScalarKind::Float)
-        };
-        let has_floats = is_float(ty)
-            || self
-                .module
-                .args(inst)
-                .any(|it| is_float(self.module.type_of(it)));
-        let has_odd_floats = has_floats && !self.has_default_floats;
+        let module = &*self.module;
+        let types = || module.args(inst).map(|it| module.type_of(it)).chain([ty]);
+        let has_odd_floats = !types().all(|it| self.floats.are_default_for(module, it));
+        let is_exact = is_precise && types().any(|it| is_float(module, it));
         // `Mix` and `Dot` are several operations, whose order a driver keeps for precise results.
         let is_compound = op == Opcode::Dot.into() || op == ir_core::BuiltinFn::Mix.into();
-        let may_fold = composites::only_moves(op) || !(has_odd_floats || is_precise && is_compound);
-        if may_fold && let Some(constant) = fold_constant(self.module, op, ty, &operands) {
+        let may_fold = !(is_compound && (is_precise || self.floats.may_be_precise));
+        if may_fold && let Some(constant) = fold_under(self.module, self.floats, op, ty, &operands)
+        {
             return Some(Simpler::Value(constant));
         }
         if composites::only_moves(op) {
             composites::simplify(self.module, op, ty, &operands)
-        } else if has_odd_floats || has_floats && is_precise {
+        } else if has_odd_floats || is_exact {
             None
         } else {
             algebra::simplify(self.module, op, ty, &operands)
@@ -354,6 +344,7 @@ impl Sweep<'_> {
             if let Some(only) = self.only_argument(value)
                 && self.scope.sees(self.module, only)
                 && !loses_non_uniform(self.module, value, only)
+                && !is_pinned(self.module, value)
             {
                 self.substitution.set(value, only);
                 replaced = true;

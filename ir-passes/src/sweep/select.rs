@@ -7,6 +7,7 @@ use ir_core::{
 use smallvec::SmallVec;
 
 use super::{Operands, Sweep};
+use crate::accounting::{Role, roles};
 use crate::edit::{insert_before, result};
 use crate::memory::can_compute;
 use crate::opcodes::is_harmless_per_lane;
@@ -84,10 +85,7 @@ impl Sweep<'_> {
             // A promise such as `NoSignedWrap` may hold only under the condition.
             let is_free = |it: Value| {
                 module.numeric(module.type_of(it)).is_some()
-                    && crate::edit::decorations(module, it).all(|it| {
-                        use ir_core::Decoration as D;
-                        matches!(it, D::RelaxedPrecision | D::NoContraction | D::NonUniform)
-                    })
+                    && roles(module, it).all(Role::survives_rewriting)
             };
             (is_cheap && work.len() < ARM_INSTRUCTIONS && is_free(module.result(inst)?))
                 .then_some(())?;

@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use ir_core::conventions::{ImageAction, ImageOp};
 use ir_core::hash::{FastHasher, FastMap};
 use ir_core::{Inst, InstKind, Module, Op, Opcode, Operand, Value};
 
@@ -134,8 +135,9 @@ impl Sweep<'_> {
 
 /// A shader cannot see its own writes through a sampled image.
 fn reads_sampled_image(op: Op) -> bool {
-    let reads = Opcode::ImageSampleImplicitLod..=Opcode::ImageDrefGather;
-    op.opcode().is_some_and(|opcode| reads.contains(&opcode))
+    use ImageAction::{Fetch, Gather, Sample};
+    let image_op = op.opcode().and_then(ImageOp::of);
+    image_op.is_some_and(|it| matches!(it.action, Sample | Fetch | Gather) && !it.is_sparse)
 }
 
 /// The operands, with those of a commutative operation in a fixed order.

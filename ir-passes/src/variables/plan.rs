@@ -9,6 +9,7 @@ use ir_core::{
 use smallvec::SmallVec;
 
 use super::{constant_part, is_plain_access};
+use crate::accounting::is_pinned;
 use crate::edit::{PHI_EDGES, is_loop, joins, result};
 use crate::memory::Memory;
 
@@ -163,7 +164,7 @@ impl Plan {
                 part.path.push(index);
                 ty = inner;
             }
-            (part.path.len() <= DEPTH).then_some(())?;
+            (part.path.len() <= DEPTH && !is_pinned(module, result(module, inst))).then_some(())?;
             self.parts.insert(result(module, inst), part);
             return Some(());
         }

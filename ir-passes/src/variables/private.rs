@@ -3,12 +3,13 @@
 //! An entry point that nothing calls runs once for each invocation, so its own variables live as
 //! long as private ones do.
 
+use ir_core::conventions::named_functions;
 use ir_core::hash::{FastMap, FastSet};
 use ir_core::{
     Declaration, Function, IdMap, Inst, InstKind, Module, Op, Place, StorageClass, Value,
 };
 
-use crate::calls::named_functions;
+use crate::accounting::{has_unknown_mode, is_pinned};
 use crate::debug;
 use crate::edit::{bodies, result};
 use crate::memory::Memory;
@@ -25,6 +26,9 @@ pub(super) fn localize(module: &mut Module, memory: &mut Memory) -> bool {
             roots[variable] = Some(variable);
             movable.insert(variable);
         }
+    }
+    if has_unknown_mode(module) {
+        return false;
     }
     if !movable.is_empty() {
         keep_movable(module, &mut roots, &mut movable);
@@ -94,7 +98,7 @@ fn keep_movable(
         Declaration::Type(_) | Declaration::ForwardPointer(_) => None,
     });
     let code = bodies.iter().flat_map(|&(function, body)| {
-        let runs_once = runs_once[function];
+        let runs_once = runs_once[function] && !is_pinned(module, function);
         module.walk(body).map(move |inst| (inst, runs_once))
     });
     for (inst, runs_once) in globals.chain(code) {

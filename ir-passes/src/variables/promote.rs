@@ -20,8 +20,8 @@ use super::plan::{Ends, Part, Plan, Slot};
 use super::private;
 use crate::debug;
 use crate::edit::{
-    Scope, Substitution, bodies, emit_before, has_decoration, inherit, is_loop, joins, result,
-    stand_in, start_of,
+    Scope, Substitution, editable_bodies, emit_before, has_decoration, inherit, is_loop, joins,
+    result, stand_in, start_of,
 };
 use crate::fold::is_undef;
 use crate::memory::Memory;
@@ -32,11 +32,11 @@ use crate::memory::Memory;
 /// or a logical pointer, or is passed to a call. `Private` variables that only entry points use
 /// count as local. A debugger still sees each value, through `DebugValue`.
 pub fn promote_variables(module: &mut Module) -> bool {
-    let mut memory = Memory::new(module);
+    let mut memory = Memory::default();
     let mut changed = private::localize(module, &mut memory);
     let (mut ends, mut substitution) = (Ends::default(), Substitution::default());
     let mut scope = Scope::default();
-    for (_, body) in bodies(module) {
+    for body in editable_bodies(module) {
         if let Some(plan) = Plan::new(module, &mut memory, &mut ends, body) {
             let count = plan.variables.len();
             let promotion = Promotion {

@@ -10,14 +10,18 @@
 
 use std::collections::BTreeMap;
 
+use ir_core::conventions::without_arrays;
 use ir_core::{
     Decoration, Inst, InstKind, Module, Op, Opcode, Operand, Place, StorageClass, Type, TypeKind,
     Use, Value,
 };
 
 use super::{constant_part, is_plain_access, private};
+use crate::accounting::is_volatile;
 use crate::debug;
-use crate::edit::{bodies, decoration_of, emit_before, insert_before, loses_non_uniform, result};
+use crate::edit::{
+    decoration_of, editable_bodies, emit_before, insert_before, loses_non_uniform, result,
+};
 use crate::fold::constant_part_of;
 use crate::memory::Memory;
 
@@ -27,9 +31,9 @@ use crate::memory::Memory;
 /// One that is also loaded or stored whole is split only if it holds at most 256 scalars. `Private`
 /// variables that only entry points use count as local.
 pub fn split_aggregates(module: &mut Module) -> bool {
-    let mut memory = Memory::new(module);
+    let mut memory = Memory::default();
     let mut changed = private::localize(module, &mut memory);
-    for (_, body) in bodies(module) {
+    for body in editable_bodies(module) {
         let variables = module
             .insts(body)
             .filter(|&it| module.op(it) == InstKind::Var.into());
@@ -73,6 +77,7 @@ impl Split {
         let mut is_indexed = false;
         for &Use { inst, index } in &uses {
             if matches!(module.op(inst), Op::Ordinary(InstKind::Access { .. })) {
+                (!is_volatile(module, result(module, inst))).then_some(())?;
                 constant_part(module, ty, *module.operands(inst).get(1)?)?;
                 is_indexed = true;
             } else if !(module.is_debug_info(inst)
@@ -196,9 +201,6 @@ impl Split {
 }
 
 /// Whether `ty` is a buffer address, or an array of them.
-fn holds_addresses(module: &Module, mut ty: Type) -> bool {
-    while let TypeKind::Array { element, .. } = module.type_kind(ty) {
-        ty = element;
-    }
-    module.storage_class(ty).is_some()
+fn holds_addresses(module: &Module, ty: Type) -> bool {
+    module.storage_class(without_arrays(module, ty)).is_some()
 }
