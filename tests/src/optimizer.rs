@@ -7,9 +7,9 @@ use crate::properties::{Subject, Verdict, during};
 
 /// Every pass that needs no argument, the optimiser's whole pipeline first.
 pub fn passes() -> impl Iterator<Item = Pass> {
-    Pass::all()
-        .iter()
-        .filter_map(|info| info.name().parse().ok())
+    let all = Pass::all().iter();
+    all.filter(|info| !info.argument().starts_with('='))
+        .map(|info| info.name().parse().expect("a pass parses from its name"))
 }
 
 /// The words of what `pass` makes of a copy of `module`.
