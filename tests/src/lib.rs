@@ -20,6 +20,7 @@ pub mod optimizer;
 pub mod properties;
 pub mod scale;
 pub mod wgsl;
+pub mod wgsl_case;
 
 /// The Rust examples of the manual.
 #[cfg(doctest)]

@@ -1,4 +1,5 @@
 // A WGSL compiler rejects each of these if it can work it out, and `let` does not hide them all.
+//@ naga-refuses Division by zero
 //@ run
 //@ input 0 1.5
 #version 450

@@ -1,4 +1,5 @@
 // Scalar layout puts vectors and matrices where WGSL's own cannot stand.
+//@ naga-refuses uniform_buffer_standard_layout
 //@ run
 //@ input 1 2
 #version 450

@@ -9,7 +9,10 @@ layout(constant_id = 2) const uint MASK = 6u;
 layout(constant_id = 3) const float GAIN = 1.5;
 const int MIXED = FANCY ? BIAS / 2 : -BIAS >> 1;
 const uint WRAPPED = MASK * 3u - 20u + uint(BIAS);
-const bool BOTH = !FANCY || MASK > 7u && BIAS != 0;
+// With a comparison on the right of `||`, glslang writes a branch and an invalid module.
+const bool WIDE = MASK > 7u, BIASED = BIAS != 0;
+const bool STRONG = WIDE && BIASED;
+const bool BOTH = !FANCY || STRONG;
 const ivec3 TRIPLE = ivec3(BIAS, 2, MIXED) * ivec3(3);
 const ivec2 SWAPPED = TRIPLE.zx;
 const uint SHIFTED = MASK << 4 | gl_WorkGroupSize.x;

@@ -1,4 +1,5 @@
 // The operations on ballots that WGSL lacks, and those that it has.
+//@ naga-refuses `subgroups` enable-extension
 //@ run
 #version 450
 #extension GL_KHR_shader_subgroup_ballot : require

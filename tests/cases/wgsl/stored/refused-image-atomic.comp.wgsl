@@ -1,0 +1,1 @@
+// refused: WGSL cannot express atomic operations on images (OpAtomicUMax in function "main")
