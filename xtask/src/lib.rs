@@ -18,4 +18,5 @@ pub mod process;
 pub mod regress;
 pub mod spirv_library;
 pub mod spirv_tools;
+pub mod stored_cases;
 pub mod tools;

@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 use clap::Parser;
-use xtask::{amber, api, bench, corpus, dawn, driver, fuzz, package, pictures, regress, tools};
+use xtask::{
+    amber, api, bench, corpus, dawn, driver, fuzz, package, pictures, regress, stored_cases, tools,
+};
 
 /// Development tasks for shir.
 #[derive(Parser)]
@@ -18,13 +20,15 @@ enum Task {
     Pictures,
     /// Measure speed and memory, beside the peers and the targets.
     Bench(bench::Args),
-    /// Have Dawn compile files of WGSL.
+    /// Have Dawn make the pipelines of files of WGSL.
     Dawn(dawn::Args),
     /// The child process that holds a Vulkan driver.
     #[command(hide = true)]
     DriverWorker,
     /// Write the modules that the regression suite runs over as .spv files.
     Corpus(corpus::Args),
+    /// Compile the cases in tests/cases/wgsl, and store their IR for `cargo test`.
+    StoreCases,
     /// Check generated programs with spirv-val, the evaluator and a driver.
     Fuzz(fuzz::Args),
     /// Compare the public API with its listing.
@@ -43,6 +47,7 @@ fn main() -> Result<()> {
         Task::Pictures => pictures::run(),
         Task::Bench(args) => bench::run(&args),
         Task::Corpus(args) => corpus::run(&args),
+        Task::StoreCases => stored_cases::run(),
         Task::Fuzz(args) => fuzz::run(&args),
         Task::Api(args) => api::run(&args),
         Task::Package => package::run(),

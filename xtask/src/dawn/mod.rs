@@ -1,4 +1,4 @@
-//! Dawn, the browser's WebGPU, as the judge of WGSL: it compiles a shader, or runs one.
+//! Dawn, the browser's WebGPU, as the judge of WGSL: it makes a shader's pipelines, or runs one.
 //!
 //! Each thread keeps a Node.js process for each backend, since starting one costs as much as a
 //! hundred verdicts. A verdict is remembered on disk, under a hash of the text.
@@ -9,6 +9,7 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod rejection;
 mod worker;
 
 use std::collections::BTreeMap;
@@ -17,10 +18,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
-use serde::Serialize;
+pub use tests::wgsl_case::Buffers;
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_128;
 
+pub use self::rejection::Rejection;
 use crate::driver::Kind;
 use crate::memo::{self, Reply};
 use crate::tools::Tool;
@@ -31,16 +33,16 @@ use crate::tools::Tool;
 /// texel, clamp, and compare with "less". A texture is 8 texels each way, with 2 levels and 12
 /// layers where its type has them. A texel is `(x, y, z + 100 * level, binding)`, where `z` counts
 /// slices, layers or faces, and a depth is `(x + 0.5) / 8`.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Dispatch {
     /// The words of each buffer in group 0, by binding. The shader need not use them all.
     pub buffers: Buffers,
-    /// Values for overrides, by id or by name.
-    pub overrides: BTreeMap<String, f64>,
+    /// What the pipeline sets.
+    pub overrides: Overrides,
 }
 
-/// The words of buffers, by binding.
-pub type Buffers = BTreeMap<u32, Vec<u32>>;
+/// Values for overrides, by id or by name.
+pub type Overrides = BTreeMap<String, f64>;
 
 impl Dispatch {
     /// The interface of the control-flow cases and of generated programs.
@@ -52,23 +54,48 @@ impl Dispatch {
     }
 }
 
-/// Dawn's verdict on `code`, with every optional feature on. The outer error is a fault of the
-/// machine, and the inner one is Dawn's first complaint and its line.
-pub fn compile(code: &str) -> Result<Result<(), String>> {
+/// Dawn's verdict on `code` and on a pipeline for each of its entry points, with every optional
+/// feature on and the highest limits. The outer error is a fault of the machine, and the inner one
+/// is Dawn's first complaint.
+pub fn compile(code: &str) -> Result<Result<(), Rejection>> {
+    compile_with(code, &Overrides::new())
+}
+
+/// As [`compile`], with pipelines that set these overrides.
+pub fn compile_with(code: &str, overrides: &Overrides) -> Result<Result<(), Rejection>> {
+    // Dawn is much faster with no driver. But then its limits are the lowest, and it does not
+    // evaluate the overrides of a render pipeline.
+    match compile_on(None, code, overrides)? {
+        Ok(()) if code.contains("override") => compile_on(Some(Kind::Lavapipe), code, overrides),
+        Err(Rejection::BeyondDevice(_)) => compile_on(Some(Kind::Lavapipe), code, overrides),
+        verdict => Ok(verdict),
+    }
+}
+
+fn compile_on(
+    driver: Option<Kind>,
+    code: &str,
+    overrides: &Overrides,
+) -> Result<Result<(), Rejection>> {
     let package = fs::read(Tool::Dawn.path()?.with_file_name("package.json"))?;
-    let question = [&package, worker::SCRIPT.as_bytes(), code.as_bytes()].map(xxh3_128);
-    let answer = memo::remember(&question, || {
-        Ok(match worker::ask(None, code, None)? {
+    let texts = [&package, worker::SCRIPT.as_bytes(), code.as_bytes()].map(xxh3_128);
+    let answer = memo::remember(&(texts, driver, overrides), || {
+        Ok(match worker::ask(driver, code, overrides, None)? {
             Ok(answer) => Reply::Answered(answer.map(|_| Vec::new())),
             Err(death) => Reply::Died(death.to_string()),
         })
     })?;
-    Ok(answer.map(drop))
+    Ok(answer.map(drop).map_err(Rejection::new))
 }
 
 /// The buffers after Dawn has run `code` on `driver`, or why it could not.
 fn run_on(driver: Kind, code: &str, dispatch: &Dispatch) -> Result<Result<Buffers, String>> {
-    let answer = worker::ask(Some(driver), code, Some(dispatch))?;
+    let answer = worker::ask(
+        Some(driver),
+        code,
+        &dispatch.overrides,
+        Some(&dispatch.buffers),
+    )?;
     Ok(answer.unwrap_or_else(|death| Err(death.to_string())))
 }
 
@@ -96,6 +123,11 @@ pub fn gives(
 fn compare(found: &Buffers, expected: &Buffers, tolerance: f32) -> Result<(), String> {
     let mut faults = Vec::new();
     for (binding, expected) in expected {
+        if found[binding].len() < expected.len() {
+            return Err(format!(
+                "binding {binding} is shorter than what is expected"
+            ));
+        }
         for (index, (&found, &right)) in found[binding].iter().zip(expected).enumerate() {
             let floats @ [x, y] = [found, right].map(f32::from_bits);
             // Small integers are subnormal or NaN as floats, so they stay exact.
@@ -141,7 +173,8 @@ pub fn run(args: &Args) -> Result<()> {
     for (file, verdict) in files.iter().zip(verdicts) {
         if let Err(complaint) = verdict {
             rejected += 1;
-            println!("{}: {}", file.display(), complaint.replace('\n', "\n    "));
+            let complaint = complaint.to_string().trim_end().replace('\n', "\n    ");
+            println!("{}: {complaint}", file.display());
         }
     }
     println!(

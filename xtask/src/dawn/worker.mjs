@@ -92,7 +92,7 @@ function begin(encoder, module, isFragment, constants) {
   return [pipeline, encoder.beginRenderPass({ colorAttachments })];
 }
 
-async function run(code, module, { buffers, overrides }) {
+async function run(code, module, buffers, overrides) {
   const [groups, made] = [[], []];
   for (const [, group, digits, space, type] of code.matchAll(DECLARATION)) {
     const binding = Number(digits);
@@ -135,10 +135,10 @@ async function run(code, module, { buffers, overrides }) {
 
 reply({ Ok: {} });
 for await (const line of createInterface({ input: process.stdin })) {
-  const { code, dispatch } = JSON.parse(line);
+  const { code, buffers, overrides } = JSON.parse(line);
   device.pushErrorScope('validation');
   const answer = await compile(code)
-    .then((module) => (dispatch ? run(code, module, dispatch) : {}))
+    .then((module) => (buffers ? run(code, module, buffers, overrides) : makePipelines(code, module, overrides)))
     .then((Ok) => ({ Ok }), (error) => ({ Err: error.message }));
   const invalid = await device.popErrorScope();
   reply(invalid && answer.Ok ? { Err: invalid.message } : answer);

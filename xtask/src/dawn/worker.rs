@@ -10,11 +10,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Buffers, Dispatch};
+use super::{Buffers, Overrides};
 use crate::driver::Kind;
 use crate::tools::Tool;
 
-pub(super) const SCRIPT: &str = include_str!("worker.mjs");
+pub(super) const SCRIPT: &str = concat!(include_str!("pipelines.mjs"), include_str!("worker.mjs"));
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
@@ -36,22 +36,23 @@ thread_local! {
     static IDLE: RefCell<BTreeMap<Option<Kind>, Worker>> = RefCell::default();
 }
 
-/// Compiles `code`, and runs it if there is a dispatch. With no driver, Dawn can only compile.
+/// Makes the pipelines of `code`, and runs it if there are buffers, which needs a driver.
 pub(super) fn ask(
     driver: Option<Kind>,
     code: &str,
-    dispatch: Option<&Dispatch>,
+    overrides: &Overrides,
+    buffers: Option<&Buffers>,
 ) -> Result<Result<Answer, Death>> {
     let mut worker = match IDLE.with_borrow_mut(|idle| idle.remove(&driver)) {
         Some(worker) => worker,
         None => Worker::start(driver).context("cannot start Dawn under `node`")?,
     };
     worker.jobs += 1;
-    let request = format!("{}\n", json!({ "code": code, "dispatch": dispatch }));
-    let sent = worker.input.write_all(request.as_bytes());
+    let request = json!({ "code": code, "overrides": overrides, "buffers": buffers });
+    let sent = worker.input.write_all(format!("{request}\n").as_bytes());
     let answer = sent.map_or(Err(Death::Crashed), |()| worker.receive());
     // A failed run may have lost the device.
-    let is_sound = matches!((&answer, driver), (Ok(Ok(_)), _) | (Ok(_), None));
+    let is_sound = matches!((&answer, buffers), (Ok(Ok(_)), _) | (Ok(_), None));
     if is_sound && worker.jobs < JOBS_PER_PROCESS {
         IDLE.with_borrow_mut(|idle| idle.insert(driver, worker));
     }

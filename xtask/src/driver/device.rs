@@ -3,9 +3,10 @@
 
 use std::ffi::CStr;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use ash::{khr, vk};
+use ash::{ext, khr, vk};
 
 /// Both software drivers have one queue family, which does everything.
 const QUEUE_FAMILY: u32 = 0;
@@ -19,10 +20,11 @@ pub(super) struct Device {
     pub(super) commands: vk::CommandBuffer,
     /// A type of memory that the host reads and writes with no flushing.
     pub(super) host_memory: u32,
+    pub(super) subgroup_size: u32,
 }
 
 impl Device {
-    pub(super) fn open(loader: &Path) -> Result<Self> {
+    pub(super) fn open(loader: &Path, is_robust: bool) -> Result<Self> {
         // SAFETY: the path is a Vulkan loader's. Each call takes handles that the calls before it
         // made, and descriptions that outlive it.
         unsafe {
@@ -47,6 +49,7 @@ impl Device {
             let mut features_1_3 = vk::PhysicalDeviceVulkan13Features::default();
             let mut reconvergence =
                 vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default();
+            let mut robustness = vk::PhysicalDeviceRobustness2FeaturesEXT::default();
             let mut features = vk::PhysicalDeviceFeatures2::default()
                 .push_next(&mut features_1_1)
                 .push_next(&mut features_1_2)
@@ -56,9 +59,17 @@ impl Device {
                 extensions.push(khr::shader_maximal_reconvergence::NAME.as_ptr());
                 features = features.push_next(&mut reconvergence);
             }
+            if is_robust && is_offered(ext::robustness2::NAME) {
+                extensions.push(ext::robustness2::NAME.as_ptr());
+                features = features.push_next(&mut robustness);
+            }
             instance.get_physical_device_features2(physical, &mut features);
             // Bounds checks would slow the driver, which is a peer in benchmarks.
-            features.features.robust_buffer_access = vk::FALSE;
+            features.features.robust_buffer_access = is_robust.into();
+
+            let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+            let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+            instance.get_physical_device_properties2(physical, &mut properties);
 
             let queues = [vk::DeviceQueueCreateInfo::default()
                 .queue_family_index(QUEUE_FAMILY)
@@ -92,7 +103,22 @@ impl Device {
                 queue,
                 commands,
                 host_memory,
+                subgroup_size: subgroups.subgroup_size,
             })
         }
+    }
+
+    /// Runs the recorded commands and says how long they took.
+    pub(super) fn submit(&self) -> Result<Duration> {
+        let commands = [self.commands];
+        let submission = vk::SubmitInfo::default().command_buffers(&commands);
+        let start = Instant::now();
+        // SAFETY: the commands are recorded, and what they name lives until after the wait.
+        unsafe {
+            self.api
+                .queue_submit(self.queue, &[submission], vk::Fence::null())?;
+            self.api.queue_wait_idle(self.queue)?;
+        }
+        Ok(start.elapsed())
     }
 }

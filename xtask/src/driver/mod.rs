@@ -19,6 +19,9 @@
 mod device;
 mod dispatch;
 mod draw;
+mod memory;
+mod resources;
+mod slot;
 mod wire;
 mod worker;
 
@@ -32,6 +35,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::tools::Tool;
 
+pub use slot::Slot;
+pub(crate) use slot::Texture;
 pub use worker::serve;
 
 /// A software Vulkan driver.
@@ -67,47 +72,40 @@ impl Kind {
 /// A child is replaced after this many jobs, since a driver may keep memory for each.
 const JOBS_PER_CHILD: u32 = 500;
 
-/// One dispatch of a module's entry point `main`.
-#[derive(Clone, Debug)]
+/// The variable that asks a child for bounds checks.
+const ROBUST: &str = "SHIR_ROBUST_DRIVER";
+
+/// One dispatch of a module.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
     /// SPIR-V words.
+    #[serde(skip)]
     pub module: Vec<u32>,
+    /// The name of the compute entry point.
+    pub entry_point: String,
     /// How many workgroups to run.
     pub groups: [u32; 3],
-    /// The buffers at set 0, from binding 0.
+    /// The words of each resource.
+    #[serde(skip)]
     pub buffers: Vec<Vec<u32>>,
-    /// The bindings that are uniform buffers. The rest are storage buffers.
-    pub uniform_bindings: Vec<u32>,
+    /// How each of the buffers is bound. One with no slot is a storage buffer in set 0, at the
+    /// binding of its index.
+    pub slots: Vec<Slot>,
+    /// A multiple of four bytes.
+    pub push_constants: Vec<u8>,
     /// How many more times to dispatch for [`Timing::dispatch`], each from the same buffers.
     pub repeats: u32,
     /// For the whole job, repeats included.
     pub time_limit: Duration,
-    /// Makes it a draw of a fragment module. The first buffer is then the vertex module, and the
-    /// others hold the textures' texels.
+    /// Makes it a draw of the fragment module's entry point `main`.
     pub draw: Option<Draw>,
 }
 
-/// The images of a draw.
+/// What a draw needs beside its fragment shader.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Draw {
     pub(crate) target: Texture,
-    pub(crate) textures: Vec<Texture>,
-}
-
-/// An image and its sampler, by Vulkan's own numbers.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Texture {
-    pub(crate) view_type: i32,
-    pub(crate) format: i32,
-    pub(crate) usage: u32,
-    pub(crate) size: [u32; 3],
-    pub(crate) layers: u32,
-    /// The first byte of each level, and then the end.
-    pub(crate) level_offsets: Vec<u64>,
-    /// The three filters, the address mode, the border and the comparison.
-    pub(crate) sampler: [i32; 6],
-    /// The bias of the level of detail, and its least and greatest values.
-    pub(crate) lod: [f32; 3],
+    pub(crate) vertex_module: Vec<u32>,
 }
 
 impl Job {
@@ -118,7 +116,9 @@ impl Job {
             module: module.to_vec(),
             groups: [1, 1, 1],
             buffers: vec![(0..64).collect()],
-            uniform_bindings: Vec::new(),
+            entry_point: "main".into(),
+            slots: Vec::new(),
+            push_constants: Vec::new(),
             repeats: 0,
             time_limit: Duration::from_secs(20),
             draw: None,
@@ -133,6 +133,8 @@ pub struct Outcome {
     pub buffers: Vec<Vec<u32>>,
     /// How long it took.
     pub timing: Timing,
+    /// How many invocations the driver puts in a subgroup.
+    pub subgroup_size: u32,
 }
 
 /// Neither time includes starting the driver or filling the buffers.
@@ -187,6 +189,11 @@ impl Driver {
         self.settings.push((name.to_owned(), value.to_owned()));
         self.child = None;
         self
+    }
+
+    /// Has the driver check the bounds of buffers and images, as the executor does.
+    pub fn with_bounds_checks(self) -> Self {
+        self.with_setting(ROBUST, "1")
     }
 
     /// The outer error says that the driver cannot be started, the inner that it failed on this job.

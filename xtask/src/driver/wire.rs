@@ -40,42 +40,36 @@ pub(super) fn receive_greeting(from: &mut impl BufRead) -> Result<()> {
 
 pub(super) fn send_job(to: &mut impl Write, job: &Job) -> Result<()> {
     let arrays: Vec<_> = job.buffers.iter().chain([&job.module]).collect();
-    let head = (
-        job.groups,
-        &job.uniform_bindings,
-        job.repeats,
-        job.time_limit,
-        &job.draw,
-    );
-    send(to, head, &arrays)
+    send(to, job, &arrays)
 }
 
 pub(super) fn receive_job(from: &mut impl BufRead) -> Result<Job> {
-    let ((groups, uniform_bindings, repeats, time_limit, draw), mut buffers) = receive(from)?;
+    let (job, mut buffers) = receive(from)?;
     let module = buffers.pop().unwrap_or_default();
     Ok(Job {
         module,
-        groups,
         buffers,
-        uniform_bindings,
-        repeats,
-        time_limit,
-        draw,
+        ..job
     })
 }
 
 pub(super) fn send_reply(to: &mut impl Write, reply: &Result<Outcome>) -> Result<()> {
     match reply {
-        Ok(Outcome { buffers, timing }) => {
-            send(to, Ok::<_, String>(timing), &Vec::from_iter(buffers))
+        Ok(it) => {
+            let head = Ok::<_, String>((it.timing, it.subgroup_size));
+            send(to, head, &Vec::from_iter(&it.buffers))
         }
-        Err(error) => send(to, Err::<Timing, _>(format!("{error:#}")), &[]),
+        Err(error) => send(to, Err::<(), _>(format!("{error:#}")), &[]),
     }
 }
 
 pub(super) fn receive_reply(from: &mut impl BufRead) -> Result<Reply> {
-    let (head, buffers): (Result<Timing, String>, _) = receive(from)?;
+    let (head, buffers): (Result<(Timing, u32), String>, _) = receive(from)?;
     Ok(head
-        .map(|timing| Outcome { buffers, timing })
+        .map(|(timing, subgroup_size)| Outcome {
+            buffers,
+            timing,
+            subgroup_size,
+        })
         .map_err(Failure::Refused))
 }

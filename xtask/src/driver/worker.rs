@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use anyhow::Result;
 
 use super::device::Device;
-use super::{dispatch, draw, wire};
+use super::{ROBUST, dispatch, draw, wire};
 use crate::tools::Tool;
 
 /// Serves jobs until standard input ends, with the driver that `VK_DRIVER_FILES` names.
@@ -21,7 +21,7 @@ pub fn serve() -> Result<()> {
 
     let device = Tool::VulkanLoader
         .path()
-        .and_then(|loader| Device::open(&loader));
+        .and_then(|loader| Device::open(&loader, std::env::var_os(ROBUST).is_some()));
     wire::send_greeting(
         &mut stdout(),
         device.as_ref().err().map(|error| format!("{error:#}")),
@@ -30,7 +30,7 @@ pub fn serve() -> Result<()> {
     for job in jobs {
         let reply = match &job.draw {
             Some(images) => draw::run(&device, &job, images),
-            None => dispatch::run(&device, job),
+            None => dispatch::run(&device, &job),
         };
         wire::send_reply(&mut stdout(), &reply)?;
     }

@@ -94,7 +94,7 @@ fn same_on_dawn(subject: &Subject, trial: &mut Trial) -> Result<Verdict> {
     }
     if trial.stage == Stage::Fragment {
         if let Err(complaint) = dawn::compile(&code)? {
-            return Ok(Err(complaint));
+            return Ok(Err(complaint.to_string()));
         }
         code += EVALUATOR_TEXELS;
     }

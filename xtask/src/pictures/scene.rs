@@ -3,15 +3,14 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use ash::vk;
 use ir_exec::{
-    AddressMode, Bindings, BorderColor, Filter, Format, Image, ImageKind, ImageLayout, Plane, Port,
-    Program, Resource, Sampler,
+    Bindings, Format, Image, ImageKind, ImageLayout, Plane, Port, Program, Resource, Sampler,
 };
 
 use crate::bench::compile_glsl;
-use crate::driver::{Draw, Job, Texture};
+use crate::driver::{Draw, Job, Slot, Texture};
 use crate::paths;
 
 /// In later ones, glslang no longer writes `OpKill`.
@@ -63,22 +62,23 @@ impl Scene {
 
     /// The same for a driver.
     pub fn job(&self, repeats: u32) -> Result<Job> {
-        let usage = |sampler: Option<_>| {
-            if sampler.is_some() {
-                vk::ImageUsageFlags::SAMPLED
-            } else {
-                vk::ImageUsageFlags::STORAGE
-            }
-        };
-        let textures = self.textures.iter().map(|(image, sampler)| {
-            describe(image.layout(), usage(*sampler), sampler.unwrap_or_default())
-        });
-        let target = describe(
-            self.target,
-            vk::ImageUsageFlags::COLOR_ATTACHMENT,
-            Sampler::default(),
-        )?;
-        let vertex = compile_glsl(
+        let slots = (0..)
+            .zip(&self.textures)
+            .map(|(binding, (image, sampler))| {
+                let kind = match sampler {
+                    Some(_) => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
+                    None => vk::DescriptorType::STORAGE_IMAGE,
+                };
+                Slot::texture(
+                    (0, binding),
+                    kind,
+                    image.layout(),
+                    sampler.unwrap_or_default(),
+                )
+            });
+        let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT;
+        let target = Texture::new(self.target, usage, Sampler::default())?;
+        let vertex_module = compile_glsl(
             &paths::workspace().join("tests/pictures/whole.vert"),
             ENVIRONMENT,
         )?;
@@ -87,10 +87,11 @@ impl Scene {
             .iter()
             .map(|(image, _)| bytemuck::pod_collect_to_vec(image.bytes()));
         Ok(Job {
-            buffers: [vertex].into_iter().chain(texels).collect(),
+            buffers: texels.collect(),
+            slots: slots.collect::<Result<_>>()?,
             draw: Some(Draw {
                 target,
-                textures: textures.collect::<Result<_>>()?,
+                vertex_module,
             }),
             repeats,
             time_limit: Duration::from_secs(120),
@@ -141,70 +142,4 @@ pub fn waves(layout: ImageLayout, scale: f64) -> Result<Image> {
         .map(|it| scale * (0.5 + 0.5 * (it + phase).sin()))
     });
     Ok(image)
-}
-
-fn describe(layout: ImageLayout, usage: vk::ImageUsageFlags, sampler: Sampler) -> Result<Texture> {
-    use vk::{Format as F, ImageViewType as View, SamplerAddressMode as Mode};
-    let view_type = match layout.kind() {
-        ImageKind::D1 => View::TYPE_1D,
-        ImageKind::D1Array => View::TYPE_1D_ARRAY,
-        ImageKind::D2 => View::TYPE_2D,
-        ImageKind::D2Array => View::TYPE_2D_ARRAY,
-        ImageKind::D3 => View::TYPE_3D,
-        ImageKind::Cube => View::CUBE,
-        ImageKind::CubeArray => View::CUBE_ARRAY,
-        other => bail!("the runner has no {other} images"),
-    };
-    let formats = [
-        (Format::RGBA8_UNORM, F::R8G8B8A8_UNORM),
-        (Format::RGBA8_SNORM, F::R8G8B8A8_SNORM),
-        (Format::RGBA8_SRGB, F::R8G8B8A8_SRGB),
-        (Format::BGRA8_UNORM, F::B8G8R8A8_UNORM),
-        (Format::RG16_UNORM, F::R16G16_UNORM),
-        (Format::RG16_SINT, F::R16G16_SINT),
-        (Format::RGBA16_FLOAT, F::R16G16B16A16_SFLOAT),
-        (Format::RGB10A2_UNORM, F::A2B10G10R10_UNORM_PACK32),
-        (Format::RG11B10_FLOAT, F::B10G11R11_UFLOAT_PACK32),
-        (Format::R32_UINT, F::R32_UINT),
-        (Format::RGBA32_FLOAT, F::R32G32B32A32_SFLOAT),
-        (Format::D32_FLOAT, F::D32_SFLOAT),
-    ];
-    let Some((_, format)) = formats.into_iter().find(|it| it.0 == layout.format()) else {
-        bail!("the runner has no format {}", layout.format());
-    };
-    let address = match sampler.address[0] {
-        AddressMode::Repeat => Mode::REPEAT,
-        AddressMode::MirroredRepeat => Mode::MIRRORED_REPEAT,
-        AddressMode::ClampToBorder => Mode::CLAMP_TO_BORDER,
-        AddressMode::MirrorClampToEdge => Mode::MIRROR_CLAMP_TO_EDGE,
-        _ => Mode::CLAMP_TO_EDGE,
-    };
-    // Each float colour of a border is followed by its integer twin.
-    let border = i32::from(layout.format().is_integer())
-        + match sampler.border {
-            BorderColor::OpaqueBlack => vk::BorderColor::FLOAT_OPAQUE_BLACK,
-            BorderColor::OpaqueWhite => vk::BorderColor::FLOAT_OPAQUE_WHITE,
-            _ => vk::BorderColor::FLOAT_TRANSPARENT_BLACK,
-        }
-        .as_raw();
-    let filter = |filter| i32::from(filter == Filter::Linear && !layout.format().is_integer());
-    Ok(Texture {
-        view_type: view_type.as_raw(),
-        format: format.as_raw(),
-        usage: usage.as_raw(),
-        size: layout.size(),
-        layers: layout.layers(),
-        level_offsets: (0..=layout.levels())
-            .map(|it| layout.level_range(it).start as u64)
-            .collect(),
-        sampler: [
-            filter(sampler.magnify),
-            filter(sampler.minify),
-            filter(sampler.mipmap),
-            address.as_raw(),
-            border,
-            sampler.compare as i32,
-        ],
-        lod: [sampler.lod_bias, sampler.min_lod, sampler.max_lod],
-    })
 }

@@ -68,13 +68,28 @@ pub(super) const ALL: &[Check] = &[
     },
     Check {
         name: "wgsl",
-        about: "Dawn compiles the WGSL, and what a peer translates is not refused",
+        about: "Dawn makes the WGSL's pipelines, and what a peer translates is not refused",
         run: wgsl::dawn_compiles,
     },
     Check {
+        name: "wgsl-push",
+        about: "Dawn makes them with push constants as immediates too",
+        run: wgsl::dawn_compiles_immediates,
+    },
+    Check {
+        name: "wgsl-spec",
+        about: "Dawn makes them whatever values the overrides take",
+        run: wgsl::overrides::take_any_value,
+    },
+    Check {
         name: "wgsl-naga",
-        about: "naga takes the WGSL too; where it does not is listed as skipped",
-        run: wgsl::naga_agrees,
+        about: "naga takes the WGSL too, but for the causes that docs/wgsl.md lists",
+        run: wgsl::naga::agrees,
+    },
+    Check {
+        name: "wgsl-stored",
+        about: "the IR that is stored for a WGSL case is what its source compiles to",
+        run: wgsl::stored_ir_is_current,
     },
     Check {
         name: "wgsl-run",

@@ -1,24 +1,28 @@
 //! From SPIR-V to WGSL, with Dawn as the judge and naga as a second reader.
 
 mod case;
+pub(super) mod naga;
+pub(super) mod overrides;
 mod peers;
 mod runs;
 
-use naga::valid::{Capabilities, ValidationFlags, Validator};
-use wgsl_writer::Output;
+use wgsl_writer::{Change, Options, Output, PushConstants, Reason};
 
 use crate::corpus::{Shader, Suite, Variant};
-use crate::dawn;
+use crate::dawn::{self, Rejection};
 use crate::regress::{Outcome, Stop, Subject};
-use case::Case;
+use crate::stored_cases;
 
 /// How many of the corpus's files must be translated.
 const CORPUS_TARGET: usize = 2100;
 
+/// The stage at which valid WGSL passes a limit of the device.
+const BEYOND_DEVICE: &str = "beyond the device";
+
 /// A refusal is tallied by its cause, and fails only a module that is known to be translatable.
 pub(super) fn dawn_compiles(subject: &Subject) -> Outcome {
     let refusal = match subject.wgsl()? {
-        Ok(output) => return dawn::compile(output.text())?.map_err(Stop::at("Dawn rejects")),
+        Ok(output) => return makes_pipelines(output),
         Err(refusal) => refusal,
     };
     let (shader, feature) = (subject.shader, refusal.feature());
@@ -36,40 +40,57 @@ pub(super) fn dawn_compiles(subject: &Subject) -> Outcome {
     })
 }
 
-/// What Dawn compiles is WGSL, so naga's complaints are listed and fail nothing.
-pub(super) fn naga_agrees(subject: &Subject) -> Outcome {
-    let text = translated(subject)?.text();
-    let disagrees = |complaint: String| Stop::skipped("naga rejects", complaint);
-    let module = naga::front::wgsl::parse_str(text)
-        .map_err(|error| disagrees(error.emit_to_string(text).replace("error: ", "")))?;
-    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
-    validator.validate(&module).map(drop).map_err(|error| {
-        let chain = anyhow::Chain::new(error.as_inner());
-        let cause = chain.last().expect("a chain holds its first error");
-        disagrees(format!("{cause}\n{}", error.emit_to_string(text)))
+/// The same holds for the other form of push constants.
+pub(super) fn dawn_compiles_immediates(subject: &Subject) -> Outcome {
+    let is_pushed = |change: &Change| matches!(change, Change::Binding { reason, .. } if *reason == Some(Reason::PushConstants));
+    if !translated(subject)?.report().iter().any(is_pushed) {
+        return Err(Stop::DoesNotApply);
+    }
+    let options = Options::default().with_push_constants(PushConstants::Immediate);
+    match wgsl_writer::write_with(subject.module()?, &options) {
+        Ok(output) => makes_pipelines(&output),
+        Err(refusal) => Err(Stop::skipped("refused as immediates", refusal.feature())),
+    }
+}
+
+fn makes_pipelines(output: &Output) -> Outcome {
+    dawn::compile(output.text())?.map_err(|rejection| match rejection {
+        Rejection::BeyondDevice(limit) => Stop::skipped(BEYOND_DEVICE, limit),
+        Rejection::Invalid(complaint) => Stop::failed("Dawn rejects", complaint),
     })
 }
 
 /// The WGSL gives the results of the SPIR-V, and is what the file's comments say.
 pub(super) fn meaning_is_kept(subject: &Subject) -> Outcome {
     let shader = subject.shader;
-    let case = Case::of(shader)?;
+    let case = case::of(shader)?;
     if case.says_nothing() {
         return match shader.suite {
             Suite::Wgsl => Err(Stop::failed("case", "its comments ask for nothing")),
             _ => runs::over_64_words(shader, translated(subject)?.text()),
         };
     }
-    match (subject.wgsl()?, &case.refused) {
-        (Err(refusal), Some(text)) if refusal.to_string().contains(text) => Ok(()),
-        (Err(refusal), _) => Err(Stop::failed("case is refused", refusal)),
-        (Ok(_), Some(text)) => Err(Stop::failed("case is not refused", text)),
-        (Ok(output), None) => {
-            if shader.variant == Variant::Plain {
-                case.check_text(output).map_err(Stop::at("case"))?;
-            }
-            runs::of_case(&case, shader, subject.module()?, output)
-        }
+    let output = case.check_refusal(subject.wgsl()?);
+    let Some(output) = output.map_err(Stop::at("case"))? else {
+        return Ok(());
+    };
+    if shader.variant == Variant::Plain {
+        case.check_text(output).map_err(Stop::at("case"))?;
+    } else if case.runs.is_empty() {
+        return Err(Stop::DoesNotApply);
+    }
+    runs::of_case(&case, shader, subject.module()?, output)
+}
+
+/// The IR that `cargo test` opens is what the compiler makes of the case today.
+pub(super) fn stored_ir_is_current(subject: &Subject) -> Outcome {
+    let shader = subject.shader;
+    if shader.suite != Suite::Wgsl || !stored_cases::needs_stored_ir(shader) {
+        return Err(Stop::DoesNotApply);
+    }
+    match stored_cases::is_current(shader, subject.module()?)? {
+        true => Ok(()),
+        false => Err(Stop::failed("stale", "run cargo xtask store-cases")),
     }
 }
 
@@ -81,19 +102,24 @@ fn translated<'a>(subject: &'a Subject) -> Outcome<&'a Output> {
 /// The count that only a run over the whole corpus can be held to.
 pub(super) fn enough_compile(outcomes: &[(&Shader, &Outcome)]) -> anyhow::Result<(String, bool)> {
     let [mut files, mut compiled, mut listed, mut listed_compiled] = [0; 4];
+    let mut beyond = 0;
     for (shader, outcome) in outcomes {
         if (shader.suite, shader.variant) == (Suite::Corpus, Variant::Plain) {
             let is_listed = peers::translate(&shader.name)?;
             files += 1;
-            compiled += usize::from(outcome.is_ok());
+            let is_beyond = matches!(outcome, Err(Stop::Skipped(it)) if it.stage == BEYOND_DEVICE);
+            let is_compiled = outcome.is_ok() || is_beyond;
+            beyond += usize::from(is_beyond);
+            compiled += usize::from(is_compiled);
             listed += usize::from(is_listed);
-            listed_compiled += usize::from(is_listed && outcome.is_ok());
+            listed_compiled += usize::from(is_listed && is_compiled);
         }
     }
     let is_whole = listed > 0 && listed == peers::count()?;
     let line = format!(
         "Dawn compiles our WGSL for {compiled} of {files} corpus files (target for the whole \
-         corpus: {CORPUS_TARGET}), and for {listed_compiled} of the {listed} that a peer translates"
+         corpus: {CORPUS_TARGET}), and for {listed_compiled} of the {listed} that a peer translates. \
+         It makes the pipelines of all but {beyond}, which are beyond the device"
     );
     Ok((line, !is_whole || compiled >= CORPUS_TARGET))
 }

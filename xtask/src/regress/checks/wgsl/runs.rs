@@ -3,13 +3,14 @@
 use std::cell::RefCell;
 
 use anyhow::Result;
+use ash::vk;
 use ir_core::{Decoration, Module, StorageClass};
+use tests::wgsl_case::{Case, Run};
 use wgsl_writer::{Change, Output};
 
-use super::case::{Case, Run};
 use crate::corpus::{Shader, Suite, Variant};
 use crate::dawn::{self, Buffers, Dispatch};
-use crate::driver::{Driver, Job, Kind};
+use crate::driver::{Driver, Job, Kind, Slot};
 use crate::regress::checks::drivers::expected_words;
 use crate::regress::{Outcome, Stop};
 use crate::spirv_tools;
@@ -94,10 +95,16 @@ fn reference(run: &Run, shader: &Shader, module: &Module, before: &Buffers) -> O
         let specialized = spirv_tools::set_defaults(&shader.bytes, &run.spec)?;
         words = spirv_tools::to_words(&specialized.map_err(Stop::at("spirv-opt"))?);
     }
-    let uniforms = buffers(module).filter(|&(_, is_uniform)| is_uniform);
+    let slot = |&binding: &u32| {
+        let kind = match buffers(module).any(|it| it == (binding, true)) {
+            true => vk::DescriptorType::UNIFORM_BUFFER,
+            false => vk::DescriptorType::STORAGE_BUFFER,
+        };
+        Slot::buffer((0, binding), kind)
+    };
     let after = on_lavapipe(Job {
         buffers: before.values().cloned().collect(),
-        uniform_bindings: uniforms.map(|(binding, _)| binding).collect(),
+        slots: before.keys().map(slot).collect(),
         ..Job::over_64_words(&words)
     })?;
     if after == *before {

@@ -1,0 +1,38 @@
+//! Tells WGSL that is wrong from WGSL that asks too much of a device.
+
+use std::fmt;
+
+/// Why Dawn made no pipeline.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Rejection {
+    /// No device would take it. This holds Dawn's first complaint.
+    Invalid(String),
+    /// A device with higher limits or more features might. This holds each that it passes.
+    BeyondDevice(String),
+}
+
+/// What Dawn says only of a device's limits and features.
+const OF_THE_DEVICE: &[&str] = &["exceeds the maximum"];
+
+/// Heads a list of limits, with one on each line.
+const LIST: &str = "infringes limits:\n - ";
+
+impl Rejection {
+    pub(super) fn new(complaint: String) -> Self {
+        let cause = complaint.lines().next().unwrap_or_default();
+        match complaint.split_once(LIST) {
+            Some((_, limits)) => Self::BeyondDevice(limits.into()),
+            None if OF_THE_DEVICE.iter().any(|it| cause.contains(it)) => {
+                Self::BeyondDevice(complaint)
+            }
+            None => Self::Invalid(complaint),
+        }
+    }
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Invalid(complaint) | Self::BeyondDevice(complaint)) = self;
+        f.write_str(complaint)
+    }
+}
