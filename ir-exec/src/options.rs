@@ -6,6 +6,8 @@ use std::num::NonZeroUsize;
 use ir_core::ExecutionModel;
 use ir_passes::SpecValues;
 
+use crate::machine::Build;
+
 /// How to compile a module.
 #[derive(Clone, Debug)]
 pub struct CompileOptions {
@@ -14,6 +16,7 @@ pub struct CompileOptions {
     pub(crate) constants: SpecValues,
     pub(crate) subgroup_size: u32,
     pub(crate) optimize: bool,
+    pub(crate) build: Build,
 }
 
 impl Default for CompileOptions {
@@ -24,6 +27,7 @@ impl Default for CompileOptions {
             constants: SpecValues::new(),
             subgroup_size: 32,
             optimize: true,
+            build: Build::Best,
         }
     }
 }
@@ -62,6 +66,18 @@ impl CompileOptions {
     #[must_use]
     pub fn with_optimization(mut self, optimize: bool) -> Self {
         self.optimize = optimize;
+        self
+    }
+
+    /// Whether to run the code that every processor has, even where this one has wider vectors.
+    /// It is slower and gives the same numbers, so it is for checking the executor itself.
+    #[must_use]
+    pub fn with_portable_kernels(mut self, portable: bool) -> Self {
+        self.build = if portable {
+            Build::Portable
+        } else {
+            Build::Best
+        };
         self
     }
 }

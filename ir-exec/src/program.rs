@@ -61,7 +61,7 @@ impl Program {
             needs,
             tables,
         } = lower(&module, &builder, size)?;
-        let code = emit::emit(&builder.finish());
+        let code = emit::emit(&builder.finish(), options.build);
         let registers = code.varying_count as u64 * u64::from(batch.lanes) * 4;
         within(
             registers,

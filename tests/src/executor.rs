@@ -2,11 +2,15 @@
 
 use ir_core::{ExecutionModel, Module};
 use ir_exec::{
-    Bindings, CompileOptions, Error, Filter, Format, Image, ImageKind, ImageLayout, Port, Program,
-    Sampler,
+    AddressMode, Bindings, CompileOptions, Error, Filter, Format, Image, ImageKind, ImageLayout,
+    Port, Program, Sampler,
 };
 
+use crate::evaluator::{IMAGE_WIDTH, texel};
 use crate::properties::{Subject, Verdict, during};
+
+/// The bindings after the buffer's, where a program may look for an image or a sampler.
+const RESOURCE_BINDINGS: std::ops::Range<u32> = 1..8;
 
 /// The buffer of 64 words, which hold 0 to 63 at the start, after a run.
 pub fn run(module: &Module, options: &CompileOptions) -> Result<Vec<u32>, Error> {
@@ -21,41 +25,47 @@ pub fn run(module: &Module, options: &CompileOptions) -> Result<Vec<u32>, Error>
         program.dispatch([1, 1, 1], &bindings)?;
         return Ok(words);
     }
-    // The evaluator's texel goes by the coordinate itself, which no image can do, so here they
-    // are all zero and only a program that samples none is comparable.
-    let image = Image::new(ImageLayout::new(
-        ImageKind::D2,
-        Format::R32_FLOAT,
-        [1, 1, 1],
-    ))?;
-    let sampler = Sampler::new(Filter::Nearest, Default::default());
-    let bindings = (1..8).fold(bindings, |all, binding| {
-        all.texture(0, binding, &image, sampler)
-    });
+    let images = Vec::from_iter(RESOURCE_BINDINGS.map(image_at));
+    let sampler = Sampler::new(Filter::Nearest, AddressMode::Repeat);
+    let bindings = RESOURCE_BINDINGS
+        .zip(&images)
+        .fold(bindings, |all, (binding, image)| {
+            all.texture(0, binding, image, sampler)
+        });
     program.draw([8, 8], &bindings.input(Port::Location(0), &indexes))?;
     Ok(words)
 }
 
-/// The executor agrees with the evaluator, with and without the optimiser before it.
+/// The image whose texels are the evaluator's.
+fn image_at(binding: u32) -> Image {
+    let layout = ImageLayout::new(ImageKind::D2, Format::RGBA32_FLOAT, [IMAGE_WIDTH, 1, 1]);
+    let mut image = Image::new(layout).expect("the image is small");
+    image.fill(|column| [texel(binding, column as u32).into(); 4]);
+    image
+}
+
+/// The options for each way to compile, with a name: with and without the optimiser, on the
+/// fastest kernels and on the portable ones.
+pub fn every_way() -> [(&'static str, CompileOptions); 4] {
+    let way = |optimize, portable| {
+        let options = CompileOptions::default().with_optimization(optimize);
+        options.with_portable_kernels(portable)
+    };
+    [
+        ("plain", way(false, false)),
+        ("optimised", way(true, false)),
+        ("plain, portable", way(false, true)),
+        ("optimised, portable", way(true, true)),
+    ]
+}
+
+/// The executor agrees with the evaluator, in [`every_way`].
 pub fn agrees_with_the_evaluator(subject: &Subject) -> Verdict {
-    let module = &subject.module;
-    let samples = module
-        .walk_functions()
-        .any(|it| module.op(it) == ir_core::Opcode::ImageSampleExplicitLod.into());
-    for optimize in [false, true] {
-        let words = run(
-            module,
-            &CompileOptions::default().with_optimization(optimize),
-        )
-        .map_err(during("running"))?;
+    for (way, options) in every_way() {
+        let words = run(&subject.module, &options).map_err(during("running"))?;
         let mut pairs = subject.outcome.words.iter().zip(&words).enumerate();
-        if let Some((at, (right, got))) = pairs
-            .find(|(_, (right, got))| right != got)
-            .filter(|_| !samples)
-        {
-            return Err(format!(
-                "word {at} is {got} and not {right} (optimised: {optimize})"
-            ));
+        if let Some((at, (right, got))) = pairs.find(|(_, (right, got))| right != got) {
+            return Err(format!("word {at} is {got} and not {right} ({way})"));
         }
     }
     Ok(())

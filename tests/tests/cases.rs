@@ -1,6 +1,5 @@
 //! The cases of hard control flow, on the executor.
 
-use ir_exec::CompileOptions;
 use tests::{cases, executor};
 
 #[test]
@@ -8,11 +7,13 @@ fn each_gives_its_expected_words() {
     let mut checked = 0;
     for case in cases::control_flow() {
         let module = spirv_reader::read(&case.words).unwrap();
-        let [plain, optimized] = [false, true].map(|optimize| {
-            let options = CompileOptions::default().with_optimization(optimize);
-            executor::run(&module, &options).unwrap_or_else(|it| panic!("{}: {it}", case.name))
+        let [plain, others @ ..] = executor::every_way().map(|(way, options)| {
+            executor::run(&module, &options)
+                .unwrap_or_else(|it| panic!("{} ({way}): {it}", case.name))
         });
-        assert_eq!(plain, optimized, "{}", case.name);
+        for other in others {
+            assert_eq!(plain, other, "{}", case.name);
+        }
         if let Some(expected) = case.expected {
             assert_eq!(plain, expected, "{}", case.name);
             checked += 1;

@@ -150,8 +150,8 @@ impl Emitter<'_> {
             }
             let kernel = match (to, from) {
                 (Register::Uniform(_), _) => Kernel::plain(copy_uniform),
-                (_, Register::Uniform(_)) => Variants::of::<Pass<U<0>>>().best(),
-                (_, Register::Varying(_)) => Variants::of::<Pass<V<0>>>().best(),
+                (_, Register::Uniform(_)) => Variants::of::<Pass<U<0>>>().built(self.build),
+                (_, Register::Varying(_)) => Variants::of::<Pass<V<0>>>().built(self.build),
             };
             self.copy(kernel, to, from).when = splits;
         }
@@ -267,8 +267,8 @@ impl Emitter<'_> {
     fn copy_whole(&mut self, to: Register, from: Register) {
         let kernel = match (to, from) {
             (Register::Uniform(_), _) => Kernel::plain(copy_uniform),
-            (_, Register::Uniform(_)) => patterns::SPLAT.best(),
-            (_, Register::Varying(_)) => patterns::COPY.best(),
+            (_, Register::Uniform(_)) => patterns::SPLAT.built(self.build),
+            (_, Register::Varying(_)) => patterns::COPY.built(self.build),
         };
         self.copy(kernel, to, from);
     }

@@ -14,15 +14,16 @@ use self::analysis::Analysis;
 use self::lifetimes::Lifetimes;
 use self::select::Choice;
 use crate::graph::{Access, Graph, Level, Op, Shape, Word};
-use crate::machine::{Code, Instr, Kernel, Register, STOP, control, patterns, records};
+use crate::machine::{Build, Code, Instr, Kernel, Register, STOP, control, patterns, records};
 
-pub(crate) fn emit(graph: &Graph) -> Code {
+pub(crate) fn emit(graph: &Graph, build: Build) -> Code {
     let analysis = Analysis::of(graph);
-    let choices = select::choose(graph, &analysis);
+    let choices = select::choose(graph, &analysis, build);
     let mut emitter = Emitter {
         graph,
         lifetimes: &Lifetimes::of(graph, &analysis, &choices),
         analysis: &analysis,
+        build,
         code: Code::default(),
         registers: vec![None; graph.word_count()],
         free: Vec::new(),
@@ -56,6 +57,7 @@ struct Emitter<'a> {
     graph: &'a Graph,
     analysis: &'a Analysis,
     lifetimes: &'a Lifetimes,
+    build: Build,
     code: Code,
     registers: Vec<Option<Register>>,
     /// The last to be freed is the first to be used again, since it is still in the cache.
@@ -112,7 +114,7 @@ impl Emitter<'_> {
         let fetch = |arg: &select::Arg| match self.read(arg.word) {
             uniform @ Register::Uniform(_) if arg.varying => {
                 let spread = self.varying_until(self.place);
-                self.copy(patterns::SPLAT.best(), spread, uniform);
+                self.copy(patterns::SPLAT.built(self.build), spread, uniform);
                 spread
             }
             register => register,
@@ -188,13 +190,17 @@ impl Emitter<'_> {
         };
         match self.code.instrs.last_mut().filter(follows) {
             Some(last) if is_load => {
-                (last.kernel, last.results[words]) =
-                    (records::load_kernel(words + 1), instr.results[0]);
+                (last.kernel, last.results[words]) = (
+                    records::load_kernel(words + 1).built(self.build),
+                    instr.results[0],
+                );
                 self.record_words = words + 1;
             }
             Some(last) => {
-                (last.kernel, last.args[3 + words]) =
-                    (records::store_kernel(words + 1), instr.args[3]);
+                (last.kernel, last.args[3 + words]) = (
+                    records::store_kernel(words + 1).built(self.build),
+                    instr.args[3],
+                );
                 self.record_words = words + 1;
             }
             None => {

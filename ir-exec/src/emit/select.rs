@@ -8,7 +8,9 @@ use crate::alu::{Alu, narrow};
 use crate::graph::{Across, Graph, Level, Node, NodeId, Op, Texel, Update, Word};
 use crate::machine::arithmetic::{self, Pattern, U, V};
 use crate::machine::patterns::{self, Rule};
-use crate::machine::{Kernel, Variants, across, bilinear, control, memory, sampling, texels};
+use crate::machine::{
+    Build, Kernel, Variants, across, bilinear, control, memory, sampling, texels,
+};
 
 /// A word that a kernel reads.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,10 +27,11 @@ pub(super) struct Choice {
     pub(super) args: SmallVec<[Arg; 4]>,
 }
 
-pub(super) fn choose(graph: &Graph, analysis: &Analysis) -> Vec<Choice> {
+pub(super) fn choose(graph: &Graph, analysis: &Analysis, build: Build) -> Vec<Choice> {
     let mut selector = Selector {
         graph,
         analysis,
+        build,
         is_read: vec![false; graph.word_count()],
     };
     // Backwards, so that a node is offered to its reader before it gets a kernel of its own.
@@ -41,6 +44,7 @@ pub(super) fn choose(graph: &Graph, analysis: &Analysis) -> Vec<Choice> {
 struct Selector<'a> {
     graph: &'a Graph,
     analysis: &'a Analysis,
+    build: Build,
     /// The words that the kernels chosen so far want in a register.
     is_read: Vec<bool>,
 }
@@ -69,7 +73,7 @@ impl Selector<'_> {
     fn choose(&mut self, id: NodeId) -> Option<Choice> {
         let (node, analysis) = (&self.graph[id], self.analysis);
         let plain = |run| (Kernel::plain(run), args_of(node, 0..0));
-        let best = |variants: Variants, range| (variants.best(), args_of(node, range));
+        let vector = |variants: Variants, range| (variants.built(self.build), args_of(node, range));
         let uniform = |count: usize| node.args[..count].iter().all(|&it| analysis.is_uniform(it));
         let regular = |bytes: u8| bytes == 4 && analysis.varying_part(node).is_some();
         let chosen: Option<Chosen> = match node.op {
@@ -87,21 +91,22 @@ impl Selector<'_> {
             Op::Alu(alu) => (self.first_fit(patterns::maps(alu), node))
                 .or_else(|| Some(plain(arithmetic::any_varying))),
             Op::Wide(alu) => Some(match patterns::wide_map(alu) {
-                Some(variants) => best(variants, 0..4),
+                Some(variants) => vector(variants, 0..4),
                 None => plain(arithmetic::any_varying),
             }),
             Op::Measure(_) => Some(plain(arithmetic::any_varying)),
             Op::Load(_) if uniform(3) => Some(plain(memory::load_uniform)),
-            Op::Load(access) if regular(access.bytes) => {
-                Some((Variants::of::<memory::Load>().best(), self.load_args(node)))
-            }
+            Op::Load(access) if regular(access.bytes) => Some((
+                Variants::of::<memory::Load>().built(self.build),
+                self.load_args(node),
+            )),
             Op::Load(_) => Some(plain(memory::load_any)),
             Op::Store(_) if uniform(3) => Some(plain(memory::store_uniform)),
             Op::Store(access) if regular(access.bytes) => {
                 Some(if analysis.is_uniform(node.args[3]) {
-                    best(Variants::of::<memory::Store<U<3>>>(), 0..0)
+                    vector(Variants::of::<memory::Store<U<3>>>(), 0..0)
                 } else {
-                    best(Variants::of::<memory::Store<V<3>>>(), 0..0)
+                    vector(Variants::of::<memory::Store<V<3>>>(), 0..0)
                 })
             }
             Op::Store(_) => Some(plain(memory::store_any)),
@@ -119,9 +124,9 @@ impl Selector<'_> {
                         .map_or_else(|| plain(memory::atomic_any), |it| (it, args_of(node, 3..4))),
                 )
             }
-            Op::Texel(Texel::Fetch) => Some(best(Variants::of::<texels::Fetch>(), 1..3)),
+            Op::Texel(Texel::Fetch) => Some(vector(Variants::of::<texels::Fetch>(), 1..3)),
             Op::Texel(Texel::Write) => {
-                let (kernel, mut args) = best(Variants::of::<texels::Write>(), 1..3);
+                let (kernel, mut args) = vector(Variants::of::<texels::Write>(), 1..3);
                 args[7..].iter_mut().for_each(|arg| arg.varying = true);
                 Some((kernel, args))
             }
@@ -129,20 +134,23 @@ impl Selector<'_> {
                 compares: false,
                 gathers: None,
             }) => {
-                let (kernel, mut args) = best(Variants::of::<bilinear::Sample>(), 2..4);
+                let (kernel, mut args) = vector(Variants::of::<bilinear::Sample>(), 2..4);
                 args[5].varying = true;
                 Some((kernel, args))
             }
             Op::Texel(Texel::Sample { .. }) => Some(plain(sampling::sample_any)),
             Op::Across(Across::Derivative { .. }, _) => {
-                Some(best(Variants::of::<across::Derivative>(), 0..1))
+                Some(vector(Variants::of::<across::Derivative>(), 0..1))
             }
             Op::Fence => Some(plain(memory::fence)),
             Op::Across(Across::Scan(alu, _), size) => {
                 let kernel = across::scan_kernel(alu, size).filter(|_| node.args.len() == 2);
-                Some(kernel.map_or_else(|| plain(across::any), |it| best(it, 0..1)))
+                Some(kernel.map_or_else(|| plain(across::any), |it| vector(it, 0..1)))
             }
-            Op::Across(across, size) => Some((across::kernel(across, size), args_of(node, 0..2))),
+            Op::Across(across, size) => Some((
+                across::kernel(across, size, self.build),
+                args_of(node, 0..2),
+            )),
         };
         let (kernel, args) = chosen.unzip();
         let args = args.unwrap_or_default();
@@ -201,7 +209,7 @@ impl Selector<'_> {
         let kernel = if uniform {
             Kernel::plain(control::branch::<narrow::And>)
         } else {
-            patterns::SPLIT.best()
+            patterns::SPLIT.built(self.build)
         };
         (
             kernel,
@@ -243,7 +251,7 @@ impl Selector<'_> {
             rules.iter().find_map(fit)
         })?;
         Some((
-            variants.best(),
+            variants.built(self.build),
             attempt.args.into_iter().flatten().collect(),
         ))
     }

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use super::arithmetic::on_lanes;
 use super::patterns::kernel_for;
 use super::raw::{Isa, Vectorized};
-use super::{BLOCK, Block, Chunk, Instr, Kernel, Machine, Variants};
+use super::{BLOCK, Block, Build, Chunk, Instr, Kernel, Machine, Variants};
 use crate::alu::{Alu, Function, narrow};
 use crate::graph::{Across, Op, Span};
 
@@ -148,10 +148,10 @@ impl Vectorized for Whole {
     }
 }
 
-pub(crate) fn kernel(across: Across, size: u8) -> Kernel {
+pub(crate) fn kernel(across: Across, size: u8, build: Build) -> Kernel {
     match across {
         Across::Shuffle | Across::Ballot(0) if usize::from(size) == BLOCK => {
-            Variants::of::<Whole>().best()
+            Variants::of::<Whole>().built(build)
         }
         _ => Kernel::plain(any),
     }

@@ -18,7 +18,7 @@ pub(crate) mod texels;
 
 use std::cell::Cell;
 
-pub(crate) use self::raw::{Kernel, Region, Variants, to_signed, to_unsigned};
+pub(crate) use self::raw::{Build, Kernel, Region, Variants, to_signed, to_unsigned};
 use crate::Resource;
 use crate::graph::{Access, Input, Op, Shape};
 

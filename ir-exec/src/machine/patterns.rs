@@ -189,7 +189,7 @@ pub(crate) fn wide_map(alu: Alu) -> Option<Variants> {
 mod tests {
     use super::*;
     use crate::graph::Op;
-    use crate::machine::{Code, Instr, Machine, Register};
+    use crate::machine::{Build, Code, Instr, Machine, Register};
 
     /// Awkward numbers, as integers and as floats.
     fn sample(arg: usize, lane: u32) -> u32 {
@@ -224,8 +224,8 @@ mod tests {
         };
         let rules = MAPS.iter().map(|rule| (rule, false));
         for ((pattern, variants), splits) in rules.chain(SPLITS.iter().map(|rule| (rule, true))) {
-            for (seed, kernel) in (0..8).zip([variants.portable(), variants.best()].iter().cycle())
-            {
+            let kernels = [Build::Portable, Build::Best].map(|it| variants.built(it));
+            for (seed, kernel) in (0..8).zip(kernels.iter().cycle()) {
                 let mut machine = Machine::new(&code, 4, Vec::new());
                 let args = [0, 1, 2, 3, 4, 5].map(Register::Varying);
                 for (arg, &register) in args.iter().enumerate() {

@@ -3,27 +3,27 @@
 
 use super::memory::{View, view, with_bias};
 use super::raw::{Isa, Vectorized};
-use super::{Block, Instr, Kernel, Machine, Variants};
+use super::{Block, Instr, Machine, Variants};
 
 /// The most words of a record.
 pub(crate) const WORDS: usize = 4;
 
-pub(crate) fn load_kernel(words: usize) -> Kernel {
+pub(crate) fn load_kernel(words: usize) -> Variants {
     let kernels = [
         Variants::of::<Load<2>>(),
         Variants::of::<Load<3>>(),
         Variants::of::<Load<4>>(),
     ];
-    kernels[words - 2].best()
+    kernels[words - 2]
 }
 
-pub(crate) fn store_kernel(words: usize) -> Kernel {
+pub(crate) fn store_kernel(words: usize) -> Variants {
     let kernels = [
         Variants::of::<Store<2>>(),
         Variants::of::<Store<3>>(),
         Variants::of::<Store<4>>(),
     ];
-    kernels[words - 2].best()
+    kernels[words - 2]
 }
 
 struct Load<const N: usize>;

@@ -97,11 +97,16 @@ fn two_texels(kind: ImageKind, format: Format) -> Image {
 
 #[test]
 fn samplers_filter_and_address_by_vulkans_rules() {
-    let program = Program::compile(&sampling()).unwrap();
+    programs(&sampling(), &CompileOptions::default())
+        .iter()
+        .for_each(check_samplers);
+}
+
+fn check_samplers(program: &Program) {
     let image = two_texels(ImageKind::D2, Format::R32_FLOAT);
     let sample = |filter, address, plane| {
         let bindings = Bindings::new().texture(1, 3, &image, Sampler::new(filter, address));
-        draw_row(&program, 4, &bindings.plane(Port::Location(0), plane))
+        draw_row(program, 4, &bindings.plane(Port::Location(0), plane))
     };
     for (filter, address, right) in [
         (Filter::Nearest, AddressMode::Repeat, [4.0, 4.0, 8.0, 8.0]),

@@ -34,9 +34,11 @@ fn kernel(size: u32, globals: &str, body: &str) -> Module {
     ))
 }
 
-/// The module compiled with and without the optimiser, which could hide a fault or cause one.
-fn programs(module: &Module, options: &CompileOptions) -> [Program; 2] {
-    [false, true].map(|optimize| {
-        Program::compile_with(module, &options.clone().with_optimization(optimize)).unwrap()
+/// The module compiled with and without the optimiser, which could hide a fault or cause one, and
+/// for each build of the kernels.
+fn programs(module: &Module, options: &CompileOptions) -> [Program; 4] {
+    [(false, false), (false, true), (true, false), (true, true)].map(|(optimize, portable)| {
+        let options = options.clone().with_optimization(optimize);
+        Program::compile_with(module, &options.with_portable_kernels(portable)).unwrap()
     })
 }

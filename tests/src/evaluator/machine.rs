@@ -333,7 +333,9 @@ impl<'m> Machine<'m> {
             }
             Op::ImageSampleExplicitLod => match (operand(0)?, operand(1)?.lane(0)) {
                 (&Value::Resource(binding), Value::Scalar(x)) => {
-                    let texel = (x.float().abs() + 50.0 * binding as f32) % 256.0;
+                    let width = super::IMAGE_WIDTH as f32;
+                    let column = (x.float() * width).floor().rem_euclid(width);
+                    let texel = super::texel(binding, column as u32);
                     Value::Composite(vec![Value::word(texel.to_bits()); 4])
                 }
                 _ => return Err(Error::Undefined("an undefined image or coordinate")),

@@ -6,7 +6,7 @@
 //!
 //! - The one buffer is a struct of 64 words, which hold 0 to 63 at the start.
 //! - An input is the invocation's index, from 0 to 63.
-//! - A texel is a whole number made from the image's binding and the first coordinate.
+//! - An image is one row of [`IMAGE_WIDTH`] [`texel`]s. A sampler takes the nearest, and repeats.
 //!
 //! An undefined value spreads to whatever is computed from it. It is an error only when it decides
 //! a branch or an address, or ends up in the buffer.
@@ -21,6 +21,14 @@ use machine::Machine;
 use value::Value;
 
 const INVOCATIONS: u32 = 64;
+
+/// The texels of an image. It is a power of two, so that a column's coordinate is exact.
+pub const IMAGE_WIDTH: u32 = 128;
+
+/// Each component of a texel of the image at `binding`.
+pub fn texel(binding: u32, column: u32) -> f32 {
+    ((column + 50 * binding) % 256) as f32
+}
 
 /// What a run leaves behind.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -124,7 +124,9 @@ impl Builder<'_> {
         let variable = self.module.resource(SAMPLER_BINDING, &sampler_type);
         let sampler = self.assign(&format!("OpLoad {sampler_type} {variable}"));
         let pair = self.assign(&format!("OpSampledImage {pair_type} {image} {sampler}"));
-        let (x, zero) = (self.operand(F32), self.module.constant(F32, 0));
+        let (column, zero) = (self.operand(F32), self.module.constant(F32, 0));
+        let width = self.module.constant(F32, crate::evaluator::IMAGE_WIDTH);
+        let x = self.emit("OpFDiv", F32, &[&column, &width]);
         let place = self.emit(
             "OpCompositeConstruct",
             Type::Lanes(Scalar::Float, 2),

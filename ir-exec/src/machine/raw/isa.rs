@@ -99,9 +99,18 @@ impl Kernel {
 
     #[inline(always)]
     pub(crate) fn run(self, machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
-        // SAFETY: a kernel is a safe function, or one whose features `Variants::best` has found.
+        // SAFETY: a kernel is a safe function, or one whose features `Variants::built` has found.
         unsafe { self.0(machine, instr, pc) }
     }
+}
+
+/// Which build of the kernels a program takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Build {
+    /// The fastest that this processor can run.
+    Best,
+    /// The one that every processor can run.
+    Portable,
 }
 
 /// A kernel in all its builds.
@@ -121,16 +130,12 @@ impl Variants {
         }
     }
 
-    pub(crate) fn portable(self) -> Kernel {
-        self.portable
-    }
-
-    pub(crate) fn best(self) -> Kernel {
-        #[cfg(target_arch = "x86_64")]
-        if avx2::is_present() {
-            return Kernel(self.avx2);
+    pub(crate) fn built(self, build: Build) -> Kernel {
+        match build {
+            #[cfg(target_arch = "x86_64")]
+            Build::Best if avx2::is_present() => Kernel(self.avx2),
+            _ => self.portable,
         }
-        self.portable()
     }
 }
 
@@ -139,7 +144,16 @@ mod tests {
     use super::*;
     use crate::machine::Region;
 
-    /// The other builds are what every other test runs.
+    /// Comparing the builds would prove nothing if the choice were ignored.
+    #[test]
+    #[cfg(target_arch = "x86_64")]
+    fn the_portable_build_is_never_the_avx2_one() {
+        let variants = crate::machine::patterns::COPY;
+        let is_avx2 = |build| std::ptr::fn_addr_eq(variants.built(build).0, variants.avx2);
+        assert!(!is_avx2(Build::Portable));
+        assert_eq!(is_avx2(Build::Best), avx2::is_present());
+    }
+
     #[test]
     fn the_portable_build_moves_the_right_words() {
         let words = Vec::from_iter(100..140_u32);

@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64, Ordering::SeqCst};
 
 use bytemuck::Pod;
 
-pub(crate) use self::isa::{Isa, Kernel, Variants, Vectorized};
+pub(crate) use self::isa::{Build, Isa, Kernel, Variants, Vectorized};
 use super::{Block, Chunk};
 
 /// Bytes that a shader can reach.
