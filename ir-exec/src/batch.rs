@@ -20,9 +20,19 @@ pub(crate) enum Stage {
     Compute {
         size: [u32; 3],
         stride: u32,
+        quads: Option<Quads>,
     },
     Fragment,
     Vertex,
+}
+
+/// Which invocations of a workgroup take derivatives together. They are four neighbouring lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quads {
+    /// Those whose indexes follow one another.
+    Linear,
+    /// Those in a square of 2x2.
+    Square,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +65,15 @@ fn unflatten(number: u64, [width, height, _]: [u32; 3]) -> [u32; 3] {
         row / u64::from(height),
     ]
     .map(|it| it as u32)
+}
+
+/// The place in its workgroup of the invocation in this lane of the workgroup's.
+fn local_id(lane: u32, size: [u32; 3], quads: Option<Quads>) -> [u32; 3] {
+    if quads != Some(Quads::Square) {
+        return unflatten(lane.into(), size);
+    }
+    let [x, y, z] = unflatten((lane / 4).into(), [size[0] / 2, size[1] / 2, size[2]]);
+    [2 * x + lane % 2, 2 * y + lane / 2 % 2, z]
 }
 
 impl Batch {
@@ -93,10 +112,15 @@ impl Batch {
         Some(match (input, self.stage) {
             (Input::Lane, _) => lane,
             (Input::GroupInBatch, Stage::Compute { stride, .. }) => lane / stride,
-            (Input::LocalIndex, Stage::Compute { stride, .. }) => lane % stride,
-            (Input::Local(axis), Stage::Compute { size, stride }) => {
-                unflatten((lane % stride).into(), size)[usize::from(axis)]
-            }
+            (Input::LaneInGroup, Stage::Compute { stride, .. }) => lane % stride,
+            (
+                Input::Local(axis),
+                Stage::Compute {
+                    size,
+                    stride,
+                    quads,
+                },
+            ) => local_id(lane % stride, size, quads)[usize::from(axis)],
             (Input::Local(axis), Stage::Fragment) => pixel(lane)[usize::from(axis)],
             _ => return None,
         })
@@ -165,7 +189,7 @@ impl Batch {
     /// A bit for each lane that runs, given the batch's [`Batch::room`].
     pub(crate) fn active(self, room: [u32; 2]) -> Vec<u32> {
         let runs = |lane: u32| match self.stage {
-            Stage::Compute { size, stride } => {
+            Stage::Compute { size, stride, .. } => {
                 lane / stride < room[0] && lane % stride < size.iter().product()
             }
             // A quad that is partly outside runs whole.

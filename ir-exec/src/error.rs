@@ -2,6 +2,9 @@
 
 use std::fmt::Display;
 
+use ir_core::Module;
+use ir_core::conventions::Site;
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What kind of thing went wrong.
@@ -32,6 +35,13 @@ impl Error {
     /// What kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// Adds where in the module it happened, if anything is known of that.
+    #[cold]
+    pub(crate) fn at_site(mut self, module: &Module, site: impl Into<Site>) -> Self {
+        self.message += &site.into().describe(module);
+        self
     }
 
     /// Adds where it happened.

@@ -22,9 +22,11 @@
 //! # Ok::<(), ir_exec::Error>(())
 //! ```
 //!
-//! A shader cannot harm its host. A read out of bounds gives zero and such a write is dropped,
-//! nothing traps, loops have a [budget](RunOptions::with_step_budget), and memory has [`limits`].
+//! A shader cannot harm its host. It reaches no memory but what it is given: past the end of that, a
+//! read gives zero and a write is dropped. Nothing traps, loops have a
+//! [budget](RunOptions::with_step_budget), and memory has [`limits`].
 
+mod admission;
 mod alu;
 mod batch;
 mod bindings;

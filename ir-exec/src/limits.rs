@@ -11,10 +11,17 @@ pub const WORKGROUP_BYTES: u64 = 1 << 20;
 pub const THREAD_BYTES: u64 = 1 << 28;
 
 /// The most operations on single words that a shader comes to, once its calls are inlined.
+/// Every instruction counts for at least one, even in code that never runs.
 pub const OPERATIONS: usize = 1 << 22;
 
 /// The deepest that types nest.
 pub const TYPE_NESTING: u32 = 64;
+
+/// The deepest that constants nest.
+pub(crate) const CONSTANT_NESTING: u32 = 4 * TYPE_NESTING;
+
+/// The most words in one input or output, which is more than any device passes between stages.
+pub(crate) const PORT_WORDS: u32 = 4_096;
 
 /// The most bytes in a buffer or an image (2 GiB).
 pub const RESOURCE_BYTES: usize = 1 << 31;

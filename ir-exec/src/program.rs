@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use ir_core::{EntryPoint, ExecutionModel, Module};
+use ir_core::{AnnotationKind, EntryPoint, ExecutionModel, Module};
 
+use crate::admission::admit;
 use crate::batch::{Batch, Stage};
 use crate::error::{Error, ErrorKind, Result, within};
 use crate::graph::Builder;
@@ -49,9 +50,10 @@ impl Program {
         }
         let entry = choose(module, options)?.clone();
         let mut module = module.clone();
+        drop_other_entry_points(&mut module, &entry);
         ir_passes::specialize(&mut module, &options.constants)
             .map_err(|it| ErrorKind::BadArgument.because(it))?;
-        *module.entry_points_mut() = vec![entry.clone()];
+        admit(&module)?;
         if options.optimize {
             ir_passes::optimize(&mut module);
         }
@@ -180,6 +182,16 @@ impl Program {
         is_right
             .then_some(())
             .ok_or_else(|| ErrorKind::BadArgument.because(refusal()))
+    }
+}
+
+/// Their modes must not reach the constants. All else stays, so any constant can still be set.
+fn drop_other_entry_points(module: &mut Module, entry: &EntryPoint) {
+    let all = std::mem::replace(module.entry_points_mut(), vec![entry.clone()]);
+    for other in all.iter().filter(|it| it.function != entry.function) {
+        module.retain_annotations(other.function, |it| {
+            !matches!(it.kind(), AnnotationKind::ExecutionMode(_))
+        });
     }
 }
 

@@ -134,6 +134,7 @@ pub(super) mod narrow {
         if x.abs() < 0.35 { near } else { far }
     }
 
+    pub(crate) use crate::alu::toward_zero::fma_of_singles as fma_toward_zero;
     pub(crate) use crate::machine::{to_signed, to_unsigned};
 
     /// Rounds to the nearest, and to even on a tie.
@@ -152,6 +153,8 @@ pub(super) mod narrow {
 
 pub(super) mod wide {
     pub(crate) use libm::{atan2, cos, exp2, log2, sin, tanh};
+
+    pub(crate) use crate::alu::toward_zero::fma_of_doubles as fma_toward_zero;
 
     pub(crate) fn multiply_high(a: u64, b: u64) -> u64 {
         ((u128::from(a) * u128::from(b)) >> 64) as u64

@@ -5,6 +5,7 @@
 //! fused multiply-add, so every processor gives the same numbers. `true` is all ones.
 
 mod math;
+mod toward_zero;
 
 use libm::Libm;
 
@@ -176,9 +177,20 @@ operations! {
     FDiv(a: F, b: F) => a / b;
     FRem(a: F, b: F) => Libm::<F>::fmod(a, b);
     Fma(a: F, b: F, c: F) => a.mul_add(b, c);
-    /// A NaN loses to a number.
-    FMin(a: F, b: F) => if (b < a) | a.is_nan() { b } else { a };
-    FMax(a: F, b: F) => if (b > a) | a.is_nan() { b } else { a };
+    /// As `Fma`, rounded toward zero.
+    FmaTowardZero(a: F, b: F, c: F) => by_width::fma_toward_zero(a, b, c);
+    /// A NaN loses to a number, and -0 is less than +0. The sign is put right by a mask that
+    /// depends on `b` alone, so a uniform bound pays for it once.
+    FMin(a: F, b: F) => {
+        let least = if (b < a) | a.is_nan() { b } else { a };
+        least.to_bits() | if b.is_nan() { 0 } else { b.to_bits() & !(U::MAX >> 1) }
+    };
+    FMax(a: F, b: F) => {
+        let most = if (b > a) | a.is_nan() { b } else { a };
+        most.to_bits() & if b.is_nan() { U::MAX } else { b.to_bits() | U::MAX >> 1 }
+    };
+    /// Makes a denormal number a zero of its sign. `exponent` has the bits of the float's exponent.
+    Flush(a: U, exponent: U) => if a & exponent == 0 { a & exponent.wrapping_neg() } else { a };
     FEq(a: F, b: F) => a == b;
     FLt(a: F, b: F) => a < b;
     FLe(a: F, b: F) => a <= b;

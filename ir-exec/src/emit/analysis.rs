@@ -187,7 +187,7 @@ impl Analysis {
             let input = graph[node.args[0]].op;
             matches!(
                 input,
-                Op::Input(Input::Lane | Input::LocalIndex, Shape::Step(1))
+                Op::Input(Input::Lane | Input::LaneInGroup, Shape::Step(1))
             )
         };
         let step = || match node.op {

@@ -72,7 +72,7 @@ pub(crate) enum Input {
     /// Which of the batch's workgroups the lane is in.
     GroupInBatch,
     /// The lane's number in its workgroup.
-    LocalIndex,
+    LaneInGroup,
     /// The lane's place on this axis of its workgroup or tile.
     Local(u8),
     /// The place on this axis of the lane's workgroup, or of the batch's first pixel or vertex.

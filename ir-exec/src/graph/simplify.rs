@@ -89,6 +89,7 @@ impl State {
             (UMin, Some(top)) if self.most(a) <= top => a,
             (ULt, Some(top)) if self.most(a) < top => self.constant(!0),
             (FMul, Some(0x3F80_0000)) => a,
+            (Flush, _) if self.operands_of(Flush, a).is_some_and(|it| it.1 == b) => a,
             (And | Or, _) if a == b => a,
             (ISub, Some(bits)) => self.with_constant(IAdd, a, bits.wrapping_neg()),
             (UDiv, Some(by)) if by.is_power_of_two() => self.with_constant(Shr, a, by.ilog2()),

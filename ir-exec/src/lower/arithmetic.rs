@@ -1,12 +1,14 @@
 //! SPIR-V's arithmetic, logic and conversions. The opcode says whether an integer is signed.
 
 use ir_core::ScalarKind::{Float, Sint, Uint};
-use ir_core::{Opcode, Operand, Scalar, ScalarKind, Type, Value};
+use ir_core::conventions::Family;
+use ir_core::{Opcode, Operand, Scalar, ScalarKind, Type, TypeKind, Value};
 
 use super::number::{Num, Nums};
+use super::rounding::HALF;
 use super::{Lowerer, value_at};
 use crate::alu::Alu::{self, *};
-use crate::error::{Result, unsupported};
+use crate::error::Result;
 use crate::graph::Word;
 
 /// An opcode that is one operation, perhaps with its operands swapped or its result negated.
@@ -33,12 +35,8 @@ fn direct(opcode: Opcode) -> Option<(Alu, ScalarKind, Twist)> {
         O::SGreaterThan => (SLt, Sint, Swapped),
         O::SGreaterThanEqual => (SLe, Sint, Swapped),
         O::BitCount => (BitCount, Uint, Plain),
-        O::FAdd => (FAdd, Float, Plain),
-        O::FSub => (FSub, Float, Plain),
-        O::FMul | O::VectorTimesScalar | O::MatrixTimesScalar => (FMul, Float, Plain),
         O::FDiv => (FDiv, Float, Plain),
         O::FRem => (FRem, Float, Plain),
-        O::FmaKHR => (Fma, Float, Plain),
         O::FOrdEqual => (FEq, Float, Plain),
         O::FUnordNotEqual => (FEq, Float, Negated),
         O::FOrdLessThan => (FLt, Float, Plain),
@@ -49,6 +47,17 @@ fn direct(opcode: Opcode) -> Option<(Alu, ScalarKind, Twist)> {
         O::FUnordGreaterThan => (FLe, Float, Negated),
         O::FUnordLessThanEqual => (FLt, Float, Both),
         O::FUnordLessThan => (FLe, Float, Both),
+        _ => return None,
+    })
+}
+
+/// An opcode whose result is the exact one, rounded once.
+fn correctly_rounded(opcode: Opcode) -> Option<Alu> {
+    Some(match opcode {
+        Opcode::FAdd => FAdd,
+        Opcode::FSub => FSub,
+        Opcode::FMul | Opcode::VectorTimesScalar | Opcode::MatrixTimesScalar => FMul,
+        Opcode::FmaKHR => Fma,
         _ => return None,
     })
 }
@@ -123,7 +132,6 @@ fn formula(opcode: Opcode) -> Option<(ScalarKind, Formula)> {
         }),
         O::UConvert => (Uint, |x, _| x[0]),
         O::SConvert => (Sint, |x, _| x[0].resized(64, true)),
-        O::FConvert => (Float, |x, _| x[0]),
         _ => return None,
     };
     Some(found)
@@ -148,9 +156,10 @@ impl<'a> Lowerer<'a> {
     pub(super) fn arithmetic(
         &mut self,
         opcode: Opcode,
-        ty: Type,
+        result: Value,
         operands: &[Operand],
     ) -> Result<Option<Vec<Word>>> {
+        let ty = self.module.type_of(result);
         let args = operands.iter().filter_map(|it| it.value());
         let numbers = if let Some((alu, kind, twist)) = direct(opcode) {
             self.map(args, kind, |x| match twist {
@@ -158,6 +167,13 @@ impl<'a> Lowerer<'a> {
                 Twist::Swapped => x[1].apply(alu, &x[..1]),
                 Twist::Negated => x[0].apply(alu, &x[1..]).not(),
                 Twist::Both => x[1].apply(alu, &x[..1]).not(),
+            })?
+        } else if let Some(alu) = correctly_rounded(opcode) {
+            let mut rounding = self.rounding_of(result)?;
+            // A single has the bits for one sum or product of halves, but not for both at once.
+            rounding.has_half_steps = alu == Fma && self.scalar(ty)? == HALF;
+            self.map(args, Float, |x| {
+                x[0].rounding_by(rounding).apply(alu, &x[1..])
             })?
         } else if let Some((kind, formula)) = formula(opcode) {
             let scalar = self.scalar(self.module.type_of(value_at(operands, 0)))?;
@@ -167,15 +183,16 @@ impl<'a> Lowerer<'a> {
                 Opcode::ConvertFToS
                 | Opcode::ConvertFToU
                 | Opcode::ConvertSToF
-                | Opcode::ConvertUToF => self.convert(opcode, ty, value_at(operands, 0))?,
+                | Opcode::ConvertUToF
+                | Opcode::FConvert => self.convert(opcode, result, value_at(operands, 0))?,
                 Opcode::IAddCarry
                 | Opcode::ISubBorrow
                 | Opcode::UMulExtended
                 | Opcode::SMulExtended => self.two_halves(opcode, ty, operands)?,
-                _ if (Opcode::SDot..=Opcode::SUDotAccSat).contains(&opcode) => {
+                _ if Family::of(opcode) == Family::IntegerDot => {
                     self.integer_dot(opcode, ty, operands)?
                 }
-                _ if (Opcode::DPdx..=Opcode::FwidthCoarse).contains(&opcode) => {
+                _ if Family::of(opcode) == Family::Derivative => {
                     self.derivatives(opcode, value_at(operands, 0))?
                 }
                 _ => return Ok(None),
@@ -184,54 +201,20 @@ impl<'a> Lowerer<'a> {
         self.pack(ty, numbers).map(Some)
     }
 
-    fn convert(&mut self, opcode: Opcode, ty: Type, value: Value) -> Result<Nums<'a>> {
-        let width = u32::from(self.scalar(ty)?.width);
-        let (kind, alu, to_single) = match opcode {
-            Opcode::ConvertFToS => (Float, FToS, None),
-            Opcode::ConvertFToU => (Float, FToU, None),
-            Opcode::ConvertSToF => (Sint, SToF, Some(SToSingle)),
-            _ => (Uint, UToF, Some(UToSingle)),
+    fn convert(&mut self, opcode: Opcode, result: Value, value: Value) -> Result<Nums<'a>> {
+        let bits = u32::from(self.scalar(self.module.type_of(result))?.width).max(32);
+        let rounding = self.rounding_of(result)?;
+        let kind = match opcode {
+            Opcode::ConvertSToF => Sint,
+            Opcode::ConvertUToF => Uint,
+            _ => Float,
         };
-        self.map([value], kind, |x| match to_single {
-            None => x[0].converted(width.max(x[0].bits())).apply(alu, &[]),
-            // Going through a double would round twice.
-            Some(alu) if x[0].bits() == 64 && width < 64 => x[0].apply(alu, &[]).resized(32, false),
-            Some(_) => x[0].resized(width, kind == Sint).apply(alu, &[]),
+        self.map([value], kind, |x| match opcode {
+            Opcode::ConvertFToS => x[0].converted(bits.max(x[0].bits())).apply(FToS, &[]),
+            Opcode::ConvertFToU => x[0].converted(bits.max(x[0].bits())).apply(FToU, &[]),
+            Opcode::FConvert => x[0].rounding_by(rounding),
+            _ => x[0].rounding_by(rounding).as_float(bits, kind == Sint),
         })
-    }
-
-    /// `OpFConvert` to a half, with one of SPIR-V's rounding modes.
-    pub(super) fn convert_rounding(
-        &mut self,
-        value: Value,
-        ty: Type,
-        mode: u32,
-    ) -> Result<Vec<Word>> {
-        const TO_EVEN: u32 = 0;
-        const TO_ZERO: u32 = 1;
-        const UP: u32 = 2;
-        let scalar = self.scalar(ty)?;
-        if mode != TO_EVEN && scalar.width != 16 {
-            return unsupported("a rounding mode for other floats than halves");
-        }
-        let rounded = self.map([value], Float, |x| {
-            let nearest = x[0].narrowed(scalar);
-            let back = nearest.widened(scalar, Float).converted(x[0].bits());
-            let is_negative = x[0].less(x[0].float(0.0));
-            let grows = match mode {
-                TO_EVEN => return nearest,
-                TO_ZERO => nearest.int(0),
-                UP => is_negative.not(),
-                _ => is_negative,
-            };
-            // A condition that holds is -1, and neighbouring halves have neighbouring bits.
-            let (is_short, is_long) = (back.abs().less(x[0].abs()), x[0].abs().less(back.abs()));
-            grows.select(
-                nearest.apply(ISub, &[is_short]),
-                nearest.apply(IAdd, &[is_long]),
-            )
-        })?;
-        Ok(rounded.into_iter().flat_map(Num::words).collect())
     }
 
     /// The low halves of a sum, difference or product, and then the high ones.
@@ -270,7 +253,8 @@ impl<'a> Lowerer<'a> {
         let (width, mut sides) = (u32::from(self.scalar(ty)?.width), Vec::new());
         for (at, kind) in kinds.into_iter().enumerate() {
             let mut side = self.read(value_at(operands, at), kind)?;
-            if let [packed] = side[..] {
+            let operand = self.module.type_of(value_at(operands, at));
+            if let (&[packed], TypeKind::Scalar(_)) = (&side[..], self.module.type_kind(operand)) {
                 let byte = Scalar { kind, width: 8 };
                 side = (0..4)
                     .map(|it| packed.by(Shr, 8 * it).narrowed(byte).widened(byte, kind))
@@ -287,7 +271,7 @@ impl<'a> Lowerer<'a> {
         let mut sum = products
             .reduce(|sum, it| sum.apply(IAdd, &[it]))
             .expect("a vector has components");
-        if opcode >= Opcode::SDotAccSat {
+        if let Opcode::SDotAccSat | Opcode::UDotAccSat | Opcode::SUDotAccSat = opcode {
             // The addend is cut to the room that the accumulator leaves.
             let base = self.read(value_at(operands, 2), kinds[0])?[0];
             let room = |end: i64, alu| base.int(end).apply(ISub, &[base.by(alu, 0)]);

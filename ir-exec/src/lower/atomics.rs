@@ -1,9 +1,8 @@
 //! Atomic operations and barriers.
 
-use ir_core::{Inst, Opcode, Scope, Value};
+use ir_core::{Inst, Opcode, ScalarKind, Scope, Value};
 
 use super::Lowerer;
-use super::layout::scalar_bytes;
 use super::number::Num;
 use crate::alu::Alu;
 use crate::error::{Result, unsupported};
@@ -11,14 +10,6 @@ use crate::graph::{Access, Op, Update, Word};
 
 /// The bits of SPIR-V's memory semantics for buffers and images, which other threads can see.
 const SHARED_MEMORY: u64 = 0x840;
-
-pub(super) fn is_atomic(opcode: Opcode) -> bool {
-    (Opcode::AtomicLoad..=Opcode::AtomicXor).contains(&opcode)
-        || matches!(
-            opcode,
-            Opcode::AtomicFAddEXT | Opcode::AtomicFMinEXT | Opcode::AtomicFMaxEXT
-        )
-}
 
 fn update(opcode: Opcode) -> Update {
     Update::Combine(match opcode {
@@ -49,7 +40,7 @@ impl Lowerer<'_> {
             .pointee(module.type_of(target))
             .and_then(|it| module.numeric(it));
         let scalar = match numeric.map(|it| (it.scalar, it.count)) {
-            Some((scalar, 1)) if scalar.width >= 32 || !scalar.is_int() => scalar,
+            Some((scalar, 1)) if scalar.width >= 32 || scalar.kind == ScalarKind::Float => scalar,
             _ => return unsupported("atomic operations on vectors or narrow integers"),
         };
         if let (Update::Combine(alu), 16) = (update, scalar.width) {
@@ -76,7 +67,7 @@ impl Lowerer<'_> {
         let (address, access) = self.address(&pointer);
         let op = Op::Atomic(
             Access {
-                bytes: scalar_bytes(scalar) as u8,
+                bytes: scalar.width / 8,
                 ..access
             },
             update,

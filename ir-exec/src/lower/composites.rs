@@ -1,6 +1,6 @@
 //! Operations that only move words about.
 
-use ir_core::{Opcode, Operand, Type, TypeKind};
+use ir_core::{Opcode, Operand, Type, TypeKind, Value};
 
 use super::layout::Spacing;
 use super::number::Num;
@@ -13,9 +13,10 @@ impl Lowerer<'_> {
     pub(super) fn composite(
         &mut self,
         opcode: Opcode,
-        ty: Type,
+        result: Value,
         operands: &[Operand],
     ) -> Result<Option<Vec<Word>>> {
+        let ty = self.module.type_of(result);
         let (module, b) = (self.module, self.b);
         let arg = |at| value_at(operands, at);
         let (args, literals) = (

@@ -54,7 +54,7 @@ impl Lowerer<'_> {
                         .terminator(inst, terminator)
                         .map(|()| module.next_step(step)),
                 }
-                .map_err(|error| self.locate(error, inst))?,
+                .map_err(|error| error.at_site(module, inst))?,
                 Step::Leave(block) if module.parent_construct(block).is_none() => {
                     self.end_call()?
                 }

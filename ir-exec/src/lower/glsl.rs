@@ -3,11 +3,12 @@
 use std::f64::consts::{LN_2, LOG2_E, PI};
 
 use ir_core::ScalarKind::{Float, Sint};
-use ir_core::{BuiltinFn, Inst, Scalar, ScalarKind, Type};
+use ir_core::{BuiltinFn, Inst, Scalar, ScalarKind, Type, Value};
 
 use super::Lowerer;
 use super::matrices::{determinant, inverse};
 use super::number::{Num, Nums, dot};
+use super::rounding::Rounding;
 use crate::alu::Alu::{self, *};
 use crate::error::{Result, unsupported};
 use crate::graph::Word;
@@ -61,7 +62,7 @@ fn formula(builtin: BuiltinFn, kind: ScalarKind) -> Option<Formula> {
         (B::Sign, Float) => |x| {
             x[0].float(0.0)
                 .less(x[0].abs())
-                .select(x[0].float(1.0).with_sign_of(x[0]), x[0])
+                .select(x[0].float(1.0).with_sign_of(x[0]), x[0].signed_zero())
         },
         (B::Sign, _) => |x| x[0].by(SMax, -1).by(SMin, 1),
         (B::Clamp | B::NClamp, Float) => |x| x[0].max(x[1]).min(x[2]),
@@ -174,31 +175,49 @@ impl<'a> Lowerer<'a> {
         &mut self,
         builtin: BuiltinFn,
         inst: Inst,
-        ty: Type,
+        result: Value,
     ) -> Result<Vec<Word>> {
         use BuiltinFn::*;
+        let ty = self.module.type_of(result);
         let (module, first) = (self.module, self.module.arg(inst, 0));
         if let InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset = builtin {
             return self.interpolate(builtin, inst, ty);
         }
         let kind = self.scalar(module.type_of(first))?.kind;
         let read_as = if kind == Float { Sint } else { kind };
+        // The functions with an error bound of their own keep it best by rounding to the nearest.
+        let rounding = match builtin {
+            Fma | Fract | Ldexp | Mix => self.rounding_of(result)?,
+            _ => Rounding::NEAREST,
+        };
         let numbers = match builtin {
             _ if let Some(alu) = direct(builtin, kind) => {
-                self.map(module.args(inst), read_as, |x| x[0].apply(alu, &x[1..]))?
+                self.map(module.args(inst), read_as, |x| {
+                    x[0].rounding_by(rounding).apply(alu, &x[1..])
+                })?
             }
             _ if let Some(formula) = formula(builtin, kind) => {
-                self.map(module.args(inst), read_as, formula)?
+                self.map(module.args(inst), read_as, |x| formula(&rounding.of_all(x)))?
             }
             _ if let Some(part) = packed_scalar(builtin) => {
                 return self.packing(first, part, kind == Float);
             }
-            PackDouble2x32 | UnpackDouble2x32 => return Ok(self.words(first)?.to_vec()),
+            PackDouble2x32 | UnpackDouble2x32 => {
+                let (words, double) = (
+                    self.words(first)?,
+                    Scalar {
+                        kind: Float,
+                        width: 64,
+                    },
+                );
+                return Ok(self.numbers(&words, double, Float)[0].words().collect());
+            }
             Modf | ModfStruct | Frexp | FrexpStruct => return self.two_parts(builtin, inst, ty),
             _ => {
+                let rounding = self.rounding_of(result)?;
                 let args = module
                     .args(inst)
-                    .map(|it| self.plain(it))
+                    .map(|it| Ok(rounding.of_all(&self.plain(it)?)))
                     .collect::<Result<Vec<_>>>()?;
                 geometric(builtin, &args).map_or_else(|| unsupported(builtin.name()), Ok)?
             }
@@ -206,7 +225,7 @@ impl<'a> Lowerer<'a> {
         self.pack(ty, numbers)
     }
 
-    fn packing(&mut self, value: ir_core::Value, part: Scalar, packs: bool) -> Result<Vec<Word>> {
+    fn packing(&mut self, value: Value, part: Scalar, packs: bool) -> Result<Vec<Word>> {
         let (words, width) = (self.words(value)?, u32::from(part.width));
         let (least, most) = if part.kind == Sint {
             (-1.0, (1 << (width - 1)) - 1)
@@ -215,16 +234,15 @@ impl<'a> Lowerer<'a> {
         };
         if packs {
             let encode = |x: Num<'a>| match part.kind {
-                Float => x,
+                Float => x.rounding_by(self.float_modes.rounding(part)),
                 _ => (x.clamp(least, 1.0) * f64::from(most))
                     .apply(RoundEven, &[])
                     .apply(FToS, &[]),
             };
-            let parts = Vec::from_iter(
-                words
-                    .iter()
-                    .map(|&it| encode(Num::word(self.b, it)).narrowed(part).low),
-            );
+            let parts = Vec::from_iter(words.iter().map(|&it| {
+                self.flushed(encode(Num::word(self.b, it)).narrowed(part), part)
+                    .low
+            }));
             return Ok(self.regroup(&parts, width, 32));
         }
         let decode = |x: Num<'a>| match part.kind {

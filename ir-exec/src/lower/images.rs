@@ -1,6 +1,7 @@
 //! Image instructions: their operands, and those that need no sampler.
 
-use ir_core::{Dim, ImageOperands, Inst, Opcode, ScalarKind, Type, TypeKind, Value};
+use ir_core::conventions::{ImageAction, ImageArgs, ImageOp, image_of};
+use ir_core::{Dim, ImageOperands, Inst, ScalarKind, Type, Value};
 
 use super::Lowerer;
 use super::memory::{EXPLICIT, Memory, Pointer, Target, Term};
@@ -11,26 +12,9 @@ use crate::batch::Stage;
 use crate::error::{Result, unsupported};
 use crate::graph::{Measure, Op, Texel, Word};
 
-pub(super) fn is_image_operation(opcode: Opcode) -> bool {
-    (Opcode::ImageSampleImplicitLod..=Opcode::ImageQuerySamples).contains(&opcode)
-        && opcode != Opcode::Image
-        || (Opcode::ImageSparseSampleImplicitLod..=Opcode::ImageSparseTexelsResident)
-            .contains(&opcode)
-        || opcode == Opcode::ImageSparseRead
-}
-
-/// The instruction that a sparse one is, apart from its code of residency.
-fn without_residency(opcode: Opcode) -> Opcode {
-    match opcode.0.checked_sub(Opcode::ImageSparseSampleImplicitLod.0) {
-        _ if opcode == Opcode::ImageSparseRead => Opcode::ImageRead,
-        Some(distance) => Opcode(Opcode::ImageSampleImplicitLod.0 + distance),
-        None => opcode,
-    }
-}
-
 /// An image instruction, taken apart.
 pub(super) struct Request<'a> {
-    pub(super) opcode: Opcode,
+    pub(super) op: ImageOp,
     pub(super) image: Word,
     pub(super) sampler: Word,
     pub(super) kind: ImageKind,
@@ -48,127 +32,73 @@ pub(super) struct Request<'a> {
     pub(super) min_level: Option<Num<'a>>,
 }
 
-impl Request<'_> {
-    pub(super) fn compares(&self) -> bool {
-        use Opcode as O;
-        matches!(
-            self.opcode,
-            O::ImageSampleDrefImplicitLod
-                | O::ImageSampleDrefExplicitLod
-                | O::ImageSampleProjDrefImplicitLod
-                | O::ImageSampleProjDrefExplicitLod
-                | O::ImageDrefGather
-        )
-    }
-}
-
 impl<'a> Lowerer<'a> {
     pub(super) fn measure(&self, measure: Measure, region: Word) -> Word {
         self.b.pure(Op::Measure(measure), &[region, self.zero()])
     }
 
-    /// An operand in 32 bits.
-    fn image_operand(&mut self, value: Value) -> Result<Nums<'a>> {
-        let scalar = self.scalar(self.module.type_of(value))?;
-        let narrow = |it: Num<'a>| {
-            if scalar.kind == ScalarKind::Float {
-                it.converted(32)
-            } else {
-                it.resized(32, false)
-            }
+    /// An operand in 32 bits. A narrow integer grows as `extension` says, or else as its type does.
+    fn image_operand(&mut self, value: Value, extension: Option<ScalarKind>) -> Result<Nums<'a>> {
+        let (words, scalar) = (self.words(value)?, self.scalar(self.module.type_of(value))?);
+        let in_word = |it: Num<'a>| match scalar.kind {
+            ScalarKind::Float => it.widened(scalar, scalar.kind).converted(32),
+            own => it
+                .widened(scalar, extension.unwrap_or(own))
+                .resized(32, false),
         };
-        Ok(self.plain(value)?.into_iter().map(narrow).collect())
+        Ok(self.components(&words, scalar).map(in_word).collect())
     }
 
     fn request(
         &mut self,
-        opcode: Opcode,
+        op: ImageOp,
         ty: Type,
         words: &[Word],
         inst: Inst,
     ) -> Result<Request<'a>> {
         let module = self.module;
-        let ty = if let TypeKind::SampledImage { image } = module.type_kind(ty) {
-            image
-        } else {
-            ty
-        };
-        let Some((ty, kind)) = module
-            .image_type(ty)
+        let Some((ty, kind)) = image_of(module, ty)
             .and_then(|it| Some((it, ImageKind::from_spirv(it.dim, it.arrayed)?)))
         else {
             return unsupported("an image of this type");
         };
-        let mask = ImageOperands(
-            module
-                .operands(inst)
-                .iter()
-                .find_map(|it| it.literal())
-                .unwrap_or(0),
-        );
-        let mut values = module
-            .args(inst)
-            .skip(1)
-            .map(|it| self.image_operand(it))
-            .collect::<Result<Vec<_>>>()?
-            .into_iter();
-        let mut request = Request {
-            opcode,
+        let args = ImageArgs::of(module, inst, op);
+        let extension = match args.mask {
+            _ if op.action != ImageAction::Write => None,
+            mask if mask.contains(ImageOperands::SignExtend) => Some(ScalarKind::Sint),
+            mask => mask
+                .contains(ImageOperands::ZeroExtend)
+                .then_some(ScalarKind::Uint),
+        };
+        let third = args
+            .third
+            .map(|it| self.image_operand(it, extension))
+            .transpose()?;
+        let mut read =
+            |value: Option<Value>| value.map(|it| self.image_operand(it, None)).transpose();
+        let [across, down] = [0, 1].map(|axis| args.gradients.map(|it| it[axis]));
+        Ok(Request {
+            op,
             image: words[0],
             sampler: words[words.len() - 1],
             kind,
             is_arrayed: ty.arrayed,
             is_subpass: ty.dim == Dim::SubpassData,
-            coordinate: values.next().unwrap_or_default(),
-            third: Nums::new(),
-            bias: None,
-            level: None,
-            gradients: None,
-            offset: Nums::new(),
-            sample: None,
-            min_level: None,
-        };
-        if request.compares()
-            || matches!(
-                opcode,
-                Opcode::ImageGather | Opcode::ImageWrite | Opcode::ImageTexelPointer
-            )
-        {
-            request.third = values.next().unwrap_or_default();
-        }
-        let mut take = |flag| mask.contains(flag).then(|| values.next()).flatten();
-        request.bias = take(ImageOperands::Bias).map(|it| it[0]);
-        request.level = take(ImageOperands::Lod).map(|it| it[0]);
-        request.gradients = take(ImageOperands::Grad)
-            .zip(take(ImageOperands::Grad))
-            .map(Into::into);
-        let offsets = [
-            ImageOperands::ConstOffset,
-            ImageOperands::Offset,
-            ImageOperands::ConstOffsets,
-        ]
-        .map(&mut take);
-        request.sample = take(ImageOperands::Sample).map(|it| it[0]);
-        request.min_level = take(ImageOperands::MinLod).map(|it| it[0]);
-        take(ImageOperands::MakeTexelAvailable);
-        take(ImageOperands::MakeTexelVisible);
-        request.offset = offsets
-            .into_iter()
-            .flatten()
-            .next()
-            .or(take(ImageOperands::Offsets))
-            .unwrap_or_default();
-        Ok(request)
+            coordinate: read(args.coordinate)?.unwrap_or_default(),
+            third: third.unwrap_or_default(),
+            bias: read(args.bias)?.map(|it| it[0]),
+            level: read(args.level)?.map(|it| it[0]),
+            gradients: read(across)?.zip(read(down)?).map(Into::into),
+            offset: read(args.offset.or(args.offsets))?.unwrap_or_default(),
+            sample: read(args.sample)?.map(|it| it[0]),
+            min_level: read(args.min_level)?.map(|it| it[0]),
+        })
     }
 
-    pub(super) fn image_operation(&mut self, opcode: Opcode, inst: Inst) -> Result<Vec<Word>> {
-        let (module, b) = (self.module, self.b);
-        if opcode == Opcode::ImageSparseTexelsResident {
-            return Ok(vec![b.constant(!0)]);
-        }
-        let (image, plain) = (module.arg(inst, 0), without_residency(opcode));
+    pub(super) fn image_operation(&mut self, op: ImageOp, inst: Inst) -> Result<Vec<Word>> {
+        let (module, b, image) = (self.module, self.b, self.module.arg(inst, 0));
         let words = self.words(image)?;
-        let request = self.request(plain, module.type_of(image), &words, inst)?;
+        let request = self.request(op, module.type_of(image), &words, inst)?;
         let Some(mut ty) = module.result(inst).map(|it| module.type_of(it)) else {
             self.origin(image)
                 .into_iter()
@@ -178,21 +108,21 @@ impl<'a> Lowerer<'a> {
             args.extend((0..4).map(|at| request.third.get(at).map_or(self.zero(), |it| it.low)));
             return Ok(b.effect(Op::Texel(Texel::Write), &args, 0).to_vec());
         };
-        let result = match plain {
-            Opcode::ImageFetch | Opcode::ImageRead => b
+        let result = match op.action {
+            ImageAction::Fetch | ImageAction::Read => b
                 .effect(Op::Texel(Texel::Fetch), &self.texel_address(&request)?, 4)
                 .to_vec(),
-            Opcode::ImageQuerySize | Opcode::ImageQuerySizeLod => self.size(&request),
-            Opcode::ImageQueryLevels => vec![self.measure(Measure::Levels, request.image)],
-            Opcode::ImageQuerySamples => vec![self.measure(Measure::Samples, request.image)],
-            Opcode::ImageQueryFormat | Opcode::ImageQueryOrder => {
-                return unsupported(format_args!("Op{opcode}"));
+            ImageAction::Size => self.size(&request),
+            ImageAction::Levels => vec![self.measure(Measure::Levels, request.image)],
+            ImageAction::Samples => vec![self.measure(Measure::Samples, request.image)],
+            ImageAction::Sample | ImageAction::Gather | ImageAction::Lod => self.sample(request)?,
+            ImageAction::Write | ImageAction::TexelPointer => {
+                unreachable!("neither gives a number")
             }
-            _ => self.sample(request)?,
         };
         // Every texel is resident.
         let mut words = Vec::new();
-        if plain != opcode {
+        if op.is_sparse {
             words = self.zeros(module.part_type(ty, 0).unwrap_or(ty))?;
             ty = module.part_type(ty, 1).unwrap_or(ty);
         }
@@ -202,15 +132,13 @@ impl<'a> Lowerer<'a> {
             .chain(std::iter::repeat(self.zero()))
             .take(count)
             .map(|it| Num::word(b, it));
-        words.extend(self.pack(ty, numbers)?);
+        let scalar = self.scalar(ty)?;
+        words.extend(numbers.flat_map(|it| it.narrowed(scalar).words()));
         Ok(words)
     }
 
     fn size(&self, request: &Request<'a>) -> Vec<Word> {
-        let (b, level) = (
-            self.b,
-            request.coordinate.first().map_or(self.zero(), |it| it.low),
-        );
+        let (b, level) = (self.b, request.level.map_or(self.zero(), |it| it.low));
         let side = |axis| {
             b.pure(
                 Op::Measure(Measure::Side(axis as u8)),
@@ -265,7 +193,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A pointer to a texel of one word, in the first level.
-    pub(super) fn texel_pointer(&mut self, inst: Inst, result: Value) -> Result<()> {
+    pub(super) fn texel_pointer(&mut self, op: ImageOp, inst: Inst, result: Value) -> Result<()> {
         let (module, b) = (self.module, self.b);
         let variable = module.arg(inst, 0);
         let (words, need) = (
@@ -273,14 +201,8 @@ impl<'a> Lowerer<'a> {
             self.pointer(variable)?.target.need,
         );
         let ty = module.type_of(variable);
-        let request = self.request(
-            Opcode::ImageTexelPointer,
-            module.pointee(ty).unwrap_or(ty),
-            &words,
-            inst,
-        )?;
-        let [image, x, y, z, layer, ..] = self.texel_address(&request)?;
-        let sample = request.third.first().map_or(self.zero(), |it| it.low);
+        let request = self.request(op, module.pointee(ty).unwrap_or(ty), &words, inst)?;
+        let [image, x, y, z, layer, _, sample] = self.texel_address(&request)?;
         let steps = [
             (sample, Measure::Samples),
             (x, Measure::Side(0)),

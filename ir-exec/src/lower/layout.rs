@@ -2,19 +2,11 @@
 
 use std::rc::Rc;
 
-use ir_core::{
-    AnnotationKind, Decoration, IdMap, Module, Opcode, Scalar, StorageClass, Type, TypeKind,
-};
+use ir_core::conventions::{MatrixLayout, member_layouts, part_stride, scalar_bytes};
+use ir_core::{IdMap, Module, Opcode, StorageClass, Type, TypeKind};
 
 use crate::error::{Result, unsupported, within};
 use crate::limits;
-
-/// A matrix's layout is not in its type, but on the member that holds it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct MatrixLayout {
-    pub(super) stride: u32,
-    pub(super) is_row_major: bool,
-}
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Member {
@@ -38,19 +30,13 @@ struct Facts {
     words: u32,
     depth: u32,
     members: Rc<[Member]>,
+    /// The members that have any word, by number.
+    filled: Rc<[u32]>,
 }
 
 pub(super) struct Layouts<'m> {
     module: &'m Module,
     known: IdMap<Type, Option<Facts>>,
-}
-
-pub(super) fn scalar_bytes(scalar: Scalar) -> u32 {
-    if scalar == Scalar::BOOL {
-        4
-    } else {
-        u32::from(scalar.width / 8)
-    }
 }
 
 impl<'m> Layouts<'m> {
@@ -118,45 +104,26 @@ impl<'m> Layouts<'m> {
 
     fn work_out_struct(&mut self, ty: Type, above: u32) -> Result<Facts> {
         let module = self.module;
-        let (mut members, mut words, mut depth) = (Vec::new(), 0_u32, 0);
-        for member in module.members(ty) {
+        let (mut members, mut filled) = (Vec::new(), Vec::new());
+        let (mut words, mut depth) = (0_u32, 0);
+        for (member, layout) in module.members(ty).zip(member_layouts(module, ty)) {
+            let facts = self.facts(member, above + 1)?;
+            if facts.words > 0 {
+                filled.push(members.len() as u32);
+            }
             members.push(Member {
                 first_word: words,
-                ..Member::default()
+                offset: layout.offset.unwrap_or(0),
+                matrix: layout.matrix,
             });
-            let facts = self.facts(member, above + 1)?;
-            (words, depth) = (
-                words.saturating_add(facts.words),
-                depth.max(facts.depth + 1),
-            );
-        }
-        for annotation in module.annotations(ty) {
-            if let (AnnotationKind::Decoration(decoration), Some(index)) =
-                (annotation.kind(), annotation.member())
-                && let Some(member) = members.get_mut(index as usize)
-            {
-                let number = annotation
-                    .operands(module)
-                    .first()
-                    .and_then(|it| it.literal())
-                    .unwrap_or(0);
-                match decoration {
-                    Decoration::Offset => member.offset = number,
-                    Decoration::MatrixStride => member.matrix.stride = number,
-                    Decoration::RowMajor => member.matrix.is_row_major = true,
-                    _ => {}
-                }
-            }
-        }
-        for (member, ty) in members.iter_mut().zip(module.members(ty)) {
-            let mut inner = std::iter::successors(Some(ty), |&it| module.part_type(it, 0));
-            member.matrix.is_row_major &=
-                inner.any(|it| matches!(module.type_kind(it), TypeKind::Matrix { .. }));
+            words = words.saturating_add(facts.words);
+            depth = depth.max(facts.depth + 1);
         }
         Ok(Facts {
             words,
             depth,
             members: members.into(),
+            filled: filled.into(),
         })
     }
 
@@ -178,19 +145,13 @@ impl<'m> Layouts<'m> {
     pub(super) fn stride(&mut self, ty: Type, spacing: Spacing) -> Result<u32> {
         let module = self.module;
         let part = module.part_type(ty, 0).unwrap_or(ty);
-        let scalar = module.numeric(part).map_or(4, |it| scalar_bytes(it.scalar));
-        Ok(match (spacing, module.type_kind(ty)) {
-            (Spacing::Words(gap), _) => self.word_count(part)?.saturating_mul(gap),
-            (Spacing::Explicit(matrix), TypeKind::Vector { .. }) if matrix.is_row_major => {
-                matrix.stride
-            }
-            (Spacing::Explicit(matrix), TypeKind::Matrix { .. }) if !matrix.is_row_major => {
-                matrix.stride
-            }
-            (_, TypeKind::Vector { .. } | TypeKind::Matrix { .. }) => scalar,
-            _ => module
-                .decoration_literal(ty, Decoration::ArrayStride)
-                .unwrap_or(0),
+        Ok(match spacing {
+            Spacing::Words(gap) => self.word_count(part)?.saturating_mul(gap),
+            Spacing::Explicit(matrix) => match part_stride(module, ty, matrix) {
+                // A `bool` has no size of its own, and takes a word.
+                None if module.numeric(ty).is_some() => 4,
+                stride => stride.unwrap_or(0),
+            },
         })
     }
 
@@ -210,7 +171,9 @@ impl<'m> Layouts<'m> {
         match (spacing, module.type_kind(ty)) {
             _ if words == 0 => {}
             (Spacing::Words(gap), _) => evenly(gap, 4),
-            (_, TypeKind::Scalar(scalar)) => evenly(4, scalar_bytes(scalar).min(4)),
+            (_, TypeKind::Scalar(_)) => {
+                evenly(4, scalar_bytes(module, ty).map_or(4, |it| it.min(4)))
+            }
             (
                 _,
                 TypeKind::Pointer {
@@ -219,7 +182,8 @@ impl<'m> Layouts<'m> {
                 },
             ) => evenly(4, 4),
             (_, TypeKind::Struct) => {
-                for (index, member) in (0..).zip(module.members(ty)) {
+                for &index in self.facts(ty, 0)?.filled.clone().iter() {
+                    let member = module.part_type(ty, index).unwrap_or(ty);
                     let (start, spacing) = self.member(ty, index, spacing)?;
                     self.for_each_word(member, spacing, offset.saturating_add(start), each)?;
                 }

@@ -1,6 +1,6 @@
 //! Products, determinants and inverses. A matrix's components are in order of its columns.
 
-use ir_core::{Opcode, Operand, Type};
+use ir_core::{Opcode, Operand, Value};
 
 use super::number::{Num, Nums, dot};
 use super::{Lowerer, value_at};
@@ -55,9 +55,10 @@ impl Lowerer<'_> {
     pub(super) fn matrix(
         &mut self,
         opcode: Opcode,
-        ty: Type,
+        result: Value,
         operands: &[Operand],
     ) -> Result<Option<Vec<Word>>> {
+        let ty = self.module.type_of(result);
         let module = self.module;
         let parts = |ty| module.part_count(ty).unwrap_or(1) as usize;
         let numbers = match opcode {
@@ -72,13 +73,14 @@ impl Lowerer<'_> {
                 } else {
                     parts(module.type_of(a))
                 };
-                product(&self.plain(a)?, &self.plain(b)?, inner)
+                let rounding = self.rounding_of(result)?;
+                product(&rounding.of_all(&self.plain(a)?), &self.plain(b)?, inner)
             }
             Opcode::Transpose => {
-                let (matrix, rows) = (self.plain(value_at(operands, 0))?, parts(ty));
-                (0..rows)
-                    .flat_map(|row| matrix.iter().copied().skip(row).step_by(rows))
-                    .collect()
+                let (words, rows) = (self.words(value_at(operands, 0))?, parts(ty));
+                let matrix = Nums::from_iter(self.components(&words, self.scalar(ty)?));
+                let turned = (0..rows).flat_map(|row| matrix.iter().skip(row).step_by(rows));
+                return Ok(Some(turned.flat_map(|it| it.words()).collect()));
             }
             _ => return Ok(None),
         };

@@ -3,10 +3,11 @@
 //! As words, a pointer is its offset and then its region, which is also a buffer's 64-bit address.
 //! An offset of all ones is out of bounds for good.
 
+use ir_core::conventions::MatrixLayout;
 use ir_core::{Decoration, Inst, StorageClass, Type, TypeKind, Value};
 use smallvec::SmallVec;
 
-use super::layout::{MatrixLayout, Spacing};
+use super::layout::Spacing;
 use super::{Lowerer, Words};
 use crate::alu::Alu;
 use crate::error::{Result, unsupported};
@@ -80,7 +81,7 @@ impl Target {
 }
 
 pub(super) const EXPLICIT: Spacing = Spacing::Explicit(MatrixLayout {
-    stride: 0,
+    stride: None,
     is_row_major: false,
 });
 
@@ -169,11 +170,7 @@ impl Lowerer<'_> {
     pub(super) fn select_pointer(&mut self, inst: Inst, result: Value) -> Result<()> {
         let module = self.module;
         (1..=2).try_for_each(|side| self.carry(result, module.arg(inst, side)))?;
-        let words = self.operation(
-            ir_core::Opcode::Select,
-            module.type_of(result),
-            module.operands(inst),
-        )?;
+        let words = self.operation(ir_core::Opcode::Select, result, module.operands(inst))?;
         self.define(result, words)
     }
 
@@ -204,8 +201,12 @@ impl Lowerer<'_> {
                     .decoration_literal(module.type_of(base), Decoration::ArrayStride)
                     .unwrap_or(0),
             };
-            let ([start, region], element) = (self.flatten(&pointer), self.signed(element)?[0].low);
-            let moved = b.alu(Alu::SignedOffset, &[start, element, b.constant(stride)]);
+            let ([start, region], element) = (self.flatten(&pointer), self.signed(element)?[0]);
+            let mut moved = b.alu(Alu::SignedOffset, &[start, element.low, b.constant(stride)]);
+            if element.high.is_some() {
+                let cut = element.resized(32, true).resized(64, true);
+                moved = b.alu(Alu::Or, &[moved, element.apply(Alu::Ne, &[cut]).low]);
+            }
             pointer = Pointer::new(region, moved, 0, pointer.target);
         }
         for index in indices {

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod atomics;
 mod composites;
+mod float_controls;
 mod flow;
 mod glsl;
 mod images;
@@ -11,24 +12,28 @@ mod matrices;
 mod memory;
 mod number;
 mod ports;
+mod rounding;
 mod sampling;
+mod stage;
 mod subgroups;
 mod variables;
 
 use std::rc::Rc;
 
+use ir_core::conventions::{CallGraph, Family, ImageAction, ImageOp};
 use ir_core::{
-    Constant, Decoration, ExecutionMode, ExecutionModel, Function, IdMap, Inst, InstKind, Module,
-    Op, Opcode, Operand, Type, Value, ValueDef,
+    Constant, Function, IdMap, Inst, InstKind, Module, Opcode, Operand, Type, Value, ValueDef,
 };
 
+use self::float_controls::FloatModes;
 use self::flow::Flow;
 use self::layout::Layouts;
 use self::memory::Pointer;
 use self::ports::Helper;
 use self::variables::Variables;
+use crate::admission::code_of;
 use crate::batch::{Batch, Stage};
-use crate::error::{Error, Result, unsupported, within};
+use crate::error::{Result, unsupported, within};
 use crate::graph::{Builder, Label, Word};
 use crate::limits;
 use crate::needs::Need;
@@ -45,6 +50,7 @@ struct Lowerer<'a> {
     module: &'a Module,
     b: &'a Builder,
     batch: Batch,
+    float_modes: FloatModes,
     layouts: Layouts<'a>,
     values: IdMap<Value, Option<Words>>,
     /// A pointer that is known in more detail than its two words say.
@@ -62,29 +68,17 @@ struct Lowerer<'a> {
 /// Lowers the module's one entry point. `subgroup_size` is a power of two.
 pub(crate) fn lower(module: &Module, b: &Builder, subgroup_size: u32) -> Result<Lowered> {
     let entry = &module.entry_points()[0];
-    for mode in [
-        ExecutionMode::RoundingModeRTZ,
-        ExecutionMode::DenormFlushToZero,
-    ] {
-        if module.execution_mode(entry.function, mode).is_some() {
-            return unsupported(format_args!("the execution mode {mode}"));
-        }
-    }
-    let stage = match entry.stage {
-        ExecutionModel::GLCompute => {
-            variables::compute_stage(module, entry.function, subgroup_size)?
-        }
-        ExecutionModel::Fragment => Stage::Fragment,
-        ExecutionModel::Vertex => Stage::Vertex,
-        other => return unsupported(format_args!("the {other} stage")),
-    };
+    let functions = CallGraph::of(module, [entry.function]).reached_from(entry.function);
+    let code = functions.into_iter().flat_map(|it| code_of(module, it));
+    let code = Vec::from_iter(code.filter(|&it| !module.is_debug_info(it)));
+    let stage = stage::of(module, &code, subgroup_size)?;
     let mut layouts = Layouts::new(module);
-    let (variables, batch) =
-        Variables::plan(module, &mut layouts, entry.function, stage, subgroup_size)?;
+    let (variables, batch) = Variables::plan(module, &mut layouts, &code, stage, subgroup_size)?;
     let mut lowerer = Lowerer {
         module,
         b,
         batch,
+        float_modes: FloatModes::of(module, entry.function),
         layouts,
         values: IdMap::with_len(module.value_count()),
         pointers: IdMap::new(),
@@ -162,7 +156,7 @@ impl Lowerer<'_> {
         self.depth += 1;
         within(
             self.depth.into(),
-            4 * limits::TYPE_NESTING,
+            limits::CONSTANT_NESTING,
             "constants inside one another",
         )?;
         let words: Words = self.constant(value, inst)?.into();
@@ -207,10 +201,10 @@ impl Lowerer<'_> {
                 self.all_words(module.args(inst))
             }
             (_, Opcode::ConstantCompositeReplicateEXT, operands) => {
-                self.operation(Opcode::CompositeConstructReplicateEXT, ty, operands)
+                self.operation(Opcode::CompositeConstructReplicateEXT, value, operands)
             }
             (_, Opcode::SpecConstantOp, [Operand::Literal(opcode), operands @ ..]) => {
-                self.operation(Opcode(*opcode as u16), ty, operands)
+                self.operation(Opcode(*opcode as u16), value, operands)
             }
             _ => unsupported(format_args!("Op{opcode}")),
         }
@@ -230,7 +224,6 @@ impl Lowerer<'_> {
             InstKind::Spirv(Opcode::PtrAccessChain | Opcode::InBoundsPtrAccessChain) => {
                 return self.access(inst, result, true);
             }
-            InstKind::Spirv(Opcode::ImageTexelPointer) => return self.texel_pointer(inst, result),
             InstKind::Spirv(Opcode::CopyObject | Opcode::CopyLogical | Opcode::ExpectKHR) => {
                 return self.copy(result, arg(0));
             }
@@ -241,22 +234,22 @@ impl Lowerer<'_> {
                 return self.extended(inst);
             }
             InstKind::Load => self.load_from(arg(0))?,
-            InstKind::Builtin(builtin) => self.builtin(builtin, inst, ty)?,
+            InstKind::Builtin(builtin) => self.builtin(builtin, inst, result)?,
             InstKind::Spirv(Opcode::ArrayLength) => self.array_length(inst)?,
             InstKind::Spirv(Opcode::IsHelperInvocationEXT) => vec![self.is_helper()],
-            InstKind::Spirv(Opcode::FConvert)
-                if let Some(mode) =
-                    module.decoration_literal(result, Decoration::FPRoundingMode) =>
-            {
-                self.convert_rounding(arg(0), ty, mode)?
+            InstKind::Spirv(opcode) if Family::of(opcode) == Family::Atomic => {
+                self.atomic(opcode, inst)?
             }
-            InstKind::Spirv(opcode) if atomics::is_atomic(opcode) => self.atomic(opcode, inst)?,
-            InstKind::Spirv(opcode) if images::is_image_operation(opcode) => {
-                self.image_operation(opcode, inst)?
-            }
-            InstKind::Spirv(opcode) => self.operation(opcode, ty, module.operands(inst))?,
+            // Every texel is resident.
+            InstKind::Spirv(Opcode::ImageSparseTexelsResident) => vec![self.b.constant(!0)],
+            InstKind::Spirv(opcode) if let Some(op) = ImageOp::of(opcode) => match op.action {
+                ImageAction::TexelPointer => return self.texel_pointer(op, inst, result),
+                _ => self.image_operation(op, inst)?,
+            },
+            InstKind::Spirv(opcode) => self.operation(opcode, result, module.operands(inst))?,
             _ => return unsupported("this instruction"),
         };
+        self.note_origin(result, inst);
         self.define(result, words)
     }
 
@@ -274,7 +267,9 @@ impl Lowerer<'_> {
             }
             Opcode::DemoteToHelperInvocation => self.demote(),
             Opcode::AtomicStore => self.atomic(Opcode::AtomicStore, inst).map(drop),
-            Opcode::ImageWrite => self.image_operation(Opcode::ImageWrite, inst).map(drop),
+            opcode if let Some(op) = ImageOp::of(opcode) => {
+                self.image_operation(op, inst).map(drop)
+            }
             Opcode::ControlBarrier => self.barrier(arg(1), arg(2)),
             Opcode::MemoryBarrier => self.barrier(arg(0), arg(1)),
             // Only one fragment covers a pixel, so an interlock has nothing to order.
@@ -296,35 +291,24 @@ impl Lowerer<'_> {
     }
 
     /// An operation that touches no memory.
-    fn operation(&mut self, opcode: Opcode, ty: Type, operands: &[Operand]) -> Result<Vec<Word>> {
-        self.layouts.word_count(ty)?;
+    fn operation(
+        &mut self,
+        opcode: Opcode,
+        result: Value,
+        operands: &[Operand],
+    ) -> Result<Vec<Word>> {
+        self.layouts.word_count(self.module.type_of(result))?;
         for lower in [
             Self::composite,
             Self::arithmetic,
             Self::matrix,
             Self::subgroup,
         ] {
-            if let Some(words) = lower(self, opcode, ty, operands)? {
+            if let Some(words) = lower(self, opcode, result, operands)? {
                 return Ok(words);
             }
         }
         unsupported(format_args!("Op{opcode}"))
-    }
-
-    #[cold]
-    fn locate(&self, error: Error, inst: Inst) -> Error {
-        let module = self.module;
-        let function = module.function_of(inst).and_then(|it| module.name(it));
-        let source = module.location(inst).and_then(|it| module.source_line(it));
-        match (source, function, module.op(inst)) {
-            (Some(source), ..) => error.at(format_args!(
-                "at {}:{}",
-                module.text(source.file).escape_debug(),
-                source.line
-            )),
-            (_, Some(function), _) => error.at(format_args!("in function {function:?}")),
-            (.., Op::Ordinary(_) | Op::Terminator(_)) => error,
-        }
     }
 }
 

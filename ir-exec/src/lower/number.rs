@@ -9,6 +9,7 @@ use ir_core::{Scalar, ScalarKind, Type, Value};
 use smallvec::SmallVec;
 
 use super::Lowerer;
+use super::rounding::Rounding;
 use crate::alu::Alu;
 use crate::error::{Result, unsupported};
 use crate::graph::{Builder, Word};
@@ -18,6 +19,8 @@ pub(super) struct Num<'a> {
     b: &'a Builder,
     pub(super) low: Word,
     pub(super) high: Option<Word>,
+    /// How it rounds when it is the first operand, and when it is narrowed.
+    pub(super) rounding: Rounding,
 }
 
 /// The components of a scalar, a vector or a matrix.
@@ -25,7 +28,12 @@ pub(super) type Nums<'a> = SmallVec<[Num<'a>; 4]>;
 
 impl<'a> Num<'a> {
     pub(super) fn word(b: &'a Builder, low: Word) -> Self {
-        Self { b, low, high: None }
+        Self {
+            b,
+            low,
+            high: None,
+            rounding: Rounding::NEAREST,
+        }
     }
 
     pub(super) fn with(self, low: Word, high: Option<Word>) -> Self {
@@ -63,6 +71,9 @@ impl<'a> Num<'a> {
 
     /// The other operands have this one's width. A comparison gives one word.
     pub(super) fn apply(self, alu: Alu, others: &[Self]) -> Self {
+        if let Some(rounded) = self.apply_with_rounding(alu, others) {
+            return rounded;
+        }
         let all = [self].into_iter().chain(others.iter().copied());
         let half = |pick: fn(Self) -> Option<Word>| {
             all.clone().filter_map(pick).collect::<SmallVec<[_; 4]>>()
@@ -135,6 +146,11 @@ impl<'a> Num<'a> {
     /// From a number of any width to how a `scalar` is kept. An integer grows by zeros.
     pub(super) fn narrowed(self, scalar: Scalar) -> Self {
         match (scalar.kind, scalar.width) {
+            (ScalarKind::Float, width)
+                if self.rounding.is_directed() && u32::from(width) < self.bits() =>
+            {
+                self.narrowed_in_direction(scalar)
+            }
             (ScalarKind::Float, 16) => self.apply(Alu::ToHalf, &[]).resized(32, false),
             (ScalarKind::Float, width) => self.converted(width.into()),
             (_, width @ (8 | 16)) => self.resized(32, false).by(Alu::And, (1 << width) - 1),
@@ -150,9 +166,13 @@ impl<'a> Num<'a> {
         self.apply(Alu::And, &[self.sign_bit().not()])
     }
 
+    /// The zero that has this float's sign.
+    pub(super) fn signed_zero(self) -> Self {
+        self.apply(Alu::And, &[self.sign_bit()])
+    }
+
     pub(super) fn with_sign_of(self, other: Self) -> Self {
-        self.abs()
-            .apply(Alu::Or, &[other.apply(Alu::And, &[self.sign_bit()])])
+        self.abs().apply(Alu::Or, &[other.signed_zero()])
     }
 
     pub(super) fn less(self, other: Self) -> Self {
@@ -239,25 +259,27 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// The components of `words`, read as `kind` if they are integers.
+    /// The components of `words` as operands, read as `kind` if they are integers.
     pub(super) fn numbers(&self, words: &[Word], scalar: Scalar, kind: ScalarKind) -> Nums<'a> {
         let kind = if scalar.is_int() == (kind != ScalarKind::Float) {
             kind
         } else {
             scalar.kind
         };
-        let number = |words: &[Word]| {
-            Num {
-                b: self.b,
-                low: words[0],
-                high: words.get(1).copied(),
-            }
-            .widened(scalar, kind)
-        };
-        words
-            .chunks(1 + usize::from(scalar.width == 64))
-            .map(number)
+        self.components(words, scalar)
+            .map(|it| self.flushed(it, scalar).widened(scalar, kind))
             .collect()
+    }
+
+    /// The components of `words`, as they are kept.
+    pub(super) fn components(
+        &self,
+        words: &[Word],
+        scalar: Scalar,
+    ) -> impl Iterator<Item = Num<'a>> {
+        let b = self.b;
+        let parts = words.chunks(1 + usize::from(scalar.width == 64));
+        parts.map(move |it| Num::word(b, it[0]).with(it[0], it.get(1).copied()))
     }
 
     pub(super) fn read(&mut self, value: Value, kind: ScalarKind) -> Result<Nums<'a>> {
@@ -274,7 +296,7 @@ impl<'a> Lowerer<'a> {
         self.read(value, self.scalar(self.module.type_of(value))?.kind)
     }
 
-    /// The words of a value of type `ty` with these components.
+    /// The words of a result of type `ty` with these components.
     pub(super) fn pack(
         &self,
         ty: Type,
@@ -283,7 +305,7 @@ impl<'a> Lowerer<'a> {
         let scalar = self.scalar(ty)?;
         Ok(numbers
             .into_iter()
-            .flat_map(|it| it.narrowed(scalar).words())
+            .flat_map(|it| self.flushed(it.narrowed(scalar), scalar).words())
             .collect())
     }
 

@@ -2,22 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use ir_core::{
-    AnnotationKind, BuiltIn, Decoration, Scalar, ScalarKind, StorageClass, Type, TypeKind, Value,
-};
+use ir_core::conventions::{self, Attributes, FlattenError, flatten};
+use ir_core::{BuiltIn, ExecutionMode, Scalar, ScalarKind, StorageClass, Type, TypeKind, Value};
 
 use super::Lowerer;
 use super::number::Num;
 use crate::alu::Alu;
-use crate::batch::Stage;
+use crate::batch::{Quads, Stage};
 use crate::bindings::Slot;
 use crate::error::{Result, unsupported, within};
 use crate::graph::{Access, Input, Level, Measure, Op, Shape, Texel, Word};
 use crate::needs::{Kind, Need};
-use crate::{Plane, Port};
-
-/// More words than any device passes between stages.
-const MOST_WORDS: u32 = 4096;
+use crate::{Plane, Port, limits};
 
 /// Whether an invocation is a helper.
 #[derive(Clone, Copy)]
@@ -28,19 +24,9 @@ pub(super) enum Helper {
     Stored(u32),
 }
 
-/// Where a part of an input or output is.
-#[derive(Clone, Copy, Default)]
-struct Place {
-    builtin: Option<BuiltIn>,
-    location: u32,
-    component: u32,
-    is_blend_source: bool,
-    is_per_vertex: bool,
-}
-
 /// A scalar, a vector or a whole builtin.
 struct Piece {
-    place: Place,
+    place: Attributes,
     scalar: Scalar,
     words: u32,
 }
@@ -48,20 +34,16 @@ struct Piece {
 impl Piece {
     /// The port, layer and component of one of its words.
     fn slot(&self, word: u32) -> (Port, u32, usize) {
-        let Place {
-            builtin,
-            location,
-            component,
-            is_blend_source,
-            ..
-        } = self.place;
+        let Attributes { builtin, index, .. } = self.place;
+        let [location, component] =
+            [self.place.location, self.place.component].map(|it| it.unwrap_or(0));
         let (further, component) = (
             (component % 4 + word) / 4,
             ((component % 4 + word) % 4) as usize,
         );
         match builtin {
             Some(builtin) => (Port::BuiltIn(builtin), further, component),
-            None if is_blend_source => (Port::BlendSource(location), 0, component),
+            None if index > Some(0) => (Port::BlendSource(location), 0, component),
             None => (
                 Port::Location(location.saturating_add(further)),
                 0,
@@ -166,79 +148,40 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn decorated(
-        &self,
-        mut place: Place,
-        annotations: &[ir_core::Annotation],
-        member: Option<u32>,
-    ) -> Place {
-        for annotation in annotations.iter().filter(|it| it.member() == member) {
-            let number = annotation
-                .operands(self.module)
-                .first()
-                .and_then(|it| it.literal())
-                .unwrap_or(0);
-            match annotation.kind() {
-                AnnotationKind::Decoration(Decoration::BuiltIn) => {
-                    place.builtin = Some(BuiltIn(number))
-                }
-                AnnotationKind::Decoration(Decoration::Location) => place.location = number,
-                AnnotationKind::Decoration(Decoration::Component) => place.component = number,
-                AnnotationKind::Decoration(Decoration::Index) => place.is_blend_source = number > 0,
-                AnnotationKind::Decoration(
-                    Decoration::PerVertexKHR | Decoration::ExplicitInterpAMD,
-                ) => place.is_per_vertex = true,
-                _ => {}
-            }
-        }
-        place
-    }
-
     fn pieces(&mut self, variable: Value, ty: Type) -> Result<Vec<Piece>> {
+        let (words, mut found) = (self.layouts.word_count(ty)?, Vec::new());
         within(
-            self.layouts.word_count(ty)?.into(),
-            MOST_WORDS,
+            words.into(),
+            limits::PORT_WORDS,
             "words in an input or output",
         )?;
-        let mut pieces = Vec::new();
-        self.collect(
-            ty,
-            self.decorated(Place::default(), self.module.annotations(variable), None),
-            &mut pieces,
-        )?;
-        Ok(pieces)
-    }
-
-    /// Gives the location after those that the type takes.
-    fn collect(&mut self, ty: Type, mut place: Place, pieces: &mut Vec<Piece>) -> Result<u32> {
-        let (module, words) = (self.module, self.layouts.word_count(ty)?);
-        let mut inner = std::iter::successors(Some(ty), |&it| module.part_type(it, 0));
-        match inner.find_map(|it| module.numeric(it)) {
-            _ if words == 0 => {}
-            _ if place.is_per_vertex => return unsupported("per-vertex fragment inputs"),
-            Some(numeric) if place.builtin.is_some() || module.numeric(ty).is_some() => {
-                pieces.push(Piece {
-                    place,
-                    scalar: numeric.scalar,
-                    words,
-                });
-                place.location = place.location.saturating_add(words.div_ceil(4));
-            }
-            _ if let Some(count) = module.part_count(ty) => {
-                for index in 0..count as u32 {
-                    let is_member = module.type_kind(ty) == TypeKind::Struct;
-                    let own = if is_member {
-                        self.decorated(place, module.annotations(ty), Some(index))
-                    } else {
-                        place
-                    };
-                    place.location =
-                        self.collect(module.part_type(ty, index).unwrap_or(ty), own, pieces)?;
-                }
-            }
-            _ => return unsupported("an input or output that is not a number"),
+        if words == 0 {
+            return Ok(Vec::new());
         }
-        Ok(place.location)
+        match flatten(self.module, variable, limits::PORT_WORDS as usize, |it| {
+            found.push(it)
+        }) {
+            Ok(()) => {}
+            Err(FlattenError::NotANumber) => {
+                return unsupported("an input or output that is not a number");
+            }
+            Err(FlattenError::TooMany) => {
+                within(u64::MAX, limits::PORT_WORDS, "parts in an input or output")?
+            }
+        }
+        let piece = |it: conventions::Piece| match it.attributes {
+            Attributes {
+                builtin: None,
+                location: None,
+                ..
+            } => unsupported("an input or output with no location"),
+            place => Ok(Piece {
+                place,
+                scalar: self.scalar(it.ty)?,
+                words: self.layouts.word_count(it.ty)?,
+            }),
+        };
+        found.into_iter().map(piece).collect()
     }
 
     pub(super) fn read_input(&mut self, variable: Value, ty: Type) -> Result<Vec<Word>> {
@@ -289,9 +232,26 @@ impl<'a> Lowerer<'a> {
             });
         }
         if piece.place.builtin == Some(BuiltIn::FragCoord) {
-            words.splice(..2.min(words.len()), self.pixel_centre().map(|it| it.low));
+            words.splice(..2.min(words.len()), self.frag_coord().map(|it| it.low));
         }
         words
+    }
+
+    /// The first two components of `FragCoord`.
+    fn frag_coord(&self) -> [Num<'a>; 2] {
+        let (module, [x, mut y]) = (self.module, self.pixel_centre());
+        let has_mode = |mode| {
+            module
+                .execution_mode(module.entry_points()[0].function, mode)
+                .is_some()
+        };
+        if has_mode(ExecutionMode::OriginLowerLeft) {
+            y = Num::word(self.b, self.extent(1)).apply(Alu::UToF, &[]) - y;
+        }
+        if has_mode(ExecutionMode::PixelCenterInteger) {
+            return [x - 0.5, y - 0.5];
+        }
+        [x, y]
     }
 
     fn pixel_centre(&self) -> [Num<'a>; 2] {
@@ -364,12 +324,26 @@ impl<'a> Lowerer<'a> {
             (BuiltIn::SubgroupLocalInvocationId, _) => Some(vec![self.lane_in(subgroup_size)]),
             (BuiltIn::DeviceIndex, Stage::Compute { .. }) => Some(vec![self.zero()]),
             _ if let Some(mask) = self.lane_mask(builtin) => Some(mask.to_vec()),
-            (_, Stage::Compute { size, stride }) => self.compute_builtin(builtin, size, stride),
+            (
+                _,
+                Stage::Compute {
+                    size,
+                    stride,
+                    quads,
+                },
+            ) => self.compute_builtin(builtin, size, stride, quads),
             _ => None,
         }
     }
 
-    fn compute_builtin(&self, builtin: BuiltIn, size: [u32; 3], stride: u32) -> Option<Vec<Word>> {
+    fn compute_builtin(
+        &self,
+        builtin: BuiltIn,
+        size: [u32; 3],
+        stride: u32,
+        quads: Option<Quads>,
+    ) -> Option<Vec<Word>> {
+        let is_in_order = quads != Some(Quads::Square);
         let (b, subgroup_size) = (self.b, self.batch.subgroup_size);
         let step = |run: u32, step| {
             if run.is_multiple_of(8) {
@@ -378,12 +352,23 @@ impl<'a> Lowerer<'a> {
                 Shape::Varying
             }
         };
-        let index = || b.input(Input::LocalIndex, Level::SETUP, step(stride, 1), stride - 1);
+        let lane = || {
+            b.input(
+                Input::LaneInGroup,
+                Level::SETUP,
+                step(stride, 1),
+                stride - 1,
+            )
+        };
         let local = |axis: u8| {
             b.input(
                 Input::Local(axis),
                 Level::SETUP,
-                step(size[0], u32::from(axis == 0)),
+                if is_in_order {
+                    step(size[0], u32::from(axis == 0))
+                } else {
+                    Shape::Varying
+                },
                 size[usize::from(axis)] - 1,
             )
         };
@@ -398,7 +383,16 @@ impl<'a> Lowerer<'a> {
         let side = |axis: u8| b.constant(size[usize::from(axis)]);
         let each = |word: &dyn Fn(u8) -> Word| (0..3).map(word).collect();
         Some(match builtin {
-            BuiltIn::LocalInvocationIndex => vec![index()],
+            BuiltIn::LocalInvocationIndex if is_in_order => vec![lane()],
+            BuiltIn::LocalInvocationIndex => {
+                let further = |index, axis| {
+                    b.alu(
+                        Alu::IAdd,
+                        &[b.alu(Alu::IMul, &[index, side(axis)]), local(axis)],
+                    )
+                };
+                vec![[1, 0].into_iter().fold(local(2), further)]
+            }
             BuiltIn::LocalInvocationId => each(&local),
             BuiltIn::WorkgroupId => each(&group),
             BuiltIn::GlobalInvocationId => each(&|axis| {
@@ -410,7 +404,7 @@ impl<'a> Lowerer<'a> {
             BuiltIn::NumWorkgroups => each(&|axis| self.extent(axis)),
             BuiltIn::WorkgroupSize => each(&side),
             BuiltIn::NumSubgroups => vec![b.constant(stride.div_ceil(subgroup_size))],
-            BuiltIn::SubgroupId => vec![b.alu(Alu::UDiv, &[index(), b.constant(subgroup_size)])],
+            BuiltIn::SubgroupId => vec![b.alu(Alu::UDiv, &[lane(), b.constant(subgroup_size)])],
             _ => return None,
         })
     }

@@ -1,7 +1,7 @@
 //! The steps of sampling that come before any texel is read: projection, the face of a cube, the
 //! layer and the level of detail.
 
-use ir_core::Opcode;
+use ir_core::conventions::ImageAction;
 
 use super::Lowerer;
 use super::images::Request;
@@ -65,9 +65,7 @@ impl<'a> Lowerer<'a> {
         } else {
             request.kind.dimensions()
         };
-        if (Opcode::ImageSampleProjImplicitLod..=Opcode::ImageSampleProjDrefExplicitLod)
-            .contains(&request.opcode)
-        {
+        if request.op.projects {
             let divisor = request.coordinate[count];
             request
                 .coordinate
@@ -77,17 +75,14 @@ impl<'a> Lowerer<'a> {
         }
         let given = &request.coordinate[..count];
         let face = request.kind.is_cube().then(|| Face::of(given));
-        let is_gather = matches!(
-            request.opcode,
-            Opcode::ImageGather | Opcode::ImageDrefGather
-        );
+        let is_gather = request.op.action == ImageAction::Gather;
         let level = match (is_gather, request.level.or(request.bias)) {
             (true, Some(_)) => return unsupported("a gather from a chosen level of detail"),
             (true, None) => zero,
             (false, _) => {
                 let biased = self.level_of_detail(&request, given, face.as_ref())?;
                 let level = self.clamped(&request, biased);
-                if request.opcode == Opcode::ImageQueryLod {
+                if request.op.action == ImageAction::Lod {
                     return Ok(vec![self.level_read(&request, level).low, biased.low]);
                 }
                 level.low
@@ -112,7 +107,7 @@ impl<'a> Lowerer<'a> {
             place = [(s / out * 0.5 + 0.5).low, (t / out * 0.5 + 0.5).low, zero];
             layer = layer.apply(Alu::IAdd, &[face.number()]);
         }
-        let (compares, third) = (request.compares(), request.third.first());
+        let (compares, third) = (request.op.compares, request.third.first());
         let gathers = match third.filter(|_| !compares).map(|it| it.known()) {
             Some(None) => return unsupported("a gather of a component that is not a constant"),
             component => is_gather.then_some(component.flatten().unwrap_or(0) as u8),

@@ -1,7 +1,8 @@
 //! Operations across the lanes of a subgroup or a quad.
 
 use ir_core::ScalarKind::{Float, Sint, Uint};
-use ir_core::{BuiltIn, GroupOperation, Opcode, Operand, ScalarKind, Scope, Type, Value};
+use ir_core::conventions::Family;
+use ir_core::{BuiltIn, GroupOperation, Opcode, Operand, ScalarKind, Scope, Value};
 
 use super::Lowerer;
 use super::arithmetic::low_bits;
@@ -108,18 +109,22 @@ impl<'a> Lowerer<'a> {
     pub(super) fn subgroup(
         &mut self,
         opcode: Opcode,
-        ty: Type,
+        result: Value,
         operands: &[Operand],
     ) -> Result<Option<Vec<Word>>> {
         use Opcode as O;
+        let ty = self.module.type_of(result);
         let (module, b, mut size) = (self.module, self.b, self.batch.subgroup_size);
+        let family = Family::of(opcode);
+        if !family.sees_subgroups() {
+            return Ok(None);
+        }
         // The validator lets an extension's instruction take these, but none of ours does.
         if (operands.iter()).any(|it| matches!(it, Operand::Type(_) | Operand::Function(_))) {
             return Ok(None);
         }
         let mut args = Vec::from_iter(operands.iter().filter_map(|it| it.value()));
-        if ((O::GroupNonUniformElect..=O::GroupNonUniformQuadSwap).contains(&opcode)
-            || opcode == O::GroupNonUniformRotateKHR)
+        if matches!(family, Family::Subgroup | Family::BallotQuery)
             && module.constant_bits(args.remove(0)) != Some(Scope::Subgroup.0.into())
         {
             return unsupported("group operations outside a subgroup");
@@ -180,9 +185,7 @@ impl<'a> Lowerer<'a> {
             O::GroupNonUniformAllEqual | O::SubgroupAllEqualKHR => {
                 return self.all_equal(args[0], size).map(|it| Some(vec![it]));
             }
-            _ if (O::GroupNonUniformInverseBallot..=O::GroupNonUniformBallotFindMSB)
-                .contains(&opcode) =>
-            {
+            _ if family == Family::BallotQuery => {
                 let answer = self.ask_ballot(opcode, &args, span, lane)?;
                 return self.pack(ty, [answer]).map(Some);
             }
@@ -274,8 +277,15 @@ impl<'a> Lowerer<'a> {
         is_vertical: bool,
         is_fine: bool,
     ) -> Result<Num<'a>> {
-        if self.batch.stage != Stage::Fragment || value.high.is_some() {
-            return unsupported("derivatives outside a fragment shader, or of doubles");
+        match self.batch.stage {
+            _ if value.high.is_some() => return unsupported("derivatives of doubles"),
+            Stage::Fragment | Stage::Compute { quads: Some(_), .. } => {}
+            Stage::Vertex => return unsupported("derivatives in a vertex shader"),
+            Stage::Compute { quads: None, .. } => {
+                return unsupported(
+                    "derivatives in a compute shader with neither DerivativeGroupQuadsKHR nor DerivativeGroupLinearKHR",
+                );
+            }
         }
         Ok(value.with(
             self.across(
@@ -292,11 +302,14 @@ impl<'a> Lowerer<'a> {
 
     /// The opcodes that leave it open are fine.
     pub(super) fn derivatives(&mut self, opcode: Opcode, value: Value) -> Result<Nums<'a>> {
-        let (is_fine, values) = (opcode < Opcode::DPdxCoarse, self.plain(value)?);
-        let each = |value| match (opcode.0 - Opcode::DPdx.0) % 3 {
-            2 => Ok(self.derivative(value, false, is_fine)?.abs()
-                + self.derivative(value, true, is_fine)?.abs()),
-            axis => self.derivative(value, axis == 1, is_fine),
+        use Opcode as O;
+        let is_fine = !matches!(opcode, O::DPdxCoarse | O::DPdyCoarse | O::FwidthCoarse);
+        let values = self.plain(value)?;
+        let along = |value, is_vertical| self.derivative(value, is_vertical, is_fine);
+        let each = |value| match opcode {
+            O::DPdx | O::DPdxFine | O::DPdxCoarse => along(value, false),
+            O::DPdy | O::DPdyFine | O::DPdyCoarse => along(value, true),
+            _ => Ok(along(value, false)?.abs() + along(value, true)?.abs()),
         };
         values.into_iter().map(each).collect()
     }

@@ -3,9 +3,12 @@
 //! An invocation's own variables are interleaved: the same word of all lanes lies side by side, so
 //! that a uniform index makes a contiguous access.
 
+use ir_core::conventions::{
+    Descriptor, MemoryKind, Roots, Touch, descriptor_of, image_of, touch, without_arrays,
+};
 use ir_core::{
-    BuiltIn, Decoration, ExecutionMode, Function, IdMap, Inst, InstKind, Module, Op, Opcode,
-    ScalarKind, StorageClass, Type, TypeKind, Value,
+    BuiltIn, Decoration, IdMap, Inst, InstKind, Module, ScalarKind, StorageClass, Type, TypeKind,
+    Value,
 };
 
 use super::Lowerer;
@@ -48,73 +51,35 @@ pub(super) struct Variables {
     helper_variable: IdMap<Value, bool>,
 }
 
-pub(super) fn compute_stage(module: &Module, entry: Function, subgroup_size: u32) -> Result<Stage> {
-    let is_size = |&it: &Value| {
-        module.is_global(it)
-            && module.decoration_literal(it, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.0)
-    };
-    let constant = module
-        .all_values()
-        .filter(is_size)
-        .find(|&it| module.constant(it).is_some());
-    let parts = constant
-        .and_then(|it| Some(module.def_op(it)?.1))
-        .or(module.execution_mode(entry, ExecutionMode::LocalSize));
-    let side = |axis: usize| {
-        parts?.get(axis).and_then(|it| {
-            it.literal()
-                .or_else(|| Some(module.constant_bits(it.value()?)? as u32))
-        })
-    };
-    let (Some(x @ 1..), Some(y @ 1..), Some(z @ 1..)) = (side(0), side(1), side(2)) else {
-        return unsupported("a compute shader with no workgroup size");
-    };
-    within(
-        (u64::from(x) * u64::from(y)).saturating_mul(z.into()),
-        limits::WORKGROUP_INVOCATIONS,
-        "invocations in a workgroup",
-    )?;
-    let sees_subgroups = module.capabilities().iter().any(|it| {
-        it.name().is_some_and(|it| {
-            it.to_ascii_lowercase().contains("group") && !it.starts_with("Workgroup")
-        })
-    });
-    Ok(Stage::Compute {
-        size: [x, y, z],
-        stride: (x * y * z).next_multiple_of(if sees_subgroups { subgroup_size } else { 1 }),
-    })
-}
-
 /// For each variable that only holds one constant and is only read: that constant.
 fn constant_variables(
     module: &Module,
     code: &[Inst],
     variables: &[Value],
 ) -> IdMap<Value, Option<Value>> {
-    let (mut roots, mut held) = (
-        IdMap::<Value, Option<Value>>::new(),
-        IdMap::<Value, Option<Value>>::new(),
-    );
+    let (mut roots, mut held) = (Roots::default(), IdMap::<Value, Option<Value>>::new());
     let mut varies = IdMap::<Value, bool>::new();
     for &variable in variables {
-        roots[variable] = Some(variable);
         held[variable] = module
             .def_inst(variable)
             .and_then(|it| module.args(it).next());
     }
-    for &inst in code.iter().filter(|&&it| !module.is_debug_info(it)) {
-        for (at, arg) in module.args(inst).enumerate() {
-            let Some(root) = roots[arg] else { continue };
-            match (module.op(inst), module.result(inst)) {
-                (Op::Ordinary(InstKind::Load), _) => {}
-                (Op::Ordinary(InstKind::Access { .. }), Some(result)) => roots[result] = Some(root),
+    let is_pointer = |it| {
+        module
+            .try_type_of(it)
+            .is_some_and(|it| module.pointee(it).is_some())
+    };
+    for &inst in code {
+        for (at, arg) in module.args(inst).enumerate().filter(|it| is_pointer(it.1)) {
+            let root = roots.of(module, arg);
+            varies[root] |= match touch(module, inst, at) {
+                Touch::None | Touch::Read => false,
                 // With an initializer, a load before the store could tell the two apart.
-                (Op::Ordinary(InstKind::Store), _) if at == 0 && arg == root => {
-                    varies[root] |=
-                        *held[root].get_or_insert(module.arg(inst, 1)) != module.arg(inst, 1);
+                Touch::Write if arg == root && module.op(inst) == InstKind::Store.into() => {
+                    *held[root].get_or_insert(module.arg(inst, 1)) != module.arg(inst, 1)
                 }
-                _ => varies[root] = true,
-            }
+                Touch::Write | Touch::ReadWrite | Touch::Escape => true,
+            };
         }
     }
     for &variable in variables {
@@ -134,19 +99,12 @@ impl Variables {
     pub(super) fn plan(
         module: &Module,
         layouts: &mut Layouts<'_>,
-        entry: Function,
+        code: &[Inst],
         stage: Stage,
         subgroup_size: u32,
     ) -> Result<(Self, Batch)> {
-        let functions = module.functions_reached_from(entry);
-        let code = Vec::from_iter(
-            functions
-                .iter()
-                .filter_map(|it| it.body(module))
-                .flat_map(|it| module.walk(it)),
-        );
         let mut is_used = IdMap::<Value, bool>::new();
-        for &inst in code.iter().filter(|&&it| !module.is_debug_info(it)) {
+        for &inst in code {
             module.args(inst).for_each(|it| is_used[it] = true);
         }
         let class = |it| module.storage_class(module.type_of(it));
@@ -163,7 +121,7 @@ impl Variables {
             .filter(|&&it| module.op(it) == InstKind::Var.into())
             .filter_map(|&it| module.result(it));
         let all = Vec::from_iter(plan.globals.iter().copied().chain(locals));
-        let constants = constant_variables(module, &code, &all);
+        let constants = constant_variables(module, code, &all);
 
         let (mut private_words, mut workgroup_bytes) = (0_u64, 0);
         if code
@@ -177,20 +135,13 @@ impl Variables {
                 return unsupported("untyped pointers");
             };
             let words = u64::from(layouts.word_count(ty)?);
-            plan.homes[variable] = match (class(variable), constants[variable]) {
-                (Some(StorageClass::Function | StorageClass::Private), Some(constant)) => {
-                    Some(Home::Table(constant))
-                }
-                (
-                    Some(StorageClass::Function | StorageClass::Private | StorageClass::Output),
-                    _,
-                ) => {
+            plan.homes[variable] = match (MemoryKind::of(module, variable), constants[variable]) {
+                (MemoryKind::Private, Some(constant)) => Some(Home::Table(constant)),
+                (MemoryKind::Private | MemoryKind::Output, _) => {
                     private_words += words;
                     Some(Home::Private((private_words - words) as u32))
                 }
-                (Some(StorageClass::Workgroup), _)
-                    if module.decoration(ty, Decoration::Block).is_some() =>
-                {
+                (MemoryKind::WorkgroupBlock, _) => {
                     plan.has_workgroup_blocks = true;
                     workgroup_bytes = layouts
                         .explicit_size(ty)?
@@ -198,7 +149,7 @@ impl Variables {
                         .max(workgroup_bytes);
                     Some(Home::Workgroup(0))
                 }
-                (Some(StorageClass::Workgroup), _) => {
+                (MemoryKind::Workgroup, _) => {
                     workgroup_bytes += 4 * words;
                     Some(Home::Workgroup((workgroup_bytes - 4 * words) as u32))
                 }
@@ -299,11 +250,8 @@ impl Lowerer<'_> {
 
     pub(super) fn declare_globals(&mut self) -> Result<()> {
         for variable in self.variables.globals.clone() {
-            let name = self.module.name(variable).filter(|it| !it.is_empty());
-            self.declare_global(variable).map_err(|error| match name {
-                Some(name) => error.at(format_args!("{name:?}")),
-                None => error,
-            })?;
+            self.declare_global(variable)
+                .map_err(|error| error.at_site(self.module, variable))?;
         }
         Ok(())
     }
@@ -333,7 +281,7 @@ impl Lowerer<'_> {
                 | StorageClass::StorageBuffer
                 | StorageClass::UniformConstant,
                 _,
-            ) => self.resource(variable, class, pointee)?,
+            ) => self.resource(variable, pointee)?,
             _ => return unsupported(format_args!("the {class} storage class")),
         };
         self.set_pointer(variable, pointer);
@@ -419,14 +367,9 @@ impl Lowerer<'_> {
         )
     }
 
-    fn resource(&mut self, variable: Value, class: StorageClass, ty: Type) -> Result<Pointer> {
+    fn resource(&mut self, variable: Value, ty: Type) -> Result<Pointer> {
         let module = self.module;
-        let mut inner = ty;
-        while let TypeKind::Array { element, .. } | TypeKind::RuntimeArray { element } =
-            module.type_kind(inner)
-        {
-            inner = element;
-        }
+        let (inner, memory) = (without_arrays(module, ty), MemoryKind::of(module, variable));
         let image = |ty, has_sampler| {
             let ty = module.image_type(ty)?;
             let texel = module.numeric(ty.texel)?.scalar;
@@ -439,7 +382,7 @@ impl Lowerer<'_> {
             })
         };
         let kind = match module.type_kind(inner) {
-            TypeKind::Struct => (class != StorageClass::UniformConstant).then_some(Kind::Buffer),
+            TypeKind::Struct => (memory != MemoryKind::Handle).then_some(Kind::Buffer),
             TypeKind::Sampler => Some(Kind::Sampler),
             TypeKind::Image => image(inner, false),
             // A texel buffer is never sampled, whatever its type says.
@@ -451,13 +394,10 @@ impl Lowerer<'_> {
             ),
             _ => None,
         };
-        let number = |which| module.decoration_literal(variable, which);
-        let slot = match (class, number(Decoration::Binding)) {
-            (StorageClass::PushConstant, _) => Some(Slot::PushConstants),
-            (_, binding) => binding.map(|binding| Slot::Descriptor {
-                set: number(Decoration::DescriptorSet).unwrap_or(0),
-                binding,
-            }),
+        let slot = match memory {
+            MemoryKind::PushConstants => Some(Slot::PushConstants),
+            _ => descriptor_of(module, variable)
+                .map(|Descriptor { set, binding }| Slot::Descriptor { set, binding }),
         };
         let (Some(slot), Some(kind)) = (slot, kind) else {
             return unsupported("a resource of this type, or with no binding");
@@ -467,8 +407,10 @@ impl Lowerer<'_> {
             .flatten()
             .find(|it| !it.is_empty());
         let (need, region) = self.need(Need::new(slot, name.map(Into::into), kind));
-        let is_constant = class != StorageClass::StorageBuffer
-            && module.decoration(inner, Decoration::BufferBlock).is_none();
+        let may_change = [Decoration::Aliased, Decoration::Volatile]
+            .into_iter()
+            .any(|it| module.decoration(variable, it).is_some());
+        let is_constant = memory.is_read_only() && !may_change;
         let target = Target {
             spacing: EXPLICIT,
             kind: Memory::Descriptors { is_constant },
@@ -479,22 +421,16 @@ impl Lowerer<'_> {
         Ok(pointer)
     }
 
-    /// The need of the variable that an image was loaded from.
-    pub(super) fn origin(&self, mut image: Value) -> Option<u32> {
+    /// The need of the variable that an image was loaded from, or that a pointer leads to.
+    pub(super) fn origin(&self, value: Value) -> Option<u32> {
+        self.variables.origins[value].or_else(|| self.pointers[value].as_ref()?.target.need)
+    }
+
+    /// Passes an origin on to the result of an instruction, if that holds images.
+    pub(super) fn note_origin(&mut self, result: Value, inst: Inst) {
         let module = self.module;
-        loop {
-            if let Some(need) =
-                self.variables.origins[image].or_else(|| self.pointers[image].as_ref()?.target.need)
-            {
-                return Some(need);
-            }
-            let inst = module.def_inst(image)?;
-            image = module.args(inst).next().filter(|_| {
-                matches!(
-                    module.op(inst).opcode(),
-                    Some(Opcode::Load | Opcode::CopyObject | Opcode::CompositeExtract)
-                )
-            })?;
+        if image_of(module, without_arrays(module, module.type_of(result))).is_some() {
+            self.variables.origins[result] = module.args(inst).find_map(|it| self.origin(it));
         }
     }
 }

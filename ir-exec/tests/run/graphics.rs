@@ -1,7 +1,7 @@
-use ir_core::{BuiltIn, Module};
+use ir_core::{BuiltIn, ExecutionMode, Module};
 use ir_exec::{
     AddressMode, Bindings, CompileOptions, ErrorKind, Filter, Format, Image, ImageKind,
-    ImageLayout, Plane, Port, Program, Sampler,
+    ImageLayout, Plane, Port, Program, Resource, Sampler,
 };
 
 use crate::{module, programs};
@@ -173,5 +173,88 @@ fn a_vertex_shader_gives_positions_and_varyings() {
         let positions = Vec::from_iter(positions.texels());
         assert_eq!(positions, [[2.0, 4.0, 0.0, 2.0], [6.0, 8.0, 0.0, 2.0]]);
         assert!(numbers.texels().map(|it| it[0]).eq([0.0, -1.0]));
+    }
+}
+
+#[test]
+fn frag_coord_follows_the_origin_and_the_centre() {
+    let body = "%row:f32 = spirv.composite_extract %position, 1
+                %tens:f32 = spirv.f_mul %row, 10.0f
+                %y:f32 = spirv.f_add %tens, %x";
+    for (mode, right) in [
+        (ExecutionMode::OriginLowerLeft, [15.5, 5.5]),
+        (ExecutionMode::PixelCenterInteger, [0.0, 10.0]),
+    ] {
+        let mut module = fragment("", body);
+        module.set_execution_mode(module.entry_points()[0].function, mode, &[]);
+        for program in programs(&module, &CompileOptions::default()) {
+            let layout = ImageLayout::new(ImageKind::D2, Format::R32_FLOAT, [1, 2, 1]);
+            let mut column = Image::new(layout).unwrap();
+            program
+                .draw(
+                    [1, 2],
+                    &Bindings::new().output(Port::Location(0), &mut column),
+                )
+                .unwrap();
+            assert_eq!(
+                Vec::from_iter(column.texels().map(|it| it[0])),
+                right,
+                "{mode}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_texel_of_a_sparse_image_is_resident() {
+    let module = fragment(
+        "!Sparse = struct { code: u32, texel: vec4<f32> }
+         %texture:ptr<UniformConstant, image<f32, 2D, 0, 0, 0, 1, Unknown>> = var @DescriptorSet(0) @Binding(0)",
+        "%image:image<f32, 2D, 0, 0, 0, 1, Unknown> = load %texture
+         %both:!Sparse = spirv.image_sparse_fetch %image, null<vec2<i32>>
+         %code:u32 = spirv.composite_extract %both, 0
+         %is_resident:bool = spirv.image_sparse_texels_resident %code
+         %texel:f32 = spirv.composite_extract %both, 1, 0
+         %y:f32 = spirv.select %is_resident, %texel, 0.0f",
+    );
+    let image = two_texels(ImageKind::D2, Format::R32_FLOAT);
+    for program in programs(&module, &CompileOptions::default()) {
+        assert_eq!(
+            draw_row(
+                &program,
+                1,
+                &Bindings::new().bind(0, 0, Resource::image(&image))
+            ),
+            [4.0]
+        );
+    }
+}
+
+#[test]
+fn a_write_extends_as_told_and_needs_a_writable_image_through_a_call() {
+    let ty = "image<u16, 2D, 0, 0, 0, 2, R32i>";
+    for (operand, right) in [("SignExtend", -1.0), ("ZeroExtend", 65_535.0)] {
+        let module = module(&format!(
+            "%target:ptr<UniformConstant, {ty}> = var @DescriptorSet(0) @Binding(0)
+             %write = func(%image:{ty}):void {{ $B2: {{
+               spirv.image_write %image, null<vec2<i32>>, 65535u16, {operand}
+             }} }}
+             %main = @compute @workgroup_size(1u, 1u, 1u) func():void {{ $B1: {{
+               %loaded:{ty} = load %target
+               %done:void = call %write, %loaded
+             }} }}"
+        ));
+        for program in programs(&module, &CompileOptions::default()) {
+            let mut image = two_texels(ImageKind::D2, Format::R32_SINT);
+            let run = |resource: Resource<'_>| {
+                program.dispatch([1, 1, 1], &Bindings::new().bind(0, 0, resource))
+            };
+            assert_eq!(
+                run(Resource::image(&image)).unwrap_err().kind(),
+                ErrorKind::Binding
+            );
+            run(Resource::storage_image(&mut image)).unwrap();
+            assert_eq!(image.texels().next().unwrap()[0], right);
+        }
     }
 }

@@ -1,8 +1,11 @@
 //! Small shaders whose right results are worked out here. `cargo xtask amber` and `pictures` cover
 //! the instruction set.
 
+mod admission;
 mod compute;
+mod floats;
 mod graphics;
+mod quads;
 mod safety;
 
 use ir_core::Module;

@@ -26,6 +26,51 @@ fn out_of_bounds_reads_give_zero_and_writes_are_dropped() {
 }
 
 #[test]
+fn only_a_buffers_last_array_runs_on_to_the_buffers_end() {
+    let module = kernel(
+        1,
+        "!pair = array<u32, 2u> @ArrayStride(4)
+         !Pairs = struct @Block { first: !pair @Offset(4), last: !pair @Offset(12) }
+         %pairs:ptr<StorageBuffer, !Pairs> = var @DescriptorSet(0) @Binding(0)",
+        "%in_first:ptr<StorageBuffer, u32> = access %pairs, 0u, %x
+         store %in_first, 8u
+         %in_last:ptr<StorageBuffer, u32> = access %pairs, 1u, %x
+         store %in_last, 9u",
+    );
+    for program in programs(&module, &CompileOptions::default()) {
+        for (index, right) in [(2, [2, 0, 0, 0, 0, 9, 0]), (3, [3, 0, 0, 0, 0, 0, 0])] {
+            let mut memory: [u32; 7] = [index, 0, 0, 0, 0, 0, 0];
+            program
+                .dispatch([1, 1, 1], &Bindings::new().buffer(0, 0, &mut memory[..6]))
+                .unwrap();
+            assert_eq!(memory, right);
+        }
+    }
+}
+
+#[test]
+fn a_wide_step_of_a_pointer_does_not_wrap_around() {
+    let module = kernel(
+        1,
+        "!stepping = ptr<StorageBuffer, u32> @ArrayStride(4)",
+        "%start:!stepping = access %data, 0u, 0u
+         %wide:i64 = spirv.s_convert %x
+         %far:i64 = spirv.add %wide, 4294967296i64
+         %near:!stepping = spirv.ptr_access_chain %start, %wide
+         %beyond:!stepping = spirv.ptr_access_chain %start, %far
+         store %near, 8u
+         store %beyond, 9u",
+    );
+    for program in programs(&module, &CompileOptions::default()) {
+        let mut data = [1_u32, 0];
+        program
+            .dispatch([1, 1, 1], &Bindings::new().buffer(0, 0, &mut data))
+            .unwrap();
+        assert_eq!(data, [1, 8]);
+    }
+}
+
+#[test]
 fn division_never_traps() {
     let module = kernel(
         2,
