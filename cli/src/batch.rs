@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 use crate::failure::{Failure, Remarks, Result, tell};
 use crate::format::Format;
+use crate::output::is_leftover;
 
 /// One shader of a batch.
 pub(crate) struct Input {
@@ -105,6 +106,7 @@ fn search(folder: &Path, skipped: Option<&Path>) -> Vec<Result<Input>> {
     let mut found = Vec::new();
     for entry in walk.into_iter().filter_entry(|entry| !is_skipped(entry)) {
         match entry {
+            Ok(entry) if is_leftover(entry.file_name()) => {}
             Ok(entry) if entry.file_type().is_file() && is_shader(entry.path()) => {
                 let relative = entry.path().strip_prefix(folder).unwrap_or(entry.path());
                 found.push(Ok(Input {

@@ -83,7 +83,7 @@ fn convert_one(args: &Args, input: &Path) -> Result<()> {
         let message = format!("{} is a folder; use `--out-dir` for one", target.display());
         return Err(Failure::wrong_call(message));
     }
-    let to_stdout = is_standard_stream(target);
+    let to_stdout = output::is_stdout(target);
     let format = args
         .to
         .or(Format::of_path(target))

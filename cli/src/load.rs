@@ -1,14 +1,24 @@
 //! From a path to a validated module, for every subcommand.
 
-use std::io::{self, Read};
 use std::path::Path;
 
-use ir_core::Module;
+use ir_core::{Module, limits};
 use spirv_syntax::{AssembleOptions, SourceMap, Version};
 
 use crate::failure::{Failure, Result};
 use crate::format::Format;
+use crate::input::{self, Limit};
 use crate::recognize;
+
+/// The longest file in any format. The readers have their own limits too.
+const SHADER: Limit = Limit {
+    bytes: if limits::TEXT_BYTES > 4 * limits::MODULE_WORDS {
+        limits::TEXT_BYTES
+    } else {
+        4 * limits::MODULE_WORDS
+    },
+    of: "a shader",
+};
 
 /// The flags that say how to read input.
 #[derive(clap::Args)]
@@ -25,9 +35,16 @@ pub(crate) fn is_standard_stream(path: &Path) -> bool {
 
 /// Reads a shader in any input format, and validates it.
 pub(crate) fn load(path: &Path, args: &LoadArgs) -> Result<Module> {
-    let bytes = read(path).map_err(|error| Failure::in_file(path, error))?;
+    let bytes = if is_standard_stream(path) {
+        input::read_stdin(SHADER)?
+    } else {
+        input::read_file(path, SHADER)?
+    };
     let module = if spirv_syntax::binary::has_magic(&bytes) {
-        spirv_reader::read_bytes(&bytes).map_err(|error| Failure::in_file(path, error))?
+        spirv_reader::read_bytes(&bytes).map_err(|error| {
+            let cause = recognize::bytes_after_module(&bytes);
+            Failure::in_file(path, cause.unwrap_or_else(|| error.to_string()))
+        })?
     } else {
         load_text(path, &bytes, args)?
     };
@@ -35,18 +52,11 @@ pub(crate) fn load(path: &Path, args: &LoadArgs) -> Result<Module> {
     Ok(module)
 }
 
-fn read(path: &Path) -> io::Result<Vec<u8>> {
-    if !is_standard_stream(path) {
-        return std::fs::read(path);
-    }
-    let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
 fn load_text(path: &Path, bytes: &[u8], args: &LoadArgs) -> Result<Module> {
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    let format = recognize::text_format(path, &text).map_err(|why| Failure::in_file(path, why))?;
+    let format = recognize::text_format(path, &text).map_err(|why| {
+        Failure::in_file(path, recognize::bytes_before_module(bytes).unwrap_or(why))
+    })?;
     if is_malformed && let Some(at) = text.find(char::REPLACEMENT_CHARACTER) {
         let message = format!(
             "the text is not valid {}; save it as UTF-8",
@@ -69,8 +79,13 @@ fn load_text(path: &Path, bytes: &[u8], args: &LoadArgs) -> Result<Module> {
 fn load_assembly(path: &Path, text: &str, args: &LoadArgs) -> Result<Module> {
     let mut options = AssembleOptions::default();
     options.version = args.spirv_version;
-    let (words, map) = spirv_syntax::assemble_with_map(text, &options)
-        .map_err(|error| Failure::in_text(path, text, error.span(), error.message()))?;
+    let (words, map) = spirv_syntax::assemble_with_map(text, &options).map_err(|error| {
+        let message = match recognize::is_coloured(&text[error.span()]) {
+            true => recognize::COLOURED.into(),
+            false => error.message().to_string(),
+        };
+        Failure::in_text(path, text, error.span(), message)
+    })?;
     spirv_reader::read(&words).map_err(|error| {
         let message = with_id_names(&error.to_string(), &map);
         match map.instruction_span(error.offset()) {

@@ -8,6 +8,7 @@ mod convert;
 mod execute;
 mod failure;
 mod format;
+mod input;
 mod load;
 mod output;
 mod recognize;

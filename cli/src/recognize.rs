@@ -1,8 +1,56 @@
-//! Tells what a text is from what it holds, so that a misnamed file is read or explained.
+//! Tells what a file is from what it holds, so that a misnamed file is read or explained.
 
 use std::path::Path;
 
+use spirv_syntax::Opcode;
+use spirv_syntax::binary::{Instructions, MAGIC, has_magic, words_from_bytes};
+
 use crate::format::Format;
+
+/// How far into a file its magic number is looked for.
+const HEAD: usize = 4_096;
+
+pub(crate) const COLOURED: &str = "this disassembly holds a terminal's colour codes; make it again with \
+    `spirv-dis --no-color`";
+
+/// Says so if a binary is whole, and is followed by padding or a line break.
+pub(crate) fn bytes_after_module(bytes: &[u8]) -> Option<String> {
+    let words = words_from_bytes(&bytes[..bytes.len() / 4 * 4]).ok()?;
+    let last = Instructions::new(&words).map_while(Result::ok).last()?;
+    let end = 4 * (last.offset + 1 + last.words.len());
+    let (module, rest) = bytes.split_at(end);
+    let what = match rest {
+        [] => return None,
+        _ if rest.iter().all(|it| b"\r\n".contains(it)) => "a trailing newline",
+        _ if rest.iter().all(|it| b"\0\t\r\n ".contains(it)) => "padding",
+        [first, others @ ..] if others.len() > 1 && others.iter().all(|it| it == first) => {
+            "padding"
+        }
+        _ => return None,
+    };
+    // The first bytes of an instruction that is cut short can look the same.
+    let is_whole = last.opcode == Opcode::FunctionEnd || spirv_reader::read_bytes(module).is_ok();
+    is_whole.then(|| {
+        let all = bytes.len();
+        format!("the module is followed by {what}; keep only the first {end} of its {all} bytes")
+    })
+}
+
+/// Says so if a binary starts a little way into the file.
+pub(crate) fn bytes_before_module(bytes: &[u8]) -> Option<String> {
+    let start = bytes
+        .windows(4)
+        .take(HEAD)
+        .position(has_magic)
+        .filter(|&it| it > 0)?;
+    Some(format!(
+        "SPIR-V starts only at byte {start}; remove the padding or header before it"
+    ))
+}
+
+pub(crate) fn is_coloured(text: &str) -> bool {
+    text.contains("\u{1b}[")
+}
 
 /// The format of a text, or why it cannot be read.
 pub(crate) fn text_format(path: &Path, text: &str) -> Result<Format, String> {
@@ -23,6 +71,16 @@ pub(crate) fn text_format(path: &Path, text: &str) -> Result<Format, String> {
     if is_ir(start) {
         return Ok(Format::Shir);
     }
+    if is_coloured(start) && start.contains("Op") {
+        return Err(COLOURED.into());
+    }
+    if spells_magic_number(start) {
+        return Err(
+            "this is SPIR-V spelled out as numbers, as in a C array of words; give the binary, \
+            which glslang writes without `-x` or `--vn`, and glslc without `-mfmt`"
+                .into(),
+        );
+    }
     if let Some(advice) = source_language_advice(path, text) {
         return Err(advice.into());
     }
@@ -35,6 +93,24 @@ pub(crate) fn text_format(path: &Path, text: &str) -> Result<Format, String> {
                 .into(),
         ),
     }
+}
+
+/// As one word or as four bytes, in hexadecimal or decimal.
+fn spells_magic_number(text: &str) -> bool {
+    let number = |word: &str| {
+        let word = word.trim_end_matches(['u', 'U']).to_ascii_lowercase();
+        match word.strip_prefix("0x") {
+            Some(digits) => u32::from_str_radix(digits, 16).ok(),
+            None => word.parse().ok(),
+        }
+    };
+    let head = &text[..text.floor_char_boundary(HEAD)];
+    let words = head.split(|it: char| !it.is_ascii_alphanumeric());
+    let numbers = Vec::from_iter(words.filter_map(number));
+    numbers.contains(&MAGIC)
+        || numbers
+            .windows(4)
+            .any(|it| it == MAGIC.to_le_bytes().map(u32::from))
 }
 
 fn is_assembly(start: &str) -> bool {

@@ -7,7 +7,7 @@ use ir_exec::{Format, Image, ImageKind, ImageLayout, Plane, Port};
 use ir_reflect::Element;
 
 use super::resources::Resources;
-use super::{ShaderArgs, picture};
+use super::{ShaderArgs, picture, raw};
 use crate::failure::{Failure, Result};
 use crate::output;
 
@@ -63,6 +63,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         &args.output,
         "a picture is not written to a terminal; use `-o FILE.png`",
     )?;
+    if let Some(format) = raw::format_by_name(&args.output).filter(|&it| it != raw::PNG) {
+        let message =
+            format!("the name is that of {format}, but `draw` writes only PNG; end it in `.png`");
+        return Err(Failure::in_file(&args.output, message));
+    }
     let shader = args.shader.compile(ExecutionModel::Fragment)?;
     let color = shader
         .entry
@@ -113,5 +118,5 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     args.shader
         .execute(|options| shader.program.draw_with(args.size, &bindings, options))?;
-    resources.save(Some((&args.output, picture::encode(&target)?)))
+    resources.save(Some((&args.output, picture::encode(&target))))
 }

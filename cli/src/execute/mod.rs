@@ -3,8 +3,10 @@
 pub(crate) mod draw;
 mod json;
 mod picture;
+mod raw;
 mod resources;
 pub(crate) mod run;
+mod save;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;

@@ -1,14 +1,18 @@
 //! PNG files, as images.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{self, BufReader};
 use std::path::Path;
 
-use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder, ImageFormat, ImageReader, Limits, Rgba32FImage};
-use ir_exec::{Image, ImageKind, ImageLayout, limits};
+use image::codecs::png::{PngDecoder, PngEncoder};
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, Limits};
+use ir_exec::{Format, Image, ImageKind, ImageLayout, limits};
 
 use crate::failure::{Failure, Result};
+use crate::output::Contents;
+
+/// How many rows are converted at a time. A whole picture of floats could take gigabytes.
+const BAND: u32 = 16;
 
 /// `WxH`
 pub(super) fn size(text: &str) -> std::result::Result<[u32; 2], &'static str> {
@@ -20,69 +24,124 @@ pub(super) fn size(text: &str) -> std::result::Result<[u32; 2], &'static str> {
     parse().ok_or("give a width and a height of at least 1, as in `640x480`")
 }
 
-/// A file's pixels from 0 to 1, with no colour conversion, and whether it has 16 bits for each.
-pub(super) fn read(path: &Path) -> Result<(Rgba32FImage, bool)> {
-    let file = File::open(path).map_err(|it| Failure::in_file(path, it))?;
-    let (mut reader, mut most) = (
-        ImageReader::with_format(BufReader::new(file), ImageFormat::Png),
-        Limits::default(),
-    );
-    (most.max_image_width, most.max_image_height) =
-        (Some(limits::IMAGE_SIDE), Some(limits::IMAGE_SIDE));
-    reader.limits(most);
-    let picture = reader.decode().map_err(|it| Failure::in_file(path, it))?;
-    let color = picture.color();
-    Ok((
-        picture.into_rgba32f(),
-        color.bytes_per_pixel() > color.channel_count(),
-    ))
+/// The layers of one image. Sizes are checked before any pixel is decoded.
+pub(super) fn read_layers(paths: &[&str]) -> Result<Vec<DynamicImage>> {
+    let (mut layers, mut total) = (Vec::<DynamicImage>::new(), 0);
+    for path in paths.iter().map(Path::new) {
+        let file = File::open(path).map_err(|it| Failure::in_file(path, it))?;
+        // These limits are for the decoder's own memory, and not for the pixels.
+        let decoder = PngDecoder::with_limits(BufReader::new(file), Limits::default());
+        let decoder = decoder.map_err(|it| Failure::in_file(path, it))?;
+        let (width, height) = decoder.dimensions();
+        total += decoder.total_bytes().min(u32::MAX.into());
+        let fault = match layers.first() {
+            _ if width.max(height) > limits::IMAGE_SIDE => {
+                format!(
+                    "is past the limit of {} texels along a side",
+                    limits::IMAGE_SIDE
+                )
+            }
+            _ if total > limits::RESOURCE_BYTES as u64 => {
+                format!(
+                    "is past the limit of {} bytes in an image",
+                    limits::RESOURCE_BYTES
+                )
+            }
+            Some(first) if (first.width(), first.height()) != (width, height) => {
+                format!(
+                    "is not the {}x{} of the first layer",
+                    first.width(),
+                    first.height()
+                )
+            }
+            _ => {
+                let picture = DynamicImage::from_decoder(decoder);
+                layers.push(picture.map_err(|it| Failure::in_file(path, it))?);
+                continue;
+            }
+        };
+        return Err(Failure::in_file(
+            path,
+            format_args!("a picture of {width}x{height} {fault}"),
+        ));
+    }
+    Ok(layers)
 }
 
-/// An image with these pictures as its layers, faces or slices. An integer is from 0 to 255.
+pub(super) fn has_16_bits(picture: &DynamicImage) -> bool {
+    picture.color().bytes_per_pixel() > picture.color().channel_count()
+}
+
+/// An image with these pictures as its layers, faces or slices, with no colour conversion. An
+/// integer is from 0 to 255.
 pub(super) fn to_image(
     layout: ImageLayout,
-    pictures: &[Rgba32FImage],
+    pictures: Vec<DynamicImage>,
 ) -> std::result::Result<Image, ir_exec::Error> {
-    let mut image = Image::new(layout)?;
-    let is_integer = layout.format().is_integer();
-    let component = |it: f32| {
-        if is_integer {
-            (f64::from(it) * 255.0).round()
+    let zeros = Image::new(layout)?;
+    if pictures.is_empty() {
+        return Ok(zeros);
+    }
+    let mut bytes = Vec::new();
+    for picture in pictures {
+        if layout.format() != Format::RGBA8_UNORM || has_16_bits(&picture) {
+            convert(&picture, layout.format(), &mut bytes)?;
+        } else if bytes.is_empty() {
+            bytes = picture.into_rgba8().into_raw();
         } else {
-            it.into()
+            bytes.extend(picture.into_rgba8().as_raw());
         }
-    };
-    let mut pixels = pictures.iter().flat_map(|it| it.pixels());
-    image.fill(|_| pixels.next().map_or([0.0; 4], |it| it.0.map(component)));
+    }
+    bytes.resize(zeros.bytes().len(), 0);
+    let mut image = Image::from_bytes(layout, bytes)?;
     image.generate_mipmaps();
     Ok(image)
 }
 
+/// Appends the picture's pixels to `bytes`.
+fn convert(
+    picture: &DynamicImage,
+    format: Format,
+    bytes: &mut Vec<u8>,
+) -> std::result::Result<(), ir_exec::Error> {
+    let component = |it: f32| match format.is_integer() {
+        true => (f64::from(it) * 255.0).round(),
+        false => it.into(),
+    };
+    for top in (0..picture.height()).step_by(BAND as usize) {
+        let band = picture
+            .crop_imm(0, top, picture.width(), BAND)
+            .into_rgba32f();
+        let size = [band.width(), band.height(), 1];
+        let mut texels = Image::new(ImageLayout::new(ImageKind::D2, format, size))?;
+        let (pixels, _) = band.as_chunks::<4>();
+        texels.fill(|index| pixels[index].map(component));
+        bytes.extend(texels.bytes());
+    }
+    Ok(())
+}
+
 /// The first level as RGBA8, with its layers or slices one below the other.
-pub(super) fn encode(image: &Image) -> Result<Vec<u8>> {
+pub(super) fn encode(image: &Image) -> Contents<'_> {
     let layout = image.layout();
     let ([width, height, depth], format) = (layout.size(), layout.format());
     let height = height * depth * layout.layers();
-    let (count, scale) = (
-        width as usize * height as usize,
-        if format.is_integer() { 1.0 } else { 255.0 },
-    );
-    let converted: Vec<u8>;
-    let pixels = if format == ir_exec::Format::RGBA8_UNORM && layout.kind() == ImageKind::D2 {
-        &image.bytes()[..4 * count]
-    } else {
-        converted = image
-            .texels()
-            .take(count)
-            .flatten()
-            .map(|it| (it * scale).round() as u8)
-            .collect();
-        &converted
-    };
-    let mut png = Vec::new();
-    let written =
-        PngEncoder::new(&mut png).write_image(pixels, width, height, ExtendedColorType::Rgba8);
-    written
-        .map_err(|it| Failure::refused(format_args!("cannot make a PNG: {it}")))
-        .map(|()| png)
+    let count = width as usize * height as usize;
+    let scale = if format.is_integer() { 1.0 } else { 255.0 };
+    Box::new(move |out| {
+        let converted: Vec<u8>;
+        let pixels = if format == Format::RGBA8_UNORM {
+            &image.bytes()[..4 * count]
+        } else {
+            let components = image.texels().take(count).flatten();
+            converted = components.map(|it| (it * scale).round() as u8).collect();
+            &converted
+        };
+        let written =
+            PngEncoder::new(out).write_image(pixels, width, height, ExtendedColorType::Rgba8);
+        written.map_err(|error| match error {
+            image::ImageError::IoError(error) => error,
+            other => io::Error::other(other),
+        })
+    })
 }

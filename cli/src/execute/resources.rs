@@ -1,8 +1,9 @@
-//! The flags that give a shader its buffers, images and push constants, and that save them.
+//! The flags that give a shader its buffers, images and push constants, and that name what to save.
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::path::Path;
 
 use ir_core::ScalarKind;
 use ir_exec::{
@@ -11,17 +12,24 @@ use ir_exec::{
 use ir_reflect::{Binding, DataType, DescriptorKind, Element};
 
 use super::json::Codec;
-use super::{Shader, picture};
+use super::save::Target;
+use super::{Shader, picture, raw};
 use crate::failure::{Failure, Result};
-use crate::load::is_standard_stream;
-use crate::output;
+use crate::input::{self, Limit};
+use crate::output::{self, Contents};
+
+const BUFFER: Limit = Limit {
+    bytes: limits::RESOURCE_BYTES,
+    of: "a buffer",
+};
 
 type Parsed<T> = std::result::Result<T, &'static str>;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Resources (give a binding again for each element of an array)")]
 pub(super) struct ResourceArgs {
-    /// A buffer: a file of raw little-endian bytes, a `.json` file, JSON itself, or `zeros:BYTES`
+    /// A buffer: a file of raw little-endian bytes, a `.json` file, JSON itself, or `zeros:BYTES`.
+    /// `raw:FILE` takes the bytes of a file that looks like text or another format
     #[arg(long, value_name = "SET:BINDING=DATA", value_parser = placed)]
     buffer: Vec<(Place, String)>,
 
@@ -38,7 +46,8 @@ pub(super) struct ResourceArgs {
     #[arg(long, value_name = "[SET:BINDING=]MODES", value_parser = sampler)]
     sampler: Vec<(Option<Place>, Sampler)>,
 
-    /// Save a resource after the run: as `.json`, as `.png`, or else as raw bytes. `-` prints JSON
+    /// Save a resource after the run: as `.json`, as `.png`, or as raw bytes under a name that promises
+    /// no other format, or as `raw:FILE`. `-` prints JSON
     #[arg(long, value_name = "SET:BINDING=FILE", value_parser = placed)]
     save: Vec<(Place, String)>,
 }
@@ -85,7 +94,7 @@ fn sampler(text: &str) -> Parsed<(Option<Place>, Sampler)> {
     Ok((place, Sampler::new(filter, address)))
 }
 
-enum Data {
+pub(super) enum Data {
     Buffer(Vec<u8>),
     Image(Image),
 }
@@ -96,12 +105,6 @@ pub(super) struct Resources<'a> {
     shader: &'a Shader,
     data: BTreeMap<Place, Vec<Data>>,
     push: Option<Vec<u8>>,
-}
-
-fn has_extension(path: &str, extension: &str) -> bool {
-    Path::new(path)
-        .extension()
-        .is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
 impl<'a> Resources<'a> {
@@ -134,12 +137,14 @@ impl<'a> Resources<'a> {
             .map(|it| all.bytes(&"the push constants", it, ty))
             .transpose()?;
         for (place, _) in &args.save {
-            if all.data.get(place).is_none_or(Vec::is_empty) {
+            if !all.data.contains_key(place) {
                 return Err(Failure::wrong_call(format_args!(
                     "{place} is to be saved, but is not given; try `zeros:`"
                 )));
             }
         }
+        // What cannot be saved is refused before the shader runs.
+        all.files()?;
         Ok(all)
     }
 
@@ -158,19 +163,13 @@ impl<'a> Resources<'a> {
         ty: Option<&DataType>,
     ) -> Result<Vec<u8>> {
         let path = Path::new(source);
-        let read = || std::fs::read(path).map_err(|it| Failure::in_file(path, it));
-        let from_json = |text: &str| {
-            let ty = ty.ok_or_else(|| {
-                blame(
-                    what,
-                    "the shader does not use it, so it has no type to read JSON by",
-                )
-            })?;
-            let value = serde_json::from_str(text).map_err(|it| blame(what, it))?;
-            Codec(&self.shader.reflection)
-                .encode(&value, ty)
-                .map_err(|it| blame(what, it))
+        let untyped = || {
+            blame(
+                what,
+                "the shader does not use it, so it has no type to read JSON by",
+            )
         };
+        let codec = Codec(&self.shader.reflection);
         if let Some(size) = source.strip_prefix("zeros:") {
             let size = size.parse().ok().filter(|&it| it <= limits::RESOURCE_BYTES);
             let fault = || {
@@ -180,17 +179,22 @@ impl<'a> Resources<'a> {
                 ))
             };
             Ok(vec![0; size.ok_or_else(fault)?])
+        } else if let Some(path) = source.strip_prefix(raw::PREFIX) {
+            input::read_file(Path::new(path), BUFFER)
         } else if source.trim_start().starts_with(['[', '{']) || source.parse::<f64>().is_ok() {
-            from_json(source)
-        } else if has_extension(source, "json") {
-            from_json(&encoding_rs::UTF_8.decode(&read()?).0)
+            let bytes = codec.read(source.as_bytes(), ty.ok_or_else(untyped)?);
+            bytes.map_err(|it| blame(what, it))
+        } else if raw::has_extension(path, "json") {
+            let file = File::open(path).map_err(|it| Failure::in_file(path, it))?;
+            let bytes = codec.read(file, ty.ok_or_else(untyped)?);
+            bytes.map_err(|it| Failure::in_file(path, format_args!("{what}: {it}")))
         } else {
-            read()
+            read_raw(path)
         }
     }
 
     fn image(&self, place: Place, source: &str) -> Result<Image> {
-        let (mut pictures, mut is_deep) = (Vec::new(), false);
+        let mut pictures = Vec::new();
         let size = match source.strip_prefix("zeros:") {
             Some(size) => picture::size(size)
                 .map_err(|it| Failure::wrong_call(format_args!("{place}: {it}")))?,
@@ -200,20 +204,11 @@ impl<'a> Resources<'a> {
                 } else {
                     source.split(',').collect()
                 };
-                for path in paths {
-                    let (picture, has_16_bits) = picture::read(Path::new(path))?;
-                    pictures.push(picture);
-                    is_deep |= has_16_bits;
-                }
-                if pictures
-                    .iter()
-                    .any(|it| it.dimensions() != pictures[0].dimensions())
-                {
-                    return Err(blame(&place, "its layers differ in size"));
-                }
-                pictures[0].dimensions().into()
+                pictures = picture::read_layers(&paths)?;
+                [pictures[0].width(), pictures[0].height()]
             }
         };
+        let is_deep = pictures.iter().any(picture::has_16_bits);
         let binding = self.binding(place);
         let (kind, format) = binding
             .and_then(|it| image_type(it, is_deep))
@@ -234,7 +229,7 @@ impl<'a> Resources<'a> {
         }) {
             layout = layout.with_levels(u32::MAX);
         }
-        picture::to_image(layout, &pictures).map_err(|it| blame(&place, it))
+        picture::to_image(layout, pictures).map_err(|it| blame(&place, it))
     }
 
     pub(super) fn bind(&mut self) -> Bindings<'_> {
@@ -274,48 +269,52 @@ impl<'a> Resources<'a> {
         }
     }
 
-    /// Writes what `--save` asks for, and `also`. Nothing is written until all can be encoded.
-    pub(super) fn save(&self, also: Option<(&Path, Vec<u8>)>) -> Result<()> {
-        let mut files = Vec::from_iter(also.map(|(path, bytes)| (path.to_path_buf(), bytes)));
-        let mut counts = BTreeMap::<Place, usize>::new();
+    /// Writes what `--save` asks for, and `also`. No file is replaced until all are written.
+    pub(super) fn save(&self, also: Option<(&Path, Contents<'_>)>) -> Result<()> {
+        let also = also.map(|(path, contents)| (path, contents as Contents<'_>));
+        output::write_all(also.into_iter().chain(self.files()?))
+    }
+
+    fn files(&self) -> Result<Vec<(&Path, Contents<'_>)>> {
+        let (mut files, mut counts) = (Vec::new(), BTreeMap::<Place, usize>::new());
         for (place, target) in &self.args.save {
             // Saving an array again takes its next element.
             let (elements, count) = (&self.data[place], counts.entry(*place).or_default());
             let data = &elements[*count % elements.len()];
             *count += 1;
-            files.push((PathBuf::from(target), self.encode(*place, data, target)?));
+            let target = Target::parse(target)?;
+            let ty = self.binding(*place).map(|it| &it.ty);
+            let contents = target.contents(data, Codec(&self.shader.reflection), ty);
+            files.push((target.path, contents.map_err(|it| blame(place, it))?));
         }
-        output::write_all(&files)
+        Ok(files)
     }
+}
 
-    fn encode(&self, place: Place, data: &Data, target: &str) -> Result<Vec<u8>> {
-        let is_json = has_extension(target, "json") || is_standard_stream(Path::new(target));
-        let value = match (data, self.binding(place)) {
-            (Data::Image(image), _) if has_extension(target, "png") => {
-                return picture::encode(image);
-            }
-            (Data::Buffer(_), _) if has_extension(target, "png") => {
-                return Err(blame(&place, "a buffer is no picture"));
-            }
-            (Data::Image(image), _) if !is_json => {
-                return Ok(image.bytes()[image.layout().level_range(0)].to_vec());
-            }
-            (Data::Buffer(bytes), _) if !is_json => return Ok(bytes.clone()),
-            (Data::Image(image), _) => image
-                .texels()
-                .take(image.layout().level_range(0).len() / image.layout().format().bytes())
-                .collect(),
-            (Data::Buffer(bytes), Some(binding)) => {
-                Codec(&self.shader.reflection).decode(bytes, &binding.ty)
-            }
-            (Data::Buffer(_), None) => {
-                return Err(blame(
-                    &place,
-                    "the shader does not use it, so it has no type to write JSON by",
-                ));
-            }
+/// Refuses a file that is plainly in some format, since the shader would get nonsense.
+fn read_raw(path: &Path) -> Result<Vec<u8>> {
+    let refusal = |evidence: &str, format: &str| {
+        let instead = if format == raw::PNG {
+            "a picture is given with `--image`"
+        } else {
+            "JSON is read from a `.json` file"
         };
-        Ok(format!("{value}\n").into_bytes())
+        let (prefix, name) = (raw::PREFIX, path.display());
+        Failure::in_file(
+            path,
+            format_args!(
+                "{evidence} {format}, but a buffer is read as raw little-endian bytes, and {instead}; \
+             to take this file's bytes as they are, give `{prefix}{name}`"
+            ),
+        )
+    };
+    if let Some(format) = raw::format_by_name(path).filter(|_| path.exists()) {
+        return Err(refusal("the name is that of", format));
+    }
+    let bytes = input::read_file(path, BUFFER)?;
+    match raw::format_by_contents(path, &bytes) {
+        Some(format) => Err(refusal("the file holds", format)),
+        None => Ok(bytes),
     }
 }
 

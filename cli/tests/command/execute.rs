@@ -62,6 +62,20 @@ fn drawing_a_texture_at_its_own_odd_size_copies_it() {
 }
 
 #[test]
+fn a_grey_or_deep_texture_is_read_as_its_colours() {
+    let sandbox = Sandbox::new();
+    sandbox.write("copy.shir", COPY);
+    // It has more rows than are converted at a time.
+    let grey = image::GrayImage::from_fn(3, 37, |x, y| [(x + 6 * y) as u8].into());
+    let grey = image::DynamicImage::from(grey);
+    for photo in [grey.clone(), grey.to_rgb16().into()] {
+        photo.save(sandbox.path("in.png")).unwrap();
+        sandbox.succeeds("draw copy.shir --size 3x37 --texture 0:0=in.png -o out.png");
+        assert_eq!(picture(&sandbox.read("out.png")), grey.to_rgba8());
+    }
+}
+
+#[test]
 fn the_readme_shows_what_its_command_draws() {
     let sandbox = Sandbox::new();
     sandbox.write(

@@ -1,10 +1,15 @@
 //! Runs the command as a user would, in a folder of its own.
 
+mod buffers;
 mod convert;
+mod damaged;
 mod execute;
 mod inspect;
+mod limits;
 #[cfg(unix)]
 mod manual;
+#[cfg(unix)]
+mod output;
 
 use std::fs;
 use std::io::Write;
@@ -66,6 +71,21 @@ impl Sandbox {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         command
+    }
+
+    /// A line for the shell, in which `shir` is the command under test.
+    #[cfg(unix)]
+    fn shell(&self, script: &str) -> Command {
+        let folder = std::path::Path::new(env!("CARGO_BIN_EXE_shir"))
+            .parent()
+            .unwrap();
+        let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", script])
+            .env("PATH", path)
+            .current_dir(self.0.path());
+        shell
     }
 
     fn run(&self, arguments: &str, stdin: &[u8]) -> Outcome {

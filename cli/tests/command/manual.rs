@@ -1,8 +1,7 @@
 //! Every call of `shir` in the manual works as it is written, and released flags stay.
 
+use std::fs;
 use std::path::Path;
-use std::process::Command;
-use std::{env, fs};
 
 use crate::Sandbox;
 
@@ -15,8 +14,6 @@ fn files_in(folder: &str) -> impl Iterator<Item = std::path::PathBuf> {
 
 #[test]
 fn every_example_runs() {
-    let folder = Path::new(env!("CARGO_BIN_EXE_shir")).parent().unwrap();
-    let path = format!("{}:{}", folder.display(), env::var("PATH").unwrap());
     let mut count = 0;
     let files = files_in("docs").chain(files_in("."));
     for page in files.filter(|it| it.extension().is_some_and(|it| it == "md")) {
@@ -31,9 +28,7 @@ fn every_example_runs() {
             .flat_map(str::lines)
             .filter(|it| it.starts_with("shir "))
         {
-            let mut shell = Command::new("sh");
-            shell.args(["-c", call]).env("PATH", &path);
-            let output = shell.current_dir(sandbox.path("")).output().unwrap();
+            let output = sandbox.shell(call).output().unwrap();
             let errors = String::from_utf8_lossy(&output.stderr);
             assert!(output.status.success(), "{page:?}: {call}: {errors}");
             count += 1;

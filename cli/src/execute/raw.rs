@@ -1,0 +1,90 @@
+//! Tells raw bytes from a file in some format, whose bytes would only look like data.
+
+use std::path::Path;
+
+/// Before a path, this says that the file is raw bytes whatever it looks like.
+pub(super) const PREFIX: &str = "raw:";
+
+/// How much of a file is looked at.
+const HEAD_BYTES: usize = 4_096;
+
+const TEXT: &str = "text";
+const NUMPY: &str = "a NumPy array";
+pub(super) const PNG: &str = "a PNG picture";
+
+const EXTENSIONS: &[(&str, &[&str])] = &[
+    (
+        TEXT,
+        &[
+            "txt", "text", "hex", "md", "xml", "yaml", "yml", "toml", "jsonl", "ndjson",
+        ],
+    ),
+    ("JSON", &["json"]),
+    ("a table of text", &["csv", "tsv"]),
+    ("a spreadsheet", &["xlsx", "xls", "ods"]),
+    (NUMPY, &["npy", "npz"]),
+    (PNG, &["png"]),
+    (
+        "a picture",
+        &[
+            "jpg", "jpeg", "gif", "bmp", "webp", "tga", "tif", "tiff", "ppm", "pgm", "exr", "hdr",
+            "dds", "ktx", "ktx2",
+        ],
+    ),
+];
+
+const SIGNATURES: &[(&str, &[u8])] = &[(NUMPY, b"\x93NUMPY"), (PNG, b"\x89PNG\r\n\x1a\n")];
+
+pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
+    let own = path.extension();
+    own.is_some_and(|it| it.eq_ignore_ascii_case(extension))
+}
+
+/// The format that a file's name promises, in words.
+pub(super) fn format_by_name(path: &Path) -> Option<&'static str> {
+    let mut formats = EXTENSIONS.iter();
+    let found = formats.find(|(_, all)| all.iter().any(|it| has_extension(path, it)));
+    found.map(|&(format, _)| format)
+}
+
+/// The format that a file plainly has, in words.
+///
+/// Raw bytes can all be printable, and a shader may well work on words. So only numbers count as
+/// text under any name, and other lines do unless the name says that they are raw.
+pub(super) fn format_by_contents(path: &Path, bytes: &[u8]) -> Option<&'static str> {
+    if let Some(&(format, _)) = SIGNATURES.iter().find(|(_, it)| bytes.starts_with(it)) {
+        return Some(format);
+    }
+    let head = &bytes[..bytes.len().min(HEAD_BYTES)];
+    let (text, encoding, _) = encoding_rs::UTF_8.decode(head);
+    // The head may end within a character.
+    let cut = text.strip_suffix(char::REPLACEMENT_CHARACTER);
+    let text = cut.filter(|_| head.len() < bytes.len()).unwrap_or(&text);
+    let is_odd =
+        |it: char| it == char::REPLACEMENT_CHARACTER || it.is_control() && !"\t\r\n".contains(it);
+    if text.contains(is_odd) {
+        return None;
+    }
+    let is_named_raw = has_extension(path, "bin") || has_extension(path, "raw");
+    let has_lines = encoding == encoding_rs::UTF_8
+        && text.contains('\n')
+        && text.contains(|it: char| it.is_ascii_alphanumeric());
+    (is_list_of_numbers(text) || has_lines && !is_named_raw).then_some(TEXT)
+}
+
+/// A header or a JSON key may stand among them, unless the text is so short that chance made it.
+fn is_list_of_numbers(text: &str) -> bool {
+    const SHORT: usize = 8;
+    let is_separator = |it: char| it.is_whitespace() || ",;:|[]{}()\"".contains(it);
+    let is_number = |word: &str| {
+        let hex = word
+            .strip_prefix("0x")
+            .map(|it| u64::from_str_radix(it, 16));
+        word.parse::<f64>().is_ok() || hex.is_some_and(|it| it.is_ok())
+    };
+    let words = text.split(is_separator).filter(|it| !it.is_empty());
+    let numbers = words.clone().filter(|it| is_number(it)).count();
+    let others = words.count() - numbers;
+    let allowed = if text.len() < SHORT { 0 } else { numbers };
+    numbers > 0 && others <= allowed && text.contains(is_separator)
+}
