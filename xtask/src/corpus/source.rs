@@ -70,7 +70,7 @@ pub(super) fn standard() -> Result<Vec<Source>> {
     let mut sources = in_folder(&shared.join("corpus"), Suite::Corpus, "")?;
     let cases = shared.join("cases/control-flow");
     sources.extend(in_folder(&cases, Suite::ControlFlow, "control-flow/")?);
-    let cases = tests::wgsl_case::folder();
+    let cases = ::tests::wgsl_case::folder();
     sources.extend(in_folder(&cases, Suite::Wgsl, "wgsl/")?);
     let engine = paths::workspace().join("tests/shaders");
     for source in in_folder(&engine, Suite::Engine, "engine/")? {

@@ -16,9 +16,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
+pub use ::tests::wgsl_case::Buffers;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
-pub use tests::wgsl_case::Buffers;
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_128;
 

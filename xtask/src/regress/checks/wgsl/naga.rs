@@ -1,6 +1,6 @@
 //! naga as a second reader. It refuses some of what Dawn takes, and each such cause is listed.
 
-use tests::wgsl::naga_accepts;
+use ::tests::wgsl::naga_accepts;
 
 use super::translated;
 use crate::regress::{Outcome, Stop, Subject};
