@@ -1,8 +1,9 @@
 //! An entry point's inputs and outputs, flattened to the scalars, vectors and builtins that WGSL
 //! passes between stages.
 
+use ir_core::conventions::{self, Attributes, FlattenError};
 use ir_core::{
-    AnnotationKind, BuiltIn, Decoration, ExecutionModel, Module, Numeric, Scalar, ScalarKind,
+    BuiltIn, Constant, Decoration, ExecutionModel, Module, Numeric, Scalar, ScalarKind,
     StorageClass, Type, TypeKind, Value,
 };
 use smallvec::SmallVec;
@@ -14,55 +15,8 @@ use crate::survey::{class_of, pointee_of};
 /// More than any device has, and fewer than the 255 parameters that a function may have.
 const MAX_PIECES: usize = 200;
 
-/// What the decorations of a variable or member say.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Attributes {
-    pub(crate) builtin: Option<BuiltIn>,
-    pub(crate) location: Option<u32>,
-    pub(crate) component: u32,
-    /// Which source of dual-source blending it is.
-    pub(crate) index: u32,
-    pub(crate) interpolation: Option<&'static str>,
-    pub(crate) sampling: Option<&'static str>,
-    pub(crate) invariant: bool,
-    per_vertex: bool,
-}
-
-impl Attributes {
-    pub(crate) fn of_variable(module: &Module, variable: Value) -> Self {
-        Self::default().with(module, module.annotations(variable), None)
-    }
-
-    pub(crate) fn with_member(self, module: &Module, ty: Type, member: u32) -> Self {
-        self.with(module, module.annotations(ty), Some(member))
-    }
-
-    fn with(mut self, module: &Module, all: &[ir_core::Annotation], member: Option<u32>) -> Self {
-        for annotation in all.iter().filter(|it| it.member() == member) {
-            let AnnotationKind::Decoration(decoration) = annotation.kind() else {
-                continue;
-            };
-            let number = annotation
-                .operands(module)
-                .first()
-                .and_then(|it| it.literal());
-            match decoration {
-                Decoration::BuiltIn => self.builtin = number.map(BuiltIn),
-                Decoration::Location => self.location = number,
-                Decoration::Component => self.component = number.unwrap_or(0),
-                Decoration::Index => self.index = number.unwrap_or(0),
-                Decoration::Flat => self.interpolation = Some("flat"),
-                Decoration::NoPerspective => _ = self.interpolation.get_or_insert("linear"),
-                Decoration::Centroid => self.sampling = Some("centroid"),
-                Decoration::Sample => self.sampling = Some("sample"),
-                Decoration::Invariant => self.invariant = true,
-                Decoration::PerVertexKHR | Decoration::ExplicitInterpAMD => self.per_vertex = true,
-                _ => {}
-            }
-        }
-        self
-    }
-}
+/// WGSL's attributes take an `i32`.
+const MAX_LOCATION: u32 = i32::MAX as u32;
 
 /// A part of a variable that has one location or is one builtin.
 #[derive(Clone, Debug)]
@@ -80,60 +34,98 @@ pub(crate) type Pieces = SmallVec<[Piece; 8]>;
 
 /// Appends the pieces of an input or output variable, in the order of its type.
 pub(crate) fn flatten(module: &Module, variable: Value, pieces: &mut Pieces) -> Result<()> {
-    let mut pending = SmallVec::<[Piece; 2]>::new();
-    pending.push(Piece {
-        variable,
-        path: SmallVec::new(),
-        ty: pointee_of(module, variable),
-        attributes: Attributes::of_variable(module, variable),
-        port: None,
+    let start = pieces.len();
+    let room = MAX_PIECES.saturating_sub(start);
+    let flattened = conventions::flatten(module, variable, room, |piece| {
+        let conventions::Piece {
+            path,
+            ty,
+            attributes,
+        } = piece;
+        pieces.push(Piece {
+            variable,
+            path,
+            ty,
+            attributes,
+            port: None,
+        });
     });
-    let too_many = || Error::limit(module, variable, "the number of stage inputs or outputs");
-    let mut next_location = None;
-    while let Some(mut piece) = pending.pop() {
-        next_location = piece.attributes.location.take().or(next_location);
-        if piece.attributes.per_vertex {
-            return Err(Error::unsupported(
-                module,
-                variable,
-                "per-vertex fragment inputs",
-            ));
-        } else if piece.attributes.builtin.is_some() {
-            pieces.push(piece);
-        } else if let Some(count) = module.part_count(piece.ty)
-            && module.numeric(piece.ty).is_none()
-        {
-            if count.max(piece.path.len() as u64) > MAX_PIECES as u64 {
-                return Err(too_many());
-            }
-            for index in (0..count as u32).rev() {
-                let mut part = piece.clone();
-                part.path.push(index);
-                part.ty = module.part_type(piece.ty, index).unwrap_or(piece.ty);
-                part.attributes = piece.attributes.with_member(module, piece.ty, index);
-                pending.push(part);
-            }
-        } else {
-            let feature = match module.numeric(piece.ty).map(|it| it.scalar.kind) {
-                None | Some(ScalarKind::Bool) => "a stage input or output that is not a number",
-                Some(_) if next_location.is_none() => "a stage input or output with no location",
-                Some(_) => {
-                    piece.attributes.location = next_location;
-                    next_location = next_location.map(|it: u32| it.saturating_add(1));
-                    pieces.push(piece);
-                    continue;
-                }
-            };
-            return Err(Error::unsupported(module, variable, feature));
-        }
-        if pieces.len() > MAX_PIECES {
-            return Err(too_many());
+    let refuse = |feature| Err(Error::unsupported(module, variable, feature));
+    let not_a_number = "a stage input or output that is not a number";
+    match flattened {
+        Ok(()) => {}
+        Err(FlattenError::NotANumber) => return refuse(not_a_number),
+        Err(FlattenError::TooMany) => {
+            let what = "the number of parts of a stage's inputs or outputs";
+            return Err(Error::limit(module, variable, what, MAX_PIECES as u64));
         }
     }
-    if pieces.len() > MAX_PIECES {
-        Err(too_many())
-    } else {
-        Ok(())
+    for Piece { ty, attributes, .. } in &pieces[start..] {
+        match module.numeric(*ty).map(|it| it.scalar.kind) {
+            _ if attributes.is_per_vertex => return refuse("per-vertex fragment inputs"),
+            _ if attributes.builtin.is_some() => {}
+            Some(ScalarKind::Bool) => return refuse(not_a_number),
+            _ if attributes.location.is_none() => {
+                return refuse("a stage input or output with no location");
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// What an output holds before any code runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Initial {
+    Unset,
+    Zero,
+    /// A constant, and how many of the piece's indices lead to it.
+    Value(Value, usize),
+}
+
+impl Piece {
+    pub(crate) fn initial(&self, module: &Module) -> Initial {
+        let declaration = module.def_inst(self.variable);
+        let Some(mut value) = declaration.and_then(|it| module.args(it).next()) else {
+            return Initial::Unset;
+        };
+        let mut depth = 0;
+        while let Some(Constant::Composite(parts)) = module.constant(value)
+            && let Some(part) = self
+                .path
+                .get(depth)
+                .and_then(|&it| parts[it as usize].value())
+        {
+            (value, depth) = (part, depth + 1);
+        }
+        let is_zero = |part: Option<Value>| part.and_then(|it| module.constant_bits(it)) == Some(0);
+        match module.constant(value) {
+            Some(Constant::Undef) => Initial::Unset,
+            Some(Constant::Null | Constant::Scalar(0)) => Initial::Zero,
+            Some(Constant::Composite(parts)) if parts.iter().all(|it| is_zero(it.value())) => {
+                Initial::Zero
+            }
+            _ => Initial::Value(value, depth),
+        }
+    }
+
+    /// Whether a builtin output that no code names still has an effect, by its initializer.
+    pub(crate) fn is_set_by_initializer(&self, module: &Module) -> bool {
+        match self.initial(module) {
+            Initial::Unset => false,
+            // For these, zero is the same as no output.
+            Initial::Zero => !matches!(
+                self.attributes.builtin,
+                Some(
+                    BuiltIn::Position
+                        | BuiltIn::ClipDistance
+                        | BuiltIn::CullDistance
+                        | BuiltIn::Layer
+                        | BuiltIn::ViewportIndex
+                )
+            ),
+            Initial::Value(..) => true,
+        }
     }
 }
 
@@ -148,6 +140,23 @@ pub(crate) struct Port {
     pub(crate) is_blend_source: bool,
 }
 
+impl Port {
+    /// The parameter that makes a fragment shader run once for each sample.
+    pub(crate) fn sample_index() -> Self {
+        let builtin = wgsl_builtin(BuiltIn::SampleId, ExecutionModel::Fragment, true);
+        Self {
+            attributes: Attributes {
+                builtin: Some(BuiltIn::SampleId),
+                ..Attributes::default()
+            },
+            builtin,
+            numeric: builtin.and_then(|it| it.ty),
+            ty: None,
+            is_blend_source: false,
+        }
+    }
+}
+
 pub(crate) type Ports = SmallVec<[Port; 8]>;
 
 /// Gives each piece its port. Pieces that are components of one location share one.
@@ -158,15 +167,15 @@ pub(crate) fn group(
     pieces: &mut [Piece],
 ) -> Result<Ports> {
     let mut ports = Ports::new();
-    let is_blend_source = pieces.iter().any(|it| it.attributes.index > 0);
+    let is_blend_source = pieces.iter().any(|it| it.attributes.index > Some(0));
     if !is_input && stage == ExecutionModel::Vertex {
         let mut attributes = Attributes {
             builtin: Some(BuiltIn::Position),
             ..Attributes::default()
         };
-        attributes.invariant = pieces
+        attributes.is_invariant = pieces
             .iter()
-            .any(|it| it.attributes.builtin == attributes.builtin && it.attributes.invariant);
+            .any(|it| it.attributes.builtin == attributes.builtin && it.attributes.is_invariant);
         let builtin = wgsl_builtin(BuiltIn::Position, stage, false);
         ports.push(Port {
             attributes,
@@ -203,13 +212,14 @@ pub(crate) fn group(
             _ if stage == ExecutionModel::GLCompute => {
                 return refuse("locations in a compute shader");
             }
-            _ if attributes.location > Some(i32::MAX as u32) => {
-                return refuse("a location this high");
+            _ if attributes.location > Some(MAX_LOCATION) => {
+                let most = MAX_LOCATION.into();
+                return Err(Error::limit(module, piece.variable, "a location", most));
             }
             (None, Some(numeric)) => {
                 numeric.count = numeric
                     .count
-                    .saturating_add(attributes.component.min(4) as u16)
+                    .saturating_add(attributes.component.unwrap_or(0).min(4) as u16)
             }
             (None, None) => {}
         }
@@ -220,7 +230,7 @@ pub(crate) fn group(
             (
                 it.builtin,
                 it.location.filter(|_| it.builtin.is_none()),
-                it.index,
+                it.index.unwrap_or(0),
             )
         };
         let known = ports

@@ -21,6 +21,7 @@
 //! # Ok::<(), wgsl_writer::Error>(())
 //! ```
 
+mod account;
 mod error;
 mod image;
 mod interface;

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
+use ir_core::conventions::Site;
 use ir_core::{ExecutionModel, Module};
-
-use crate::error::Site;
 
 /// A module as WGSL.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -117,7 +116,7 @@ pub enum Change {
         /// Its name in the WGSL.
         to: String,
     },
-    /// A specialization constant's override has no `@id`, since its own is too high or is taken.
+    /// A specialization constant's override has no `@id`, since its own is too high.
     #[non_exhaustive]
     Override {
         /// Its `SpecId`.

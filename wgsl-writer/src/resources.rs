@@ -1,7 +1,8 @@
 //! Where each resource is bound in the WGSL.
 
+use ir_core::conventions::{Descriptor, MemoryKind, descriptor_of, descriptor_set_of};
 use ir_core::hash::{FastMap, FastSet};
-use ir_core::{Decoration, Module, StorageClass, TypeKind, Value};
+use ir_core::{Module, StorageClass, TypeKind, Value};
 use smallvec::SmallVec;
 
 use crate::error::{Error, Result};
@@ -34,23 +35,16 @@ impl Part {
     }
 }
 
+#[inline]
 pub(crate) fn is_storage_buffer(module: &Module, variable: Value) -> bool {
-    let mut block = pointee_of(module, variable);
-    while let TypeKind::Array { element, .. } = module.type_kind(block) {
-        block = element;
-    }
-    match class_of(module, variable) {
-        Some(StorageClass::Uniform) => module.decoration(block, Decoration::BufferBlock).is_some(),
-        class => class == Some(StorageClass::StorageBuffer),
-    }
+    MemoryKind::of(module, variable) == MemoryKind::StorageBuffer
 }
 
 /// The binding that the module gives a variable.
 pub(crate) fn declared_binding(module: &Module, variable: Value) -> Option<Binding> {
-    let binding = module.decoration_literal(variable, Decoration::Binding)?;
-    let group = module.decoration_literal(variable, Decoration::DescriptorSet);
+    let Descriptor { set, binding } = descriptor_of(module, variable)?;
     Some(Binding {
-        group: group.unwrap_or(0),
+        group: set,
         binding,
     })
 }
@@ -143,8 +137,7 @@ pub(crate) fn place(
             free.taken.extend(options.push_constant_binding());
             free
         });
-        let set = module.decoration_literal(variable, Decoration::DescriptorSet);
-        let group = set.unwrap_or(0);
+        let group = descriptor_set_of(module, variable);
         let binding = match (reason, declared) {
             (Reason::Sampler, Some(Binding { binding, .. })) => {
                 let binding = binding.saturating_add(options.sampler_offset);
@@ -185,7 +178,7 @@ fn displaced(lowered: &Lowered<'_>, resources: &[(Value, Part)]) -> FastSet<Valu
     let mut displaced = FastSet::default();
     if bound.windows(2).any(|pair| pair[0].0 == pair[1].0) {
         for entry in module.entry_points() {
-            let reached = lowered.survey.globals_reached(module, entry.function);
+            let reached = lowered.survey.globals_reached(entry.function);
             let reached = FastSet::from_iter(reached);
             let mut last = None;
             for &(binding, variable) in bound.iter().filter(|(_, it)| reached.contains(it)) {

@@ -46,6 +46,7 @@ pub(crate) fn feature_of(module: &Module, ty: Type) -> &'static str {
         Opcode::TypeCooperativeMatrixKHR | Opcode::TypeCooperativeMatrixNV => {
             "cooperative matrices"
         }
+        Opcode::TypeVectorIdEXT => "long vectors",
         Opcode::TypeFloat | Opcode::TypeVector => "floats in other encodings than IEEE 754",
         _ => "a type from an extension of SPIR-V",
     }

@@ -1,5 +1,4 @@
 // Push constants have std430's strides, which they keep as a uniform buffer.
-//@ naga-refuses uniform_buffer_standard_layout
 //@ reports the push constants
 //@ run
 //@ input 2

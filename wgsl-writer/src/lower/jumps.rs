@@ -313,18 +313,17 @@ fn relay(module: &mut Module, switch: Construct, jump: Jump, jumps: &[Inst]) {
     let unused = Vec::from_iter(results.into_iter().map(|ty| module.undef(ty)));
 
     let mut b = Builder::before(module, inst);
-    let variables = Vec::from_iter(carried.into_iter().map(|ty| b.var(ty)));
+    // The jump's arguments leave as further results, which the switch's own exits do not set.
+    let carry = |ty| b.add_join_value(Join::After(switch), ty, |module, _, _| module.undef(ty));
+    let carried = Vec::from_iter(carried.into_iter().map(carry));
     let flag = b.var(Scalar::BOOL);
     b.set_name(flag, "leave");
     b.store(flag, false);
     for &old in jumps {
         let arguments = Vec::from_iter(b.edge_args(old, target).iter().filter_map(|it| it.value()));
         let leave = |b: &mut Builder<'_>| {
-            for (&variable, &argument) in variables.iter().zip(&arguments) {
-                b.store(variable, argument);
-            }
             b.store(flag, true);
-            b.jump(exit, unused.as_slice());
+            b.jump(exit, [&unused[..], &arguments].concat().as_slice());
         };
         b.move_to(Place::Before(old));
         if let Op::Ordinary(InstKind::BranchIf { when, .. }) = b.op(old) {
@@ -338,6 +337,5 @@ fn relay(module: &mut Module, switch: Construct, jump: Jump, jumps: &[Inst]) {
     }
     b.move_to(Place::After(inst));
     let is_set = b.load(flag);
-    let arguments = Vec::from_iter(variables.iter().map(|&it| b.load(it)));
-    b.jump_if(is_set, jump, arguments.as_slice());
+    b.jump_if(is_set, jump, carried.as_slice());
 }

@@ -6,6 +6,7 @@
 //! fn main() { clip(); if killed { return; } … }
 //! ```
 
+use ir_core::conventions::Call;
 use ir_core::hash::FastSet;
 use ir_core::{
     Builder, ConstructKind, Function, Inst, InstKind, Jump, Module, Op, Scalar, StorageClass,
@@ -13,7 +14,7 @@ use ir_core::{
 };
 
 use super::jumps::{dissolve_continuing, relay_breaks};
-use crate::survey::{Behaviour, Survey, callee_of};
+use crate::survey::{Behaviour, Survey};
 
 pub(super) fn stop_callers(module: &mut Module, survey: &Survey) {
     let mut flag = None;
@@ -21,8 +22,7 @@ pub(super) fn stop_callers(module: &mut Module, survey: &Survey) {
     let mut watched = FastSet::<Function>::default();
     for facts in survey.functions.iter().rev() {
         let mut has_dissolved = false;
-        for &call in survey.calls_of(facts) {
-            let callee = callee_of(module, call);
+        for &Call { inst: call, callee } in survey.graph.calls_of(facts.function) {
             if !survey.facts(callee).behaviour.has(Behaviour::KILLS) {
                 continue;
             }

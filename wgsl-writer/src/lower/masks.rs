@@ -7,7 +7,14 @@ use crate::survey::{Survey, pointee_of};
 
 pub(super) fn mask_builtin(module: &Module, variable: Value) -> Option<BuiltIn> {
     let builtin = BuiltIn(module.decoration_literal(variable, Decoration::BuiltIn)?);
-    let is_mask = (BuiltIn::SubgroupEqMask..=BuiltIn::SubgroupLtMask).contains(&builtin);
+    let is_mask = matches!(
+        builtin,
+        BuiltIn::SubgroupEqMask
+            | BuiltIn::SubgroupGeMask
+            | BuiltIn::SubgroupGtMask
+            | BuiltIn::SubgroupLeMask
+            | BuiltIn::SubgroupLtMask
+    );
     let is_ballot = module.numeric(pointee_of(module, variable))?.count == 4;
     (is_mask && is_ballot).then_some(builtin)
 }
@@ -22,7 +29,7 @@ pub(super) fn compute_masks(module: &mut Module, survey: &Survey) {
         }
     }
     for facts in survey.functions.iter().filter(|it| it.entries > 0) {
-        let reached = survey.globals_reached(module, facts.function);
+        let reached = survey.globals_reached(facts.function);
         let start = Place::Start(facts.function.define(module));
         let b = &mut Builder::new(module, start);
         for &(variable, builtin) in masks.iter().filter(|it| reached.contains(&it.0)) {

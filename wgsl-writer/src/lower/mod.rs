@@ -5,12 +5,14 @@
 mod atomics;
 mod choices;
 mod expand;
+mod inlining;
 mod jumps;
 mod kill;
 mod layout;
 mod masks;
 mod references;
 mod resource_arrays;
+mod shared_ids;
 mod specialization;
 mod subpass;
 mod uniformity;
@@ -20,10 +22,12 @@ use std::borrow::Cow;
 use ir_core::hash::{FastMap, FastSet};
 use ir_core::{Inst, Module, StorageClass, TypeKind, Value};
 
-pub(crate) use self::expand::expands;
+pub(crate) use self::expand::{MAX_COPIED_PARTS, expands};
 pub(crate) use self::layout::Layouts;
+pub(crate) use self::resource_arrays::NOT_UNROLLED;
+use crate::account::{Obligations, account};
 use crate::error::{Error, Result};
-use crate::survey::{Behaviour, Survey, callee_of, class_of, pointee_of};
+use crate::survey::{Behaviour, Survey, class_of, pointee_of};
 use crate::{Binding, Options, Output};
 
 /// One lowering can make work for another, but no module needs this many turns.
@@ -38,6 +42,9 @@ pub(crate) struct Lowered<'m> {
     pub(crate) elements: FastMap<Value, (Option<Binding>, u32)>,
     /// The loads that are written as `workgroupUniformLoad`.
     pub(crate) uniform_loads: FastSet<Inst>,
+    pub(crate) obligations: Obligations,
+    /// How many instructions the module may have once calls are inlined.
+    most_instructions: u64,
     /// What is known of the barriers, until the next edit.
     proof: Option<uniformity::Proof>,
 }
@@ -47,8 +54,13 @@ pub(crate) fn lower<'m>(
     options: &Options,
     output: &mut Output,
 ) -> Result<Lowered<'m>> {
+    let survey = Survey::of(&module)?;
+    // First, since a lowering keeps only the operands that WGSL has a use for.
+    let obligations = account(&module, &survey, output)?;
     let mut lowered = Lowered {
-        survey: Survey::of(&module)?,
+        most_instructions: inlining::allowance(&survey),
+        obligations,
+        survey,
         module,
         layouts: Layouts::default(),
         elements: FastMap::default(),
@@ -62,7 +74,9 @@ pub(crate) fn lower<'m>(
     if lowered.survey.work.barriers {
         lowered.proof = Some(uniformity::attempt(&lowered.module, &lowered.survey));
     }
-    if let Some(Err(_)) = lowered.proof {
+    if let Some(Err(_)) = lowered.proof
+        && inlining::check(&lowered, |_| true).is_ok()
+    {
         // WGSL follows values more closely than private variables, and so does our proof.
         lowered.edit(|module, _| {
             ir_passes::inline_calls(module, |_, _| true);
@@ -87,6 +101,13 @@ pub(crate) fn lower<'m>(
     layout::lay_out(&mut lowered, options)?;
     if lowered.survey.work.barriers {
         lowered.uniform_loads = uniformity::complete(&mut lowered)?;
+    }
+    // Last, since it writes expressions that SPIR-V does not allow a shader.
+    if lowered.survey.work.specialization {
+        shared_ids::merge(&mut lowered, output)?;
+    }
+    if let Cow::Owned(module) = &lowered.module {
+        lowered.obligations.refresh(module);
     }
     Ok(lowered)
 }
@@ -125,10 +146,9 @@ impl Lowered<'_> {
             return Ok(true);
         }
         Ok(
-            !self.survey.work.inline.is_empty() && self.edit(inline_unpassable)?
-                || self.survey.work.opaque_locals
-                    && self.edit(references::forward_opaque_locals)?
-                || !self.survey.work.carried.is_empty()
+            !self.survey.work.inline.is_empty() && inlining::inline_unpassable(self)?
+                || self.survey.work.opaque_locals && references::forward_opaque_locals(self)?
+                || (!self.survey.work.carried.is_empty() || self.survey.work.selects_references)
                     && self.edit(references::localize_references)?
                 || self.has_resource_array() && self.unroll_resource_arrays()?,
         )
@@ -158,12 +178,4 @@ impl Lowered<'_> {
         self.elements = elements;
         changed
     }
-}
-
-/// Inlines the functions whose parameters or result WGSL cannot pass.
-fn inline_unpassable(module: &mut Module, survey: &Survey) -> bool {
-    let chosen: FastSet<_> = survey.work.inline.iter().copied().collect();
-    ir_passes::inline_calls(module, |module, call| {
-        chosen.contains(&callee_of(module, call))
-    })
 }

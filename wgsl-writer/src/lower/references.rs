@@ -13,6 +13,8 @@ use ir_core::{
 };
 
 use super::choices::{choose_at_uses, derives};
+use super::{Lowered, inlining};
+use crate::error::Result;
 use crate::survey::{Survey, callee_of, is_handle, is_reference};
 
 /// The most steps that a reference is traced back through.
@@ -195,18 +197,21 @@ fn cook(
 }
 
 /// Turns variables that hold references into values, as a producer's own legalization would.
-pub(super) fn forward_opaque_locals(module: &mut Module, _: &Survey) -> bool {
+pub(super) fn forward_opaque_locals(lowered: &mut Lowered<'_>) -> Result<bool> {
     let passes_one = |module: &Module, call: Inst| {
         let result = callee_of(module, call).return_type(module);
         let mut types = module.args(call).map(|it| module.type_of(it));
         holds_reference(module, result)
             || types.any(|ty| holds_reference(module, module.pointee(ty).unwrap_or(ty)))
     };
-    ir_passes::inline_calls(module, passes_one)
-        | ir_passes::split_aggregates(module)
-        | ir_passes::promote_variables(module)
-        | ir_passes::simplify(module)
-        | ir_passes::remove_dead_code(module)
+    inlining::check(lowered, |call| passes_one(&lowered.module, call.inst))?;
+    lowered.edit(|module, _| {
+        ir_passes::inline_calls(module, passes_one)
+            | ir_passes::split_aggregates(module)
+            | ir_passes::promote_variables(module)
+            | ir_passes::simplify(module)
+            | ir_passes::remove_dead_code(module)
+    })
 }
 
 fn holds_reference(module: &Module, ty: Type) -> bool {

@@ -18,6 +18,10 @@ const MOST_OPTIONS: u32 = 64;
 /// A bind group has no more bindings than this.
 const MOST_ELEMENTS: u64 = 1000;
 
+/// What is refused where an array is left.
+pub(crate) const NOT_UNROLLED: &str = "an array of resources that cannot be unrolled: \
+    it may have 1000 elements, or 64 if its index is not a constant";
+
 /// `elements` gets each new variable, with its array's binding and its place in the array.
 pub(super) fn unroll(
     module: &mut Module,

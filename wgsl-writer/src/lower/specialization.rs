@@ -4,15 +4,16 @@
 
 use std::collections::BTreeMap;
 
+use ir_core::conventions::Site;
 use ir_core::hash::FastSet;
 use ir_core::{
-    Declaration, Decoration, IdMap, InstKind, Module, Op, Opcode, Operand, StorageClass, Type,
-    TypeKind, Value,
+    AnnotationKind, Declaration, Decoration, IdMap, InstKind, Module, Op, Opcode, Operand,
+    StorageClass, Type, TypeKind, Value,
 };
-use ir_passes::{SpecValue, SpecValues};
+use ir_passes::SpecValues;
 
 use super::Lowered;
-use crate::error::{Error, Result, Site};
+use crate::error::{Error, Result};
 use crate::print::is_finite;
 use crate::survey::{Survey, class_of, pointee_of};
 use crate::{Change, Output};
@@ -25,26 +26,37 @@ pub(super) fn freeze(lowered: &mut Lowered<'_>, output: &mut Output) -> Result<(
     if needed.is_empty() {
         return Ok(());
     }
-    let mut values = SpecValues::default();
-    for (spec_id, constant) in settable_parts(module, needed) {
+    let parts = settable_parts(module, needed);
+    for (&spec_id, &constant) in &parts {
         let what = format!(
             "specialization constant {spec_id} keeps its default, since WGSL allows no override there"
         );
         output.warn(module, constant, what);
         output.report.push(Change::Frozen { spec_id });
-        values.set(
-            spec_id,
-            SpecValue::from_bits(module.spec_default_bits(constant).unwrap_or(0)),
-        );
     }
-    let frozen = lowered.edit(|module, _| ir_passes::specialize_only(module, &values))?;
+    // A constant with no id is fixed at its own default, which two of one id need not share.
+    let frozen = lowered.edit(|module, _| {
+        for value in module.all_values() {
+            let id = module.decoration_literal(value, Decoration::SpecId);
+            if id.is_some_and(|it| parts.contains_key(&it)) {
+                forget_id(module, value);
+            }
+        }
+        ir_passes::specialize_only(module, &SpecValues::default())
+    })?;
     frozen.map_err(|_| {
         let feature = "specialization constants whose defaults make the module invalid";
         Error::unsupported(&lowered.module, Site::Module, feature)
     })
 }
 
-/// The values that code needs as constants: the lengths of arrays, and the component to gather.
+pub(super) fn forget_id(module: &mut Module, constant: Value) {
+    let id = AnnotationKind::Decoration(Decoration::SpecId);
+    module.retain_annotations(constant, |it| it.kind() != id);
+}
+
+/// The values that code needs as constants: the lengths of arrays, the component to gather, and
+/// the lane of a quad.
 fn needed_by_code(module: &Module, survey: &Survey) -> Vec<Value> {
     let (mut needed, mut types) = (Vec::new(), Vec::new());
     for &variable in &survey.globals {
@@ -61,7 +73,9 @@ fn needed_by_code(module: &Module, survey: &Survey) -> Vec<Value> {
         let mut args = module.args(inst);
         match module.op(inst) {
             Op::Ordinary(InstKind::Access { .. } | InstKind::Call) => {}
-            Op::Ordinary(InstKind::Spirv(Opcode::ImageGather)) => needed.extend(args.nth(2)),
+            Op::Ordinary(InstKind::Spirv(
+                Opcode::ImageGather | Opcode::GroupNonUniformQuadBroadcast,
+            )) => needed.extend(args.nth(2)),
             _ if !has_open_length || module.is_debug_info(inst) => {}
             Op::Ordinary(InstKind::Spirv(Opcode::CopyMemory)) => {
                 types.extend(args.map(|it| pointee_of(module, it)));
@@ -107,7 +121,6 @@ fn inexpressible(module: &Module) -> impl Iterator<Item = Value> + '_ {
                 opcode == u32::from(Opcode::CompositeInsert.0)
                     || module.args(inst).all(|it| module.constant(it).is_some())
             }
-            (Opcode::SpecConstantCompositeReplicateEXT, _) => true,
             _ => {
                 let bits = module.spec_default_bits(value)?;
                 !is_finite(module.numeric(module.type_of(value))?.scalar, bits)

@@ -1,9 +1,9 @@
 //! A subpass input becomes a texture, which is read where the fragment is.
 
+use ir_core::conventions::Attributes;
 use ir_core::{Builder, BuiltIn, Decoration, Module, Scalar, StorageClass};
 
 use crate::Output;
-use crate::interface::Attributes;
 use crate::survey::Survey;
 
 /// Adds the fragment's position to the coordinate of each read.

@@ -8,6 +8,7 @@
 //! if count > 0 { barrier }     =>     if workgroupUniformLoad(&count) > 0 { barrier }
 //! ```
 
+use ir_core::conventions::ImageAction;
 use ir_core::hash::FastSet;
 use ir_core::{
     Builder, BuiltIn, Construct, Decoration, Function, IdMap, Inst, InstKind, Join, Jump, Module,
@@ -17,7 +18,7 @@ use ir_core::{
 use super::Lowered;
 use super::expand::builtin_input;
 use crate::error::{Error, Result};
-use crate::image::{ImageAction, ImageOp};
+use crate::image::texture_op;
 use crate::survey::{
     Behaviour, FunctionFacts, Survey, Usage, arguments, callee_of, class_of, is_component,
     is_reference,
@@ -316,7 +317,7 @@ impl<'a> Graph<'a> {
                 self.barriers.push((inst, self.flow))
             }
             InstKind::Spirv(opcode) => {
-                let is_plain = match ImageOp::of(opcode) {
+                let is_plain = match texture_op(opcode) {
                     Some(op) => op.action != ImageAction::Read,
                     None => Behaviour::of(opcode) == Behaviour::NONE,
                 };

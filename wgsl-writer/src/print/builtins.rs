@@ -142,7 +142,11 @@ impl Printer<'_> {
         put!(self, "(", incident, ", ", normal, ", ");
         match operand.scalar.vec(1) {
             wanted if self.numeric(ratio) == Some(wanted) => put!(self, ratio, ")"),
-            wanted => put!(self, wanted, "(", ratio, "))"),
+            wanted => {
+                // A constant might not fit.
+                self.defer_next |= self.traits(ratio).has(Traits::CONSTANT);
+                put!(self, wanted, "(", ratio, "))");
+            }
         }
     }
 

@@ -84,6 +84,7 @@ impl Printer<'_> {
         place: Level,
     ) {
         if self.module.numeric(ty).is_none() {
+            self.check_sized(ty);
             return self.apply(ty, operands.iter().filter_map(|it| it.value()));
         }
         let pieces = vector_pieces(self.module, opcode, operands);

@@ -123,30 +123,34 @@ impl Printer<'_> {
         if module.is_variable(inst) {
             return self.name_variable(value);
         } else if self.depth > MAX_TYPE_DEPTH {
-            return self.exceed("the nesting of constants");
+            return self.exceed("the nesting of constants", MAX_TYPE_DEPTH.into());
         }
         self.depth += 1;
         let was_deferring = std::mem::take(&mut self.defer_next);
         match (module.constant(value), module.op(inst).opcode()) {
             (Some(Constant::Scalar(bits)), _) if let Some(numeric) = module.numeric(ty) => {
                 let text = self.capture(|p| p.literal(numeric.scalar, bits));
-                let is_early = is_finite(numeric.scalar, bits);
-                self.set_text(
-                    value,
-                    text,
-                    if is_early {
-                        Traits::CONSTANT
-                    } else {
-                        Traits::LATE
-                    },
-                );
+                let traits = match is_finite(numeric.scalar, bits) {
+                    true if number(numeric.scalar, bits).is_sign_negative() => {
+                        Traits::CONSTANT | Traits::NEGATIVE
+                    }
+                    true => Traits::CONSTANT,
+                    false => Traits::LATE,
+                };
+                self.set_text(value, text, traits);
             }
             _ if is_reference(module, ty) => self.refuse_pointer(value),
             (Some(Constant::Null | Constant::Undef), _) => self.define_zero(value),
             (_, Some(Opcode::ConstantComposite | Opcode::SpecConstantComposite)) => {
                 self.composite_constant(value, &module.args(inst).collect::<SmallVec<[_; 16]>>());
             }
-            (_, Some(Opcode::ConstantCompositeReplicateEXT)) => {
+            (
+                _,
+                Some(
+                    Opcode::ConstantCompositeReplicateEXT
+                    | Opcode::SpecConstantCompositeReplicateEXT,
+                ),
+            ) => {
                 let count = module.part_count(ty).unwrap_or(0).min(MAX_ELEMENTS + 1);
                 self.composite_constant(value, &vec![module.arg(inst, 0); count as usize]);
             }
@@ -160,8 +164,9 @@ impl Printer<'_> {
     fn composite_constant(&mut self, value: Value, mut parts: &[Value]) {
         let ty = self.module.type_of(value);
         if parts.len() as u64 > MAX_ELEMENTS {
-            return self.exceed("the length of a constant array");
+            return self.exceed("the length of a constant array", MAX_ELEMENTS);
         }
+        self.check_sized(ty);
         let any = parts
             .iter()
             .fold(Traits::NONE, |any, &it| any | self.traits(it));

@@ -8,6 +8,7 @@ use ir_core::{
     Switch, Terminator, Value,
 };
 
+use super::lines::Mark;
 use super::loops::LoopText;
 use super::plan::region_of;
 use super::schedule::Operands;
@@ -26,8 +27,8 @@ pub(super) struct Frame {
     /// Whether something that is written leaves it.
     pub(super) exited: bool,
     /// Where its text starts, and where that of its current block does.
-    pub(super) start: usize,
-    pub(super) block_start: usize,
+    pub(super) start: Mark,
+    pub(super) block_start: Mark,
     /// How many braces conditional exits have opened in its current block.
     opened: u32,
     /// Whether its current block ends with the brace of an `else if`.
@@ -157,14 +158,14 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn push_frame(&mut self, construct: Construct, start: usize) -> &mut Frame {
+    pub(super) fn push_frame(&mut self, construct: Construct, start: Mark) -> &mut Frame {
         let body = &mut self.body;
         body.frames.push(Frame {
             construct,
             style: Style::Plain,
             exited: false,
             start,
-            block_start: 0,
+            block_start: start,
             opened: 0,
             chained: false,
             indent: body.indent,
@@ -179,13 +180,21 @@ impl Printer<'_> {
         self.body.frames.last_mut().expect("a construct is open")
     }
 
+    /// Whether the current block of the innermost construct has no line yet.
+    pub(super) fn is_block_empty(&self) -> bool {
+        self.body
+            .frames
+            .last()
+            .is_some_and(|it| self.lines_since(it.block_start) == 0)
+    }
+
     /// Ends a line with a brace that takes a compiler `cost` levels deeper.
     pub(super) fn open(&mut self, cost: u32) {
         put!(self, " {\n");
         self.body.indent += 1;
         self.body.nesting += cost;
         if self.body.nesting > MAX_NESTING {
-            self.exceed("the nesting of control flow");
+            self.exceed("the nesting of control flow", MAX_NESTING.into());
         }
     }
 
@@ -219,7 +228,7 @@ impl Printer<'_> {
         let [yes, no] = [branch.true_block(module), branch.false_block(module)];
         if let Some(found) = self.as_short_circuit(branch) {
             self.prepare_branch(found.first);
-            let (start, result) = (self.out.len(), branch.construct().results(module)[0]);
+            let (start, result) = (self.mark(), branch.construct().results(module)[0]);
             self.declare_local(result, Some(found.first));
             let frame = self.push_frame(branch.into(), start);
             (frame.style, frame.exited) = (Style::OneArm(found.arm), true);
@@ -231,7 +240,7 @@ impl Printer<'_> {
             && let Some(jump) = module.first_inst(guard)
         {
             self.jump_if(condition, guard == yes, jump);
-            self.push_frame(branch.into(), self.out.len()).style = Style::Flat(rest);
+            self.push_frame(branch.into(), self.mark()).style = Style::Flat(rest);
             return;
         }
         self.declare_results(branch.into());
@@ -247,7 +256,7 @@ impl Printer<'_> {
             self.body.indent -= 1;
             self.body.nesting -= 1;
         }
-        let frame = self.push_frame(branch.into(), self.out.len());
+        let frame = self.push_frame(branch.into(), self.mark());
         (frame.style, frame.exited) = (style, style != Style::Plain);
         if !is_chained {
             self.line();
@@ -268,7 +277,7 @@ impl Printer<'_> {
             return false;
         };
         frame.style == Style::Plain
-            && frame.block_start == self.out.len()
+            && self.lines_since(frame.block_start) == 0
             && module.block_of(inst) == Some(outer.false_block(module))
             && module.op(next) == Jump::ExitIf(outer).into()
             && self.moves(next, Join::After(outer.into())).is_empty()
@@ -284,7 +293,7 @@ impl Printer<'_> {
                 self.slots[param].form = Form::Alias(self.resolve(initial));
             }
         }
-        self.push_frame(switch.into(), self.out.len());
+        self.push_frame(switch.into(), self.mark());
         self.line();
         put!(self, "switch ", selector);
         self.open(1);
@@ -314,7 +323,7 @@ impl Printer<'_> {
                 }
             }
         }
-        self.frame().block_start = self.out.len();
+        self.frame().block_start = self.mark();
         None
     }
 
@@ -372,7 +381,7 @@ impl Printer<'_> {
         if matches!(construct.kind(self.module), ConstructKind::Switch(_))
             && self.body.indent > indent + 1
         {
-            if self.out.len() == self.frame().block_start {
+            if self.is_block_empty() {
                 self.out.pop();
                 put!(self, "}\n");
                 self.body.indent -= 1;
@@ -395,17 +404,18 @@ impl Printer<'_> {
         let frame = self.body.frames.pop()?;
         (self.body.indent, self.body.nesting) = (frame.indent, frame.nesting);
         self.body.region = Some(region_of(module, block));
-        let is_empty = self.out.len() == frame.block_start;
+        let is_empty = self.lines_since(frame.block_start) == 0;
         let short_circuit = self.short_circuit_operands(construct).filter(|_| is_empty);
         match (construct.kind(module), short_circuit) {
             _ if frame.chained || matches!(frame.style, Style::Flat(_)) => {}
             (_, Some((found, second))) => {
-                self.out.truncate(frame.start);
+                self.rewind(frame.start);
                 let mut sum = Operands::NONE;
                 self.absorb(found.first, &mut sum);
                 self.absorb(second, &mut sum);
-                // If both are constants so is the whole, but no operation on a `bool` can fail.
-                self.schedule(construct.results(module)[0], sum);
+                let result = construct.results(module)[0];
+                self.slots[result].traits = Self::traits_of_total(sum);
+                self.schedule(result, sum);
             }
             (ConstructKind::If(_), _) if is_empty && frame.style == Style::Plain => {
                 self.out.truncate(self.out.len() - " else {\n".len());
@@ -473,8 +483,8 @@ impl Printer<'_> {
             Jump::Continue(looping) => return self.jump_to_continuing(inst, looping, is_last),
             Jump::Fallthrough(_) => return self.refuse("fallthrough"),
         };
-        let is_bare_operand = self.short_circuit_operands(construct).is_some()
-            && self.frame().block_start == self.out.len();
+        let is_bare_operand =
+            self.short_circuit_operands(construct).is_some() && self.is_block_empty();
         if !is_bare_operand {
             self.assign(&self.moves(inst, jump.target(module)));
         }

@@ -1,9 +1,7 @@
 //! Entry points: their names, their attributes, and what only some stages may do.
 
-use ir_core::{
-    AnnotationKind, BuiltIn, Declaration, Decoration, EntryPoint, ExecutionMode, ExecutionModel,
-    Module, Operand, ScalarKind, StorageClass, Value,
-};
+use ir_core::conventions::{Axis, WorkgroupSize, WorkgroupSizes};
+use ir_core::{EntryPoint, ExecutionModel, ScalarKind, StorageClass};
 use smallvec::SmallVec;
 
 use super::function::STAGES;
@@ -14,38 +12,8 @@ use super::{Printer, put};
 use crate::Change;
 use crate::survey::class_of;
 
-/// The constant that is the `WorkgroupSize` builtin, which overrides every execution mode.
-fn workgroup_size_constant(module: &Module) -> Option<Value> {
-    module.declarations().iter().find_map(|&declaration| {
-        let Declaration::Inst(inst) = declaration else {
-            return None;
-        };
-        let value = module.result(inst).filter(|_| !module.is_variable(inst))?;
-        (module.decoration_literal(value, Decoration::BuiltIn)? == BuiltIn::WorkgroupSize.0)
-            .then_some(value)
-    })
-}
-
-/// The warning for an execution mode that can change a result, and that WGSL cannot ask for.
-fn lost_mode(mode: ExecutionMode) -> Option<&'static str> {
-    use ExecutionMode as M;
-    Some(match mode {
-        M::EarlyFragmentTests | M::PostDepthCoverage | M::EarlyAndLateFragmentTestsAMD => {
-            "early fragment tests are not asked for, so the tests may follow the shader"
-        }
-        M::DenormPreserve
-        | M::DenormFlushToZero
-        | M::SignedZeroInfNanPreserve
-        | M::RoundingModeRTE
-        | M::RoundingModeRTZ => "rounding, denormals, infinities and NaNs are left to the device",
-        M::Xfb => "transform feedback is left out, since WebGPU has none",
-        M::MaximallyReconvergesKHR
-        | M::SubgroupUniformControlFlowKHR
-        | M::RequireFullQuadsKHR
-        | M::QuadDerivativesKHR => "which invocations run together is left to the device",
-        _ => return None,
-    })
-}
+/// WGSL counts a workgroup's invocations in an `i32`.
+const MAX_INVOCATIONS: u64 = i32::MAX as u64;
 
 impl Printer<'_> {
     /// Entry points choose first, since a pipeline asks for them by name.
@@ -73,19 +41,12 @@ impl Printer<'_> {
     pub(super) fn entry_header(&mut self, entry: &EntryPoint, name: Span) {
         let module = self.module;
         self.site = entry.function.into();
-        for annotation in module.annotations(entry.function) {
-            if let AnnotationKind::ExecutionMode(mode) = annotation.kind()
-                && let Some(warning) = lost_mode(mode)
-            {
-                self.warn(warning);
-            }
-        }
         match entry.stage {
             ExecutionModel::Vertex => put!(self, "@vertex\n"),
             ExecutionModel::Fragment => put!(self, "@fragment\n"),
             _ => self.workgroup_size(entry),
         }
-        let mut reached = self.survey.globals_reached(module, entry.function);
+        let mut reached = self.survey.globals_reached(entry.function);
         reached.sort_unstable();
         reached.dedup();
         put!(self, "fn ", name);
@@ -108,38 +69,36 @@ impl Printer<'_> {
 
     fn workgroup_size(&mut self, entry: &EntryPoint) {
         let module = self.module;
-        let mode = |mode| module.execution_mode(entry.function, mode);
-        let constant = workgroup_size_constant(module).and_then(|it| Some(module.def_op(it)?.1));
-        let parts = constant
-            .or(mode(ExecutionMode::LocalSizeId))
-            .or(mode(ExecutionMode::LocalSize));
-        let Some(parts) = parts.filter(|parts| {
-            parts.len() == 3 && !matches!(parts, [Operand::Literal(_), Operand::Value(_), _])
-        }) else {
-            return self.refuse("a workgroup size that is not three numbers");
-        };
-        let known = |part: &Operand| {
-            part.literal()
-                .map(u64::from)
-                .or_else(|| module.constant_bits(part.value()?))
-        };
-        let product = parts.iter().filter_map(known).fold(1, u64::saturating_mul);
-        if !(1..=i32::MAX as u64).contains(&product) {
-            self.exceed("the workgroup size");
-        }
-        let count = parts
-            .iter()
-            .rposition(|it| known(it) != Some(1))
-            .unwrap_or(0)
-            + 1;
+        let sizes = *self
+            .workgroup_sizes
+            .get_or_insert_with(|| WorkgroupSizes::new(module));
         put!(self, "@compute @workgroup_size(");
-        self.list(&parts[..count], |p, part, _| {
-            match (known(part), part.value()) {
-                (None, Some(value)) => p.value_as(value, ScalarKind::Uint, Level::Any),
-                (size, _) => put!(p, size.unwrap_or(1) as u32),
-            }
-        });
+        match sizes.of(module, entry.function) {
+            Some(WorkgroupSize::Axes(axes)) => self.axes(axes),
+            Some(WorkgroupSize::Vector(vector)) => self.list(0..3, |p, axis, _| {
+                put!(p, (vector, Level::Postfix));
+                p.part(module.type_of(vector), axis);
+            }),
+            None => self.refuse("a workgroup size that is not three numbers"),
+        }
         put!(self, ")\n");
+    }
+
+    fn axes(&mut self, axes: [Axis; 3]) {
+        let fixed = axes.map(|axis| match axis {
+            Axis::Fixed(size) => u64::from(size),
+            Axis::Specialized(_) => 1,
+        });
+        match fixed.into_iter().fold(1, u64::saturating_mul) {
+            0 => self.refuse("a workgroup size of zero"),
+            1..=MAX_INVOCATIONS => {}
+            _ => self.exceed("the workgroup size", MAX_INVOCATIONS),
+        }
+        let last = axes.iter().rposition(|&it| it != Axis::Fixed(1));
+        self.list(&axes[..=last.unwrap_or(0)], |p, &axis, _| match axis {
+            Axis::Fixed(size) => put!(p, size),
+            Axis::Specialized(value) => p.value_as(value, ScalarKind::Uint, Level::Any),
+        });
     }
 
     /// Writes the entry points that share their function, as calls of it.

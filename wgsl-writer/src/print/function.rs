@@ -1,16 +1,17 @@
 //! Functions, and the statements that are not control flow.
 
+use ir_core::conventions::Site;
 use ir_core::{
     Block, ExecutionModel, Inst, InstKind, Op, Opcode, Step, StorageClass, TypeKind, Value,
 };
 use smallvec::SmallVec;
 
 use super::control::Frame;
+use super::lines::{Line, Statement};
 use super::names::{Scope, Span, source_name};
 use super::value::{Form, Level, Traits};
 use super::{Printer, put};
-use crate::error::Site;
-use crate::image::ImageOp;
+use crate::image::{behaviour_of, texture_op};
 use crate::resources::{Part, is_storage_buffer};
 use crate::survey::{
     Behaviour, FunctionFacts, Usage, arguments, callee_of, class_of, is_handle, is_mutable,
@@ -51,22 +52,13 @@ pub(super) struct Body {
     pub(super) return_type: Option<ir_core::Type>,
     /// How many `return`s are written.
     pub(super) returns: u32,
-    /// The barriers that were written last, and where they end.
-    pub(super) last_barriers: (u64, usize),
+    /// The last line that was started.
+    pub(super) line: Line,
+    /// Which of WGSL's barriers were written last, and the number of the last one's line.
+    pub(super) last_barriers: ([bool; 3], u32),
 }
 
 impl Printer<'_> {
-    /// Starts a line.
-    #[inline]
-    pub(super) fn line(&mut self) {
-        // A copy of fixed size needs no call.
-        let end = self.out.len() + 4 * self.body.indent;
-        while self.out.len() < end {
-            self.out.extend_from_slice(&[b' '; 16]);
-        }
-        self.out.truncate(end);
-    }
-
     /// Notes something that only `stages` may do.
     pub(super) fn only_in(&mut self, stages: &[ExecutionModel], feature: &'static str) {
         for (stage, forbidden) in STAGES.iter().zip(&mut self.body.printed.forbidden) {
@@ -150,6 +142,7 @@ impl Printer<'_> {
                 }
                 continue;
             }
+            self.check_sized(ty);
             let name = self.local_name(param);
             start(self, name);
             let by_value = self.survey.is_by_value(module, param);
@@ -179,11 +172,12 @@ impl Printer<'_> {
         }
         self.site = function.into();
         if count > MAX_PARAMS {
-            self.exceed("the number of parameters");
+            self.exceed("the number of parameters", MAX_PARAMS as u64);
         }
         put!(self, ")");
         let result = function.return_type(module);
         if module.type_kind(result) != TypeKind::Void {
+            self.check_sized(result);
             self.body.return_type = Some(result);
             put!(self, " -> ", result);
         }
@@ -219,6 +213,7 @@ impl Printer<'_> {
         match step {
             Step::Inst(inst) => {
                 self.site = inst.into();
+                self.write_presets(inst);
                 match self.module.op(inst) {
                     Op::Ordinary(kind) => self.statement(inst, kind),
                     Op::Terminator(terminator) => {
@@ -283,7 +278,7 @@ impl Printer<'_> {
                 self.refuse("variable pointers");
             }
             _ => {
-                let own = ImageOp::of(opcode).map_or(Behaviour::of(opcode), ImageOp::behaviour);
+                let own = texture_op(opcode).map_or(Behaviour::of(opcode), behaviour_of);
                 self.evaluate(inst, result, own);
             }
         }
@@ -296,7 +291,7 @@ impl Printer<'_> {
             return self.define(inst, result, own);
         }
         self.prepare(inst, own);
-        self.line();
+        self.line_of(Statement::Evaluation);
         let is_call = self.module.op(inst) == InstKind::Call.into();
         if !is_call && !own.has(Behaviour::WRITES) {
             put!(self, "_ = ");

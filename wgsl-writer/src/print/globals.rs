@@ -1,6 +1,6 @@
 //! Variables at module scope.
 
-use ir_core::{AnnotationKind, Constant, Decoration, Module, StorageClass, TypeKind, Value};
+use ir_core::{Constant, Module, StorageClass, TypeKind, Value};
 use smallvec::SmallVec;
 
 use super::names::{Scope, source_name};
@@ -9,6 +9,9 @@ use super::{Printer, put};
 use crate::resources::{self, Part, Placement, declared_binding, is_storage_buffer};
 use crate::survey::{Usage, class_of, is_handle, pointee_of};
 use crate::{Change, PushConstants};
+
+/// WebGPU's default for `maxImmediateSize`.
+const IMMEDIATE_BYTES: u64 = 64;
 
 /// A variable's initializer, unless WGSL's own zero will do.
 pub(super) fn initializer(module: &Module, variable: Value) -> Option<Value> {
@@ -88,7 +91,7 @@ impl Printer<'_> {
             ") var"
         );
         if to.group.max(to.binding) > i32::MAX as u32 {
-            self.exceed("the number of a binding");
+            self.exceed("the number of a binding", i32::MAX as u64);
         }
         let name = match self.part_names.get(&(variable, part)) {
             Some(&name) => name,
@@ -103,27 +106,15 @@ impl Printer<'_> {
                 true => "<storage, read> ",
                 false => "<uniform> ",
             };
+            if !is_storage_buffer(module, variable) {
+                self.check_array_lengths(ty);
+            }
             put!(self, space, name, ": ", ty);
             if class_of(module, variable) == Some(StorageClass::UniformConstant) {
                 self.refuse("uniforms outside a block");
             }
         }
         put!(self, ";\n");
-        let is_coherent = |it: &ir_core::Annotation| {
-            matches!(
-                it.kind(),
-                AnnotationKind::Decoration(Decoration::Coherent | Decoration::Volatile)
-            )
-        };
-        if self.survey.usage(variable).has(Usage::WRITE)
-            && module
-                .annotations(variable)
-                .iter()
-                .chain(module.annotations(ty))
-                .any(is_coherent)
-        {
-            self.warn("coherent or volatile memory is now so only within a workgroup");
-        }
         let element = self.lowered.elements.get(&variable).copied();
         if reason.is_some() || element.is_some() {
             self.output.report.push(Change::Binding {
@@ -146,6 +137,12 @@ impl Printer<'_> {
             Some(StorageClass::Workgroup) => "workgroup",
             Some(StorageClass::PushConstant) => {
                 self.directive("requires ", "immediate_address_space");
+                if self.extent(ty).size > IMMEDIATE_BYTES {
+                    self.warn(format_args!(
+                        "the push constants take more than the {IMMEDIATE_BYTES} bytes \
+                         of immediate data that WebGPU promises"
+                    ));
+                }
                 "immediate"
             }
             Some(class) => return self.refuse(format_args!("the {class} storage class")),

@@ -1,7 +1,7 @@
 //! Small functions for what WGSL lacks. Each is written once for each type that it is used with.
 //!
-//! In a template, `$T` is the type of the first operand, `$U`, `$I`, `$F` and `$B` are types of
-//! its shape, `$S` is its scalar, `$R` is a further type, and `$0` calls the helper that it needs.
+//! In a template, `$T` is the type of the first operand, `$U`, `$I`, `$F`, `$H` and `$B` are types of
+//! its shape, `$S` is its scalar, `$R` is a further type, and `$0` and `$1` call the helpers that it needs.
 
 use ir_core::{Numeric, Scalar, Type};
 
@@ -15,22 +15,20 @@ pub(super) struct Helper {
     name: &'static str,
     /// All that follows the name.
     template: &'static str,
-    needs: Option<&'static Helper>,
+    needs: &'static [&'static Helper],
 }
 
 pub(super) type HelperKey = (&'static str, Numeric, Option<Type>);
 
 macro_rules! helpers {
-    ($($(#[$doc:meta])* $constant:ident $name:literal $(needs $needs:ident)? = $template:literal;)*) => {$(
+    ($($(#[$doc:meta])* $constant:ident $name:literal $(needs $($needs:ident),+)? = $template:literal;)*) => {$(
         $(#[$doc])*
         pub(super) static $constant: Helper = Helper {
             name: $name,
             template: $template,
-            needs: helpers!(@needs $($needs)?),
+            needs: &[$($(&$needs),+)?],
         };
     )*};
-    (@needs) => { None };
-    (@needs $needs:ident) => { Some(&$needs) };
 }
 
 helpers! {
@@ -66,6 +64,28 @@ helpers! {
     MODF "modf" = "(a: $T) -> $R {\nlet parts = modf(a);\nreturn $R(parts.fract, parts.whole);";
     FREXP "frexp" = "(a: $T) -> $R {\nlet parts = frexp(a);\nreturn $R(parts.fract, parts.exp);";
     FREXP_UNSIGNED "frexp" = "(a: $T) -> $R {\nlet parts = frexp(a);\nreturn $R(parts.fract, $U(parts.exp));";
+    /// No compiler fuses or rearranges float arithmetic across an operation on the bits. This one
+    /// only makes one NaN another.
+    PRECISE "precise" = "(a: $T) -> $T {\nreturn $T(bitcast<$F>(min(bitcast<$U>($F(a)), $U(0xfffffffe))));";
+    /// The exponent of the last place of the half that is next to an `f32`.
+    HALF_PLACE "half_place" = "(a: $T) -> $I {\nreturn max($I(extractBits(bitcast<$U>(a), 23, 8)), $I(113)) - 137;";
+    /// These round an `f32` to a half's places first, so that the conversion has no choice.
+    HALF_NEAREST "half_nearest" needs HALF_PLACE =
+        "(a: $T) -> $H {\nreturn $H(ldexp(round(ldexp(a, -$0(a))), $0(a)));";
+    HALF_TOWARD_ZERO "half_toward_zero" needs HALF_PLACE, IS_INF =
+        "(a: $T) -> $H {\nlet b = ldexp(trunc(ldexp(a, -$0(a))), $0(a));\n\
+        return $H(select(b, sign(a) * 65504, (abs(a) > $T(65504)) & !$1(a)));";
+    HALF_UP "half_up" needs HALF_PLACE, IS_INF =
+        "(a: $T) -> $H {\nlet b = ldexp(ceil(ldexp(a, -$0(a))), $0(a));\n\
+        return $H(select(b, $T(-65504), (a < $T(-65504)) & !$1(a)));";
+    HALF_DOWN "half_down" needs HALF_UP = "(a: $T) -> $H {\nreturn -$0(-a);";
+    /// `$T` is of `f32`, which holds the product exactly. An inexact sum gets an odd last bit, so
+    /// that rounding it again gives what rounding once would.
+    HALF_FMA "fused_half" needs PRECISE = "(a: $H, b: $H, c: $H) -> $T {\n\
+        let product = $0($T(a) * $T(b));\nlet sum = $0(product + $T(c));\nlet part = $0(sum - product);\n\
+        let lost = $0(product - $0(sum - part)) + $0($T(c) - part);\n\
+        let bits = bitcast<$U>(sum) - $U((lost < $T(0)) != (sum < $T(0)));\n\
+        return select(sum, bitcast<$T>(bits | $U(1)), abs(lost) > $T(0));";
     /// WGSL has these three only for vectors.
     FACE_FORWARD "face_forward" = "(n: $T, i: $T, r: $T) -> $T {\nreturn select(-n, n, r * i < 0);";
     REFLECT "reflect" = "(i: $T, n: $T) -> $T {\nreturn i - 2 * (n * i) * n;";
@@ -123,9 +143,21 @@ impl Printer<'_> {
                 put!(p, "fn ", name, pieces.next().unwrap_or_default());
                 for piece in pieces {
                     let (placeholder, text) = piece.split_at(1);
-                    match (placeholder, other, helper.needs) {
-                        ("R", Some(ty), _) => put!(p, ty),
-                        ("0", _, Some(needed)) => p.call_helper(needed, operand, None),
+                    match (placeholder, other) {
+                        ("R", Some(ty)) => put!(p, ty),
+                        ("0" | "1", _) => p.call_helper(
+                            helper.needs[usize::from(placeholder == "1")],
+                            operand,
+                            None,
+                        ),
+                        ("H", _) => put!(
+                            p,
+                            Scalar {
+                                width: 16,
+                                ..Scalar::F32
+                            }
+                            .vec(operand.count)
+                        ),
                         ("S", ..) => put!(p, operand.scalar.vec(1)),
                         ("U", ..) => put!(p, Scalar::U32.vec(operand.count)),
                         ("I", ..) => put!(p, Scalar::I32.vec(operand.count)),

@@ -1,13 +1,14 @@
 //! Sampling, loading, storing and asking about textures.
 
 use ir_core::ScalarKind::{Float, Sint};
+use ir_core::conventions::{ImageAction, ImageArgs, ImageOp, image_of};
 use ir_core::{Dim, Inst, Module, Numeric, Opcode, Scalar, Value};
 
 use super::constants::components;
 use super::textures::Texture;
 use super::value::Level;
 use super::{Printer, put};
-use crate::image::{ImageAction, ImageArgs, ImageOp, image_of};
+use crate::image::texture_op;
 use crate::resources::Part;
 
 const XYZW: [u8; 4] = [0, 1, 2, 3];
@@ -40,7 +41,7 @@ impl Printer<'_> {
     /// Writes an image instruction, and says whether `opcode` is one.
     pub(super) fn image(&mut self, opcode: Opcode, inst: Inst, place: Level) -> bool {
         let module = self.module;
-        let Some(op) = ImageOp::of(opcode) else {
+        let Some(op) = texture_op(opcode) else {
             return false;
         };
         let image = module.arg(inst, 0);

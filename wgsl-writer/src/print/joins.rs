@@ -1,10 +1,14 @@
 //! The variables that stand for results and block parameters, and the assignments to them.
 
-use ir_core::{Construct, ConstructKind, Inst, Join, Jump, Op, Terminator, Value, ValueDef};
+use ir_core::{
+    Constant, Construct, ConstructKind, Inst, Join, Jump, Op, Terminator, Value, ValueDef,
+};
 use smallvec::SmallVec;
 
+use super::lines::Statement;
 use super::loops::merges_continuing;
 use super::plan::for_each_use;
+use super::presets::WIDE;
 use super::value::Form;
 use super::{Printer, put};
 
@@ -25,22 +29,31 @@ impl Printer<'_> {
 
     /// Gives each result of a construct a variable, which is another's where that spares a copy.
     pub(super) fn declare_results(&mut self, construct: Construct) {
+        let mut own = Vec::new();
+        let is_wide = construct.results(self.module).len() > WIDE;
         for &result in construct.results(self.module) {
             if !self.is_carried(result) {
                 continue;
             }
-            match self
-                .only_destination(construct, result)
-                .or_else(|| self.only_source(construct, result))
-            {
+            let destination = self.only_destination(construct, result);
+            match destination.or_else(|| self.only_source(construct, result)) {
                 Some(other) => self.slots[result].form = self.slots[other].form,
                 None => self.declare_local(result, None),
             }
+            // The edges of an `If` or `Switch` that shares a variable are planned with that variable.
+            if is_wide
+                && (destination.is_none()
+                    || matches!(construct.kind(self.module), ConstructKind::Loop(_)))
+            {
+                own.push(result);
+            }
         }
+        self.plan_presets(&own);
+        self.write_presets(construct.inst(self.module));
     }
 
     /// The value that a result goes straight on to, if that is its only use.
-    fn only_destination(&self, construct: Construct, result: Value) -> Option<Value> {
+    pub(super) fn only_destination(&self, construct: Construct, result: Value) -> Option<Value> {
         let module = self.module;
         let next = module.next_inst(construct.inst(module))?;
         let Op::Terminator(Terminator::Jump(jump)) = module.op(next) else {
@@ -60,10 +73,8 @@ impl Printer<'_> {
         let args = module.operands(next);
         let position = match args.get(module.position(result)) {
             Some(arg) if arg.value() == Some(result) => module.position(result),
-            _ => args
-                .iter()
-                .take(16)
-                .position(|arg| arg.value() == Some(result))?,
+            _ if args.len() > WIDE => *self.presets.positions.get(&result)?,
+            _ => args.iter().position(|arg| arg.value() == Some(result))?,
         };
         let destination = module
             .join_values(jump.target(module))
@@ -97,11 +108,19 @@ impl Printer<'_> {
             .iter()
             .filter_map(|it| it.value());
         let all = module.join_values(join).iter().copied().zip(args);
-        all.filter(|&(target, arg)| self.is_carried(target) && !self.is_same_variable(target, arg))
-            .collect()
+        // A result's variable is new.
+        let is_undefined_already =
+            |arg| matches!(join, Join::After(_)) && module.constant(arg) == Some(Constant::Undef);
+        let is_needed = |&(target, arg): &(Value, Value)| {
+            self.is_carried(target)
+                && !self.is_same_variable(target, arg)
+                && !self.presets.covers(edge, target)
+                && !is_undefined_already(arg)
+        };
+        all.filter(is_needed).collect()
     }
 
-    fn is_same_variable(&self, a: Value, b: Value) -> bool {
+    pub(super) fn is_same_variable(&self, a: Value, b: Value) -> bool {
         let form = self.slots[self.resolve(a)].form;
         matches!(form, Form::Text(_)) && form == self.slots[self.resolve(b)].form
     }
@@ -115,7 +134,7 @@ impl Printer<'_> {
     fn assign_one(&mut self, target: Value, value: Value) {
         let mut sum = super::schedule::Operands::NONE;
         self.absorb(value, &mut sum);
-        self.line();
+        self.line_of(Statement::Assignment(target));
         put!(self, target);
         self.assignment(value, |p, old| p.is_same_variable(target, old));
     }

@@ -2,9 +2,11 @@
 
 use ir_core::{Block, Inst, Join, Jump, Loop, Module, Op, Terminator, Value};
 
+use super::lines::{Line, Mark, Statement};
 use super::names::Span;
 use super::plan::region_of;
-use super::value::{Form, Level};
+use super::presets::WIDE;
+use super::value::{Level, Traits};
 use super::{Printer, put};
 
 /// What is known of a loop's text so far.
@@ -15,7 +17,7 @@ pub(super) struct LoopText {
     /// Whether something that is written goes on to the continuing block.
     continued: bool,
     /// Where `continuing {` starts, once that is written.
-    continuing: Option<usize>,
+    continuing: Option<Mark>,
     /// How many `return`s came before the loop.
     returns: u32,
 }
@@ -60,11 +62,13 @@ impl Printer<'_> {
                     self.declare_local(param, None);
                 }
             }
+            let params = looping.continuing(module).params(module);
+            if params.len() > WIDE {
+                self.plan_presets(params);
+            }
         }
         let returns = self.body.returns;
-        self.push_frame(looping.into(), self.out.len())
-            .looping
-            .returns = returns;
+        self.push_frame(looping.into(), self.mark()).looping.returns = returns;
         self.line();
         put!(self, "loop");
         self.open(2);
@@ -72,11 +76,11 @@ impl Printer<'_> {
 
     pub(super) fn enter_loop_block(&mut self, looping: Loop, block: Block) -> Option<Block> {
         if block == looping.body(self.module).block() {
-            self.frame().block_start = self.out.len();
+            self.frame().block_start = self.mark();
         } else if !self.frame().looping.continued {
             return Some(block);
         } else if !merges_continuing(self.module, looping) {
-            self.frame().looping.continuing = Some(self.out.len());
+            self.frame().looping.continuing = Some(self.mark());
             self.line();
             put!(self, "continuing");
             self.open(1);
@@ -103,7 +107,7 @@ impl Printer<'_> {
             return false;
         };
         let is_first = frame.construct == looping.into()
-            && frame.block_start == self.out.len()
+            && self.is_block_empty()
             && frame.looping.condition.is_empty();
         if !is_first || !self.moves(inst, Join::After(looping.into())).is_empty() {
             return false;
@@ -182,18 +186,22 @@ impl Printer<'_> {
             returns,
             ..
         } = frame.looping;
-        let mut update = Span::default();
+        let (mut update, mut updated) = (Span::default(), Statement::Other);
         let mut has_continuing = false;
         if let Some(start) = continuing {
-            let text = self.out[start..].trim_ascii()["continuing {".len()..].trim_ascii_start();
+            // The first line is `continuing {`.
+            let (statements, last) = (self.lines_since(start) - 1, self.body.line);
             let is_update = !condition.is_empty()
-                && !text.contains(&b'\n')
-                && ![&b"let "[..], b"var ", b"break ", b"discard;"]
-                    .iter()
-                    .any(|it| text.starts_with(it));
-            if text.is_empty() || is_update {
-                update = self.names.keep(text.strip_suffix(b";").unwrap_or(text));
-                self.out.truncate(start);
+                && statements == 1
+                && matches!(
+                    last.statement,
+                    Statement::Assignment(_) | Statement::Evaluation
+                );
+            if statements == 0 || is_update {
+                if is_update {
+                    (update, updated) = (self.clause(last, self.out.len()), last.statement);
+                }
+                self.out.truncate(start.offset);
                 self.body.indent -= 1;
             } else {
                 self.close(1);
@@ -204,7 +212,7 @@ impl Printer<'_> {
         if condition.is_empty() && !is_endless {
             return;
         }
-        let (end, mut start) = (self.out.len(), frame.start);
+        let (end, mut start) = (self.out.len(), frame.start.offset);
         self.body.indent -= 1;
         if is_endless || has_continuing {
             self.line();
@@ -222,39 +230,32 @@ impl Printer<'_> {
             self.line();
             put!(self, "while ", condition, " {\n");
         } else {
-            let first = self.take_first_value(&mut start, update);
+            let first = match updated {
+                Statement::Assignment(variable) if self.is_declared_for_loop(variable) => {
+                    start = frame.start.before.start;
+                    self.clause(frame.start.before, frame.start.offset)
+                }
+                _ => Span::default(),
+            };
             self.line();
             put!(self, "for (", first, "; ", condition, "; ", update, ") {\n");
         }
         let head = self.out.split_off(end);
-        self.out.splice(start..frame.block_start, head);
+        self.out.splice(start..frame.block_start.offset, head);
     }
 
-    /// The statement before a loop, if that gives the variable of `update` its first value and
-    /// only the loop uses it. `start` moves back over it.
-    fn take_first_value(&mut self, start: &mut usize, update: Span) -> Span {
-        let module = self.module;
-        let frame = *self.frame();
-        let Some(store) = module.prev_inst(frame.construct.inst(module)) else {
-            return Span::default();
-        };
+    /// The statement on a line that stops at `end`, as a clause of `for`.
+    fn clause(&mut self, line: Line, end: usize) -> Span {
+        self.names.keep(&self.out[line.text..end - ";\n".len()])
+    }
+
+    /// Whether the line before the innermost loop declares `variable`, and only the loop uses it.
+    fn is_declared_for_loop(&mut self, variable: Value) -> bool {
+        let (module, frame, slot) = (self.module, *self.frame(), self.slots[variable]);
         let last_block = frame.construct.blocks(module)[1];
-        if module.op(store) == ir_core::InstKind::Store.into()
-            && let slot = self.slots[module.arg(store, 0)]
-            && let Form::Text(name) = slot.form
-            && slot.first_use == Some(store)
+        frame.start.before.statement == Statement::Declaration(variable)
+            && slot.traits.has(Traits::DECLARED_BY_STORE)
+            && slot.first_use == module.prev_inst(frame.construct.inst(module))
             && slot.last_use <= self.block_ends[last_block]
-            && self.names.get(update).starts_with(self.names.get(name))
-            && let before = self.out[..*start].trim_ascii_end()
-            && let Some(line) = before.iter().rposition(|&byte| byte == b'\n')
-            && let Some(statement) = before[line..].trim_ascii_start().strip_suffix(b";")
-            && (statement.strip_prefix(b"var "))
-                .and_then(|it| it.strip_prefix(self.names.get(name)))
-                .is_some_and(|it| it.starts_with(b" = "))
-        {
-            *start = line + 1;
-            return self.names.keep(statement);
-        }
-        Span::default()
     }
 }

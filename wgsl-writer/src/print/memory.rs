@@ -1,12 +1,13 @@
 //! Local variables, loads, stores and the paths that lead into composites.
 
+use ir_core::conventions::Attributes;
 use ir_core::{
     BuiltIn, Inst, InstKind, Op, Opcode, ScalarKind, StorageClass, Type, TypeKind, Value,
 };
 
+use super::lines::Statement;
 use super::value::{Form, Level, Traits};
 use super::{Printer, put};
-use crate::interface::Attributes;
 use crate::survey::{Behaviour, class_of, is_handle, is_mutable, is_reference, pointee_of};
 
 pub(crate) const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
@@ -27,6 +28,9 @@ impl Printer<'_> {
         let name = self.local_name(variable);
         self.var_statement(name, pointee_of(self.module, variable), first);
         self.slots[variable].form = Form::Text(name);
+        if first.is_some() {
+            self.body.line.statement = Statement::Declaration(variable);
+        }
     }
 
     pub(super) fn var_statement(&mut self, name: super::Span, ty: Type, first: Option<Value>) {
@@ -76,6 +80,7 @@ impl Printer<'_> {
         let Some(root) = self.root(pointer) else {
             return;
         };
+        self.check_sized(module.type_of(result));
         if self.lowered.uniform_loads.contains(&inst) {
             self.define(inst, result, Behaviour::WRITES);
         } else if self.is_point_size(pointer, root) {
@@ -107,7 +112,7 @@ impl Printer<'_> {
             return self.check_point_size(value);
         }
         self.prepare(inst, Behaviour::WRITES);
-        self.line();
+        self.line_of(Statement::Assignment(root));
         put!(self, pointer);
         self.assignment(value, |p, old| {
             p.inline_inst(old).is_some_and(|load| {
@@ -120,22 +125,30 @@ impl Printer<'_> {
     /// target holds now, so that the assignment can be a compound one.
     pub(super) fn assignment(&mut self, value: Value, is_target: impl Fn(&Self, Value) -> bool) {
         let module = self.module;
-        let compound = self.inline_inst(value).and_then(|inst| {
-            let operator = match module.op(inst).opcode()? {
-                Opcode::IAdd | Opcode::FAdd => " += ",
-                Opcode::ISub | Opcode::FSub => " -= ",
-                Opcode::IMul | Opcode::FMul | Opcode::VectorTimesScalar => " *= ",
-                Opcode::FDiv => " /= ",
-                Opcode::BitwiseAnd => " &= ",
-                Opcode::BitwiseOr => " |= ",
-                Opcode::BitwiseXor => " ^= ",
-                _ => return None,
-            };
-            let (old, operand) = (module.arg(inst, 0), module.arg(inst, 1));
-            let scalar = self.numeric(value)?.scalar;
-            let fits = self.numeric(old)?.scalar == scalar && is_target(self, old);
-            fits.then_some((operator, operand, scalar))
-        });
+        let is_precise = self
+            .lowered
+            .obligations
+            .precise
+            .contains(&self.resolve(value));
+        let compound = self
+            .inline_inst(value)
+            .filter(|_| !is_precise)
+            .and_then(|inst| {
+                let operator = match module.op(inst).opcode()? {
+                    Opcode::IAdd | Opcode::FAdd => " += ",
+                    Opcode::ISub | Opcode::FSub => " -= ",
+                    Opcode::IMul | Opcode::FMul | Opcode::VectorTimesScalar => " *= ",
+                    Opcode::FDiv => " /= ",
+                    Opcode::BitwiseAnd => " &= ",
+                    Opcode::BitwiseOr => " |= ",
+                    Opcode::BitwiseXor => " ^= ",
+                    _ => return None,
+                };
+                let (old, operand) = (module.arg(inst, 0), module.arg(inst, 1));
+                let scalar = self.numeric(value)?.scalar;
+                let fits = self.numeric(old)?.scalar == scalar && is_target(self, old);
+                fits.then_some((operator, operand, scalar))
+            });
         let Some((operator, operand, scalar)) = compound else {
             return put!(self, " = ", value, ";\n");
         };
@@ -164,7 +177,7 @@ impl Printer<'_> {
             && base.value().map(|it| self.resolve(it)) == Some(root)
             && let Some(member) = index.value().and_then(|it| module.constant_bits(it))
         {
-            attributes = attributes.with_member(module, pointee_of(module, root), member as u32);
+            attributes = attributes.of_members(module, pointee_of(module, root))[member as usize];
         }
         attributes.builtin == Some(BuiltIn::PointSize)
     }

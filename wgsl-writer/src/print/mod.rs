@@ -12,11 +12,14 @@ mod composites;
 mod constants;
 mod control;
 mod entry;
+mod extents;
+mod floats;
 mod function;
 mod globals;
 mod helpers;
 mod images;
 mod joins;
+mod lines;
 mod loops;
 mod memory;
 mod names;
@@ -24,6 +27,7 @@ mod operators;
 mod overrides;
 mod plan;
 mod ports;
+mod presets;
 mod schedule;
 mod subgroups;
 mod sync;
@@ -31,19 +35,23 @@ mod textures;
 mod types;
 mod value;
 
+use ir_core::conventions::{Site, WorkgroupSizes};
 use ir_core::hash::FastMap;
 use ir_core::{Block, Function, IdMap, Inst, Module, Type, Value};
 use smallvec::SmallVec;
 
 pub(crate) use self::constants::is_finite;
+use self::extents::Extent;
 use self::function::{Body, Printed};
 use self::helpers::HelperKey;
 pub(crate) use self::memory::COMPONENTS;
 use self::names::{Names, Span};
+use self::presets::Presets;
+pub(crate) use self::textures::texel_of;
 use self::types::TypeName;
 pub(crate) use self::types::member_names;
 use self::value::Slot;
-use crate::error::{Error, Result, Site};
+use crate::error::{Error, Result};
 use crate::lower::Lowered;
 use crate::resources::Part;
 use crate::survey::Survey;
@@ -124,6 +132,12 @@ struct Printer<'a> {
     variables: SmallVec<[(Value, Part); 16]>,
     overrides: Vec<(Value, Inst)>,
 
+    workgroup_sizes: Option<WorkgroupSizes>,
+    extents: IdMap<Type, Option<Extent>>,
+    /// Whether each expression of specialization constants must wait for running code.
+    lateness: FastMap<Value, bool>,
+    presets: Presets,
+
     /// Where each block's last step is.
     block_ends: IdMap<Block, u32>,
     body: Body,
@@ -166,6 +180,10 @@ pub(crate) fn print(
         builtin_members: SmallVec::new(),
         variables: SmallVec::new(),
         overrides: Vec::new(),
+        workgroup_sizes: None,
+        extents: IdMap::new(),
+        lateness: FastMap::default(),
+        presets: Presets::default(),
         block_ends: IdMap::new(),
         body: Body::default(),
         defer_next: false,
@@ -228,9 +246,9 @@ impl Printer<'_> {
     }
 
     #[cold]
-    fn exceed(&mut self, limit: &str) {
+    fn exceed(&mut self, what: &str, most: u64) {
         if self.error.is_none() {
-            self.error = Some(Error::limit(self.module, self.site, limit));
+            self.error = Some(Error::limit(self.module, self.site, what, most));
         }
     }
 

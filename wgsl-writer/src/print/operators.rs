@@ -12,7 +12,7 @@ use crate::survey::{Behaviour, pointee_of};
 
 /// An operator, and the kind that its operands must have if that is not the result's.
 #[inline]
-fn binary(opcode: Opcode) -> Option<(&'static str, Level, Option<ScalarKind>)> {
+pub(super) fn binary(opcode: Opcode) -> Option<(&'static str, Level, Option<ScalarKind>)> {
     use {Level::*, Opcode as O};
     Some(match opcode {
         O::IAdd | O::FAdd => (" + ", Sum, None),
@@ -424,17 +424,6 @@ impl Printer<'_> {
 
     fn signed_modulo(&mut self, operands: [Value; 2]) {
         let ty = Scalar::I32.vec(self.numeric(operands[0]).map_or(1, |it| it.count));
-        if self.in_override {
-            let [a, b] = operands.map(|it| self.capture(|p| p.value_as(it, Sint, Level::Unary)));
-            let (zero, rest) = (
-                self.capture(|p| put!(p, ty, "()")),
-                self.capture(|p| put!(p, "(", a, " % ", b, ")")),
-            );
-            put!(self, "select(", rest, ", ", rest, " + ", b, ", ");
-            return put!(
-                self, "(", rest, " != ", zero, ") & ((", rest, " ^ ", b, ") < ", zero, "))"
-            );
-        }
         self.call_helper(&helpers::S_MOD, ty, None);
         put!(self, "(");
         self.list(operands, |p, it, place| p.value_as(it, Sint, place));

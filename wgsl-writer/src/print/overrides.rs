@@ -1,8 +1,15 @@
 //! Specialization constants, as `override`s and expressions of them.
+//!
+//! WebGPU works out every such expression when it makes a pipeline, and fails if one overflows or
+//! divides by zero, even where no invocation would use it. So an integer expression is written in
+//! a form that holds for all values, since a workgroup's size may need it. One that may give an
+//! infinity or a NaN is *late*: a function works it out while the shader runs.
 
-use ir_core::hash::FastSet;
-use ir_core::{Declaration, Decoration, Inst, Opcode, Operand, Scalar, Value};
+use ir_core::ScalarKind::{Sint, Uint};
+use ir_core::conventions::Family;
+use ir_core::{Declaration, Decoration, Inst, Numeric, Opcode, Operand, Scalar, Value};
 
+use super::constants::{components, is_finite};
 use super::names::{Scope, Span, source_name};
 use super::value::{Level, Traits};
 use super::{Printer, put};
@@ -37,8 +44,14 @@ impl Printer<'_> {
         let module = self.module;
         let traits = Traits::CONSTANT | Traits::OVERRIDE;
         let opcode = module.op(inst).opcode().unwrap_or(Opcode::Nop);
-        if !(Opcode::SpecConstantTrue..=Opcode::SpecConstantOp).contains(&opcode) {
+        if Family::of(opcode) != Family::SpecConstant {
             self.refuse_opcode(opcode, inst);
+        } else if self.is_late(value) {
+            let name = source_name(module, value).unwrap_or(b"derived");
+            let name = self.names.claim(name, Scope::Module);
+            let call = self.capture(|p| put!(p, name, "()"));
+            self.set_text(value, call, Traits::LATE);
+            self.overrides.push((value, inst));
         } else if self.numeric(value).is_some_and(|it| it.count == 1) {
             let unnamed: &[u8] = if opcode == Opcode::SpecConstantOp {
                 b"derived"
@@ -58,7 +71,10 @@ impl Printer<'_> {
 
     pub(super) fn set_override_text(&mut self, value: Value, text: Span, traits: Traits) {
         if self.names.get(text).len() > MAX_EXPRESSION_BYTES {
-            return self.exceed("an expression of specialization constants");
+            return self.exceed(
+                "the length of an expression of specialization constants",
+                MAX_EXPRESSION_BYTES as u64,
+            );
         }
         self.set_text(value, text, traits);
     }
@@ -69,27 +85,172 @@ impl Printer<'_> {
             return self.refuse_opcode(Opcode::SpecConstantOp, inst);
         };
         let opcode = Opcode(*opcode as u16);
-        let outer = std::mem::replace(&mut self.in_override, true);
-        if module
-            .args(inst)
-            .any(|it| self.traits(it).has(Traits::LATE))
+        let (ty, is_late) = (module.type_of(value), self.is_late(value));
+        let outer = std::mem::replace(&mut self.in_override, !is_late);
+        self.defer_next = is_late;
+        if !self.exact_float_operation(opcode, value, operands)
+            && (is_late || !self.total_operation(opcode, value, operands, place))
+            && !self.operation(opcode, ty, operands, place)
         {
-            self.refuse("an infinity or a NaN in an expression of specialization constants");
-        } else if !self.operation(opcode, module.type_of(value), operands, place) {
             self.refuse_opcode(opcode, inst);
         }
         self.in_override = outer;
     }
 
+    /// Whether a constant is, or is made from, one that only running code can work out.
+    fn is_late(&mut self, constant: Value) -> bool {
+        let module = self.module;
+        let mut pending = vec![constant];
+        while let Some(&value) = pending.last() {
+            let parts = module
+                .def_inst(value)
+                .into_iter()
+                .flat_map(|it| module.args(it));
+            let waiting = pending.len();
+            if !self.lateness.contains_key(&value) {
+                pending.extend(parts.clone().filter(|it| !self.lateness.contains_key(it)));
+                if pending.len() > waiting {
+                    continue;
+                }
+                let is_late =
+                    self.may_not_be_finite(value) || parts.clone().any(|it| self.lateness[&it]);
+                self.lateness.insert(value, is_late);
+            }
+            pending.pop();
+        }
+        self.lateness[&constant]
+    }
+
+    /// Whether a constant can be an infinity or a NaN, though its parts are not.
+    fn may_not_be_finite(&self, constant: Value) -> bool {
+        let module = self.module;
+        let numeric = module
+            .try_type_of(constant)
+            .and_then(|it| module.numeric(it));
+        let Some(Numeric { scalar, .. }) =
+            numeric.filter(|it| it.scalar.kind == ir_core::ScalarKind::Float)
+        else {
+            return false;
+        };
+        match module.def_op(constant) {
+            Some((op, &[Operand::Literal(opcode), Operand::Value(first), ..]))
+                if op == Opcode::SpecConstantOp.into() =>
+            {
+                let opcode = Opcode(opcode as u16);
+                let is_exact = opcode == Opcode::FConvert && scalar.width > 16
+                    || opcode == Opcode::Bitcast && self.numeric(first) == numeric;
+                !is_exact && opcode != Opcode::Select && Family::of(opcode) != Family::Composite
+            }
+            _ => module
+                .constant_bits(constant)
+                .is_some_and(|it| !is_finite(scalar, it)),
+        }
+    }
+
+    /// Writes an integer division or a shift so that no operands make it fail, and says whether
+    /// `opcode` is one that needs that. Only results that SPIR-V leaves undefined are changed.
+    fn total_operation(
+        &mut self,
+        opcode: Opcode,
+        value: Value,
+        operands: &[Operand],
+        place: Level,
+    ) -> bool {
+        let (Some(result), &[Operand::Value(left), Operand::Value(right)]) =
+            (self.numeric(value), operands)
+        else {
+            return false;
+        };
+        let known = components(self.module, right);
+        let always = |holds: fn(i32) -> bool| {
+            known
+                .as_ref()
+                .is_some_and(|all| all.iter().all(|&it| holds(it as i32)))
+        };
+        let is_short = always(|amount| (0..32).contains(&amount));
+        let (kind, level) = match opcode {
+            Opcode::UDiv | Opcode::UMod if !always(|it| it != 0) => (Uint, Level::Product),
+            Opcode::SDiv | Opcode::SRem if !always(|it| it > 0) => (Sint, Level::Product),
+            Opcode::SMod => (Sint, Level::Postfix),
+            Opcode::ShiftLeftLogical => (Uint, Level::Shift),
+            Opcode::ShiftRightLogical if !is_short => (Uint, Level::Shift),
+            Opcode::ShiftRightArithmetic if !is_short => (Sint, Level::Shift),
+            _ => return false,
+        };
+        let a = self.capture(|p| p.value_as(left, kind, Level::Unary));
+        let right_kind = if level == Level::Shift { Uint } else { kind };
+        let b = self.capture(|p| p.value_as(right, right_kind, Level::Unary));
+        let number = |p: &mut Self, scalar: Scalar, bits: u32| {
+            p.capture(|p| match result.count {
+                1 => p.literal(scalar, bits.into()),
+                count => {
+                    put!(p, scalar.vec(count), "(");
+                    p.literal(scalar, bits.into());
+                    put!(p, ")");
+                }
+            })
+        };
+        let [one, widest, ones] = [1, 31, u32::MAX].map(|it| number(self, Scalar::U32, it));
+        let [zero, unit, minus_one, least] =
+            [0, 1, -1, i32::MIN].map(|it| number(self, Scalar::I32, it as u32));
+        let b = self.capture(|p| match (level, kind) {
+            (Level::Shift, _) if is_short => put!(p, b),
+            (Level::Shift, _) => put!(p, "(", b, " & ", widest, ")"),
+            (_, Uint) => put!(p, "max(", b, ", ", one, ")"),
+            _ if always(|it| it > 0) => put!(p, b),
+            _ => {
+                put!(p, "select(", b, ", ", unit, ", (", b, " == ", zero, ") | ");
+                put!(
+                    p, "((", a, " == ", least, ") & (", b, " == ", minus_one, ")))"
+                );
+            }
+        });
+        self.converted(kind, Some(result), place, |p, place| {
+            p.bracketed(level, place, |p| match opcode {
+                Opcode::UDiv | Opcode::SDiv => put!(p, a, " / ", b),
+                Opcode::UMod | Opcode::SRem => put!(p, a, " % ", b),
+                Opcode::SMod => {
+                    let rest = p.capture(|p| put!(p, "(", a, " % ", b, ")"));
+                    put!(p, "select(", rest, ", ", rest, " + ", b, ", ");
+                    put!(
+                        p, "(", rest, " != ", zero, ") & ((", rest, " ^ ", b, ") < ", zero, "))"
+                    );
+                }
+                // WGSL takes the loss of a set bit for an overflow.
+                Opcode::ShiftLeftLogical => put!(p, "(", a, " & (", ones, " >> ", b, ")) << ", b),
+                _ => put!(p, a, " >> ", b),
+            });
+        });
+        true
+    }
+
     /// Declaring one may mention more.
     pub(super) fn declare_overrides(&mut self) {
         let module = self.module;
-        let (mut done, mut ids) = (0, FastSet::default());
+        let mut done = 0;
         while let Some(&(value, inst)) = self.overrides.get(done) {
             done += 1;
             self.site = value.into();
+            if self.slots[value].traits.has(Traits::LATE) {
+                self.aside(
+                    |p| &mut p.helpers,
+                    |p| {
+                        put!(
+                            p,
+                            "fn ",
+                            value,
+                            " -> ",
+                            module.type_of(value),
+                            " {\n    return "
+                        );
+                        p.override_expression(value, inst, Level::Any);
+                        put!(p, ";\n}\n\n");
+                    },
+                );
+                continue;
+            }
             match module.decoration_literal(value, Decoration::SpecId) {
-                Some(id) if id <= MAX_ID && ids.insert(id) => put!(self, "@id(", id, ") "),
+                Some(id) if id <= MAX_ID => put!(self, "@id(", id, ") "),
                 Some(spec_id) => {
                     let name = self.capture(|p| put!(p, value));
                     let name = self.names.string(name);

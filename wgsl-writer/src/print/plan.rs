@@ -3,6 +3,7 @@
 
 use ir_core::{
     Block, ConstructKind, Inst, InstKind, Join, Module, Op, Opcode, Step, Terminator, Value,
+    ValueDef,
 };
 use smallvec::SmallVec;
 
@@ -10,9 +11,10 @@ use super::composites::vector_pieces;
 use super::control::{ShortCircuit, header_arms};
 use super::loops::merges_continuing;
 use super::names::source_name;
+use super::presets::WIDE;
 use super::value::Traits;
 use super::{Printer, Unused, images};
-use crate::image::ImageOp;
+use crate::image::texture_op;
 use crate::survey::{Behaviour, FunctionFacts, Usage, arguments};
 
 /// The block that starts the straight run of code that `block` is written in.
@@ -49,7 +51,7 @@ pub(super) fn for_each_use(module: &Module, inst: Inst, mut each: impl FnMut(Val
                 1
             }
             Opcode::AtomicCompareExchange => 2,
-            _ => match ImageOp::of(opcode) {
+            _ => match texture_op(opcode) {
                 Some(op) => return images::for_each_use(module, inst, op, each),
                 None => 1,
             },
@@ -106,9 +108,13 @@ impl Printer<'_> {
             .edge_args(at.inst, join)
             .iter()
             .filter_map(|it| it.value());
+        let is_wide = module.join_values(join).len() > WIDE;
         for (&value, arg) in module.join_values(join).iter().zip(args) {
             if self.is_carried(value) {
                 self.count(arg, 1, at);
+                if is_wide && matches!(module.def(arg), ValueDef::Result(_)) {
+                    self.presets.positions.insert(arg, module.position(value));
+                }
             }
         }
     }
@@ -240,7 +246,7 @@ impl Printer<'_> {
         let Some(root) = self.survey.root(pointer) else {
             return true;
         };
-        let is_local = matches!(self.module.def(root), ir_core::ValueDef::Inst(_));
+        let is_local = matches!(self.module.def(root), ValueDef::Inst(_));
         !is_local
             || self.survey.usage(root).has(Usage::READ)
             || self.unused == Unused::Keep && source_name(self.module, root).is_some()
@@ -254,7 +260,7 @@ impl Printer<'_> {
         }
         let is_hint = matches!(opcode, Opcode::AssumeTrueKHR);
         // A sample keeps its texture among the resources that the shader uses.
-        let is_kept = self.unused == Unused::Keep && ImageOp::of(opcode).is_some();
+        let is_kept = self.unused == Unused::Keep && texture_op(opcode).is_some();
         is_kept || Behaviour::of(opcode).has(Behaviour::WRITES) && !is_hint
     }
 }

@@ -3,6 +3,7 @@
 //! An input or output that only the entry point's own function names is local to that. Any other
 //! is a private variable, which the entry point fills or returns.
 
+use ir_core::conventions::{Attributes, Interpolation, Sampling, turns_on_sample_shading};
 use ir_core::{
     BuiltIn, Constant, EntryPoint, ExecutionModel, Numeric, Scalar, ScalarKind, StorageClass, Type,
     TypeKind, Value,
@@ -15,7 +16,7 @@ use super::types::member_names;
 use super::value::{Form, Level, Traits};
 use super::{Printer, put};
 use crate::interface::{
-    Attributes, Piece, Pieces, Port, Ports, assumed_zero, flatten, group, is_builtin_block,
+    Initial, Piece, Pieces, Port, Ports, assumed_zero, flatten, group, is_builtin_block,
 };
 use crate::support::missing_for;
 use crate::survey::{Usage, class_of, pointee_of};
@@ -49,10 +50,9 @@ impl Printer<'_> {
     fn name_members(&mut self, variable: Value, scope: Scope) {
         let (module, named) = (self.module, self.survey.members_named(variable));
         let ty = pointee_of(module, variable);
+        let attributes = Attributes::default().of_members(module, ty);
         for (member, name) in (0..64).zip(member_names(module, ty)) {
-            let builtin = Attributes::default()
-                .with_member(module, ty, member)
-                .builtin;
+            let builtin = attributes[member as usize].builtin;
             if named >> member & 1 != 0 && builtin != Some(BuiltIn::PointSize) {
                 let name = self.names.claim(&name, scope);
                 self.builtin_members.push((variable, member, name));
@@ -111,13 +111,25 @@ impl Printer<'_> {
                     group(self.module, entry.stage, false, &mut outputs)?,
                 ))
             });
-        let (input_ports, output_ports) = match grouped {
+        let (mut input_ports, output_ports) = match grouped {
             Ok(ports) => ports,
             Err(error) => {
                 self.error.get_or_insert(error);
                 return;
             }
         };
+        let mut mentioned = entry.interface.iter().chain(reached);
+        if entry.stage == ExecutionModel::Fragment
+            && mentioned.any(|&it| turns_on_sample_shading(self.module, it))
+            && !input_ports.iter().any(is_per_sample)
+        {
+            input_ports.push(Port::sample_index());
+        }
+        if output_ports.iter().any(|it| {
+            it.attributes.is_invariant && it.attributes.builtin != Some(BuiltIn::Position)
+        }) {
+            self.warn("Invariant is dropped from outputs other than the position");
+        }
         let names = self.parameters(entry.stage, &input_ports, &inputs);
         let result = self.result_type(entry.stage, &output_ports, &outputs);
         put!(self, " {\n");
@@ -159,39 +171,50 @@ impl Printer<'_> {
                 _ => {}
             }
         }
-        let is_split = |it: &Piece| self.slots[it.variable].traits.has(Traits::SPLIT);
-        outputs.retain(|it| match it.attributes.builtin {
-            // A whole block's point size cannot be checked at its store.
-            Some(BuiltIn::PointSize) => !it.path.is_empty() && !is_split(it),
-            _ => {
-                !is_split(it)
-                    || self.survey.members_named(it.variable) >> it.path[0].min(63) & 1 != 0
-            }
-        });
+        let named = outputs.len();
         for &variable in &entry.interface {
-            let mut unused = Pieces::new();
-            let is_set = initializer(module, variable).is_some();
             if class_of(module, variable) == Some(StorageClass::Output)
                 && reached.binary_search(&variable).is_err()
                 && outputs.iter().all(|it| it.variable != variable)
-                && flatten(module, variable, &mut unused).is_ok()
             {
-                outputs.extend(unused.into_iter().filter(|it| match it.attributes.builtin {
-                    Some(builtin) => {
-                        is_set
-                            && builtin != BuiltIn::PointSize
-                            && (it.path.is_empty() || builtin == BuiltIn::Position)
-                    }
-                    None => {
-                        is_set
-                            || module.numeric(it.ty).is_some_and(|it| {
-                                missing_for(it).is_none() && it.scalar.width == 32
-                            })
-                    }
-                }));
+                let mut unused = Pieces::new();
+                match flatten(module, variable, &mut unused) {
+                    Ok(()) => outputs.extend(unused),
+                    Err(error) if initializer(module, variable).is_some() => return Err(error),
+                    Err(_) => {}
+                }
             }
         }
+        let mut positions = 0..;
+        outputs.retain(|piece| self.keeps_output(piece, positions.next() < Some(named)));
         Ok(())
+    }
+
+    /// Whether an output gets a port. `is_reached` says whether code names its variable.
+    fn keeps_output(&mut self, piece: &Piece, is_reached: bool) -> bool {
+        let module = self.module;
+        let is_split = self.slots[piece.variable].traits.has(Traits::SPLIT);
+        let members = self.survey.members_named(piece.variable);
+        let is_named = is_reached && (!is_split || members >> piece.path[0].min(63) & 1 != 0);
+        match piece.attributes.builtin {
+            Some(BuiltIn::PointSize) => {
+                // A device raises a size of zero to its least, which is as good as unset.
+                if let Initial::Value(size, _) = piece.initial(module) {
+                    let outer = std::mem::replace(&mut self.site, piece.variable.into());
+                    self.check_point_size(size);
+                    self.site = outer;
+                }
+                // A whole block's point size cannot be checked at its store.
+                is_reached && !piece.path.is_empty() && !is_split
+            }
+            Some(_) => is_named || piece.is_set_by_initializer(module),
+            None => {
+                let is_plain = |it: Numeric| missing_for(it).is_none() && it.scalar.width == 32;
+                is_named
+                    || piece.initial(module) != Initial::Unset
+                    || module.numeric(piece.ty).is_some_and(is_plain)
+            }
+        }
     }
 
     /// What a port is called: after the innermost member or the variable that it starts with.
@@ -219,7 +242,7 @@ impl Printer<'_> {
         let attributes = port.attributes;
         if let Some(builtin) = port.builtin {
             builtin.enable.into_iter().for_each(|it| self.enable(it));
-            let is_invariant = attributes.invariant && builtin.name == "position";
+            let is_invariant = attributes.is_invariant && builtin.name == "position";
             put!(
                 self,
                 if is_invariant { "@invariant " } else { "" },
@@ -231,24 +254,22 @@ impl Printer<'_> {
             put!(self, "@location(", attributes.location.unwrap_or(0), ") ");
             if port.is_blend_source {
                 self.enable("dual_source_blending");
-                put!(self, "@blend_src(", attributes.index, ") ");
+                put!(self, "@blend_src(", attributes.index.unwrap_or(0), ") ");
             }
             let is_integer = port.numeric.is_some_and(|it| it.scalar.is_int());
+            let kind = match attributes.interpolation {
+                Interpolation::Linear => "linear",
+                _ => "perspective",
+            };
             match (attributes.interpolation, attributes.sampling) {
                 _ if !is_interpolated => {}
-                (kind, _) if is_integer || kind == Some("flat") => {
+                (it, _) if is_integer || it == Interpolation::Flat => {
                     put!(self, "@interpolate(flat) ")
                 }
-                (kind, Some(at)) => put!(
-                    self,
-                    "@interpolate(",
-                    kind.unwrap_or("perspective"),
-                    ", ",
-                    at,
-                    ") "
-                ),
-                (Some(kind), None) => put!(self, "@interpolate(", kind, ") "),
-                (None, None) => {}
+                (_, Sampling::Centroid) => put!(self, "@interpolate(", kind, ", centroid) "),
+                (_, Sampling::Sample) => put!(self, "@interpolate(", kind, ", sample) "),
+                (Interpolation::Linear, Sampling::Center) => put!(self, "@interpolate(linear) "),
+                (_, Sampling::Center) => {}
             }
         }
         put!(self, name, if name.is_empty() { "" } else { ": " });
@@ -396,7 +417,7 @@ impl Printer<'_> {
                 |p, _| {
                     put!(p, name);
                     if given.is_some_and(|it| it.count != wanted.count) {
-                        let first = piece.attributes.component as usize;
+                        let first = piece.attributes.component.unwrap_or(0) as usize;
                         put!(p, ".", &"xyzw"[first..first + usize::from(wanted.count)]);
                     }
                 },
@@ -440,15 +461,14 @@ impl Printer<'_> {
     fn send(&mut self, port: &Port, index: usize, pieces: &[Piece], reached: &[Value]) {
         let module = self.module;
         let has_value = |it: &&Piece| {
-            reached.binary_search(&it.variable).is_ok()
-                || initializer(module, it.variable).is_some()
+            self.is_held(it, reached) || matches!(it.initial(module), Initial::Value(..))
         };
         let mut own: SmallVec<[_; 4]> = pieces
             .iter()
             .filter(|it| it.port == Some(index))
             .filter(has_value)
             .collect();
-        own.sort_by_key(|it| it.attributes.component);
+        own.sort_by_key(|it| it.attributes.component.unwrap_or(0));
         let Some(wanted) = port.numeric else {
             return own
                 .into_iter()
@@ -478,7 +498,10 @@ impl Printer<'_> {
         let mut next = 0;
         while next < u32::from(wanted.count) && !own.is_empty() {
             put!(self, if next == 0 { "" } else { ", " });
-            match own.iter().find(|it| it.attributes.component == next) {
+            match own
+                .iter()
+                .find(|it| it.attributes.component.unwrap_or(0) == next)
+            {
                 Some(piece) => {
                     let given = module.numeric(piece.ty).unwrap_or(Scalar::F32.vec(1));
                     let part = Numeric {
@@ -508,13 +531,37 @@ impl Printer<'_> {
         {
             return put!(self, member);
         }
-        let unchanged = initializer(module, piece.variable)
-            .filter(|_| reached.binary_search(&piece.variable).is_err());
-        self.value(unchanged.unwrap_or(piece.variable), Level::Postfix);
+        let (value, depth) = match piece.initial(module) {
+            Initial::Value(value, depth) if !self.is_held(piece, reached) => (value, depth),
+            _ => (piece.variable, 0),
+        };
+        self.value(value, Level::Postfix);
         self.path(
-            pointee_of(module, piece.variable),
-            piece.path.iter().copied(),
+            pointee_of(module, value),
+            piece.path[depth..].iter().copied(),
         );
+    }
+
+    /// Whether the WGSL has a variable for an output.
+    fn is_held(&self, piece: &Piece, reached: &[Value]) -> bool {
+        reached.binary_search(&piece.variable).is_ok()
+            && (!self.slots[piece.variable].traits.has(Traits::SPLIT)
+                || self.builtin_member(piece.variable, piece.path[0]).is_some())
+    }
+}
+
+/// Whether a parameter, as it is written, makes a fragment shader run once for each sample.
+fn is_per_sample(port: &Port) -> bool {
+    let Attributes {
+        builtin,
+        interpolation,
+        sampling,
+        ..
+    } = port.attributes;
+    let is_float = port.numeric.is_some_and(|it| !it.scalar.is_int());
+    match builtin {
+        Some(builtin) => builtin == BuiltIn::SampleId,
+        None => sampling == Sampling::Sample && interpolation != Interpolation::Flat && is_float,
     }
 }
 

@@ -133,7 +133,7 @@ impl Printer<'_> {
         let is_path = match op {
             Op::Ordinary(InstKind::Access { .. }) => {
                 if sum.depth > MAX_POINTER_DEPTH {
-                    self.exceed("the nesting of types");
+                    self.exceed("the nesting of pointers", MAX_POINTER_DEPTH.into());
                 }
                 true
             }
@@ -148,6 +148,14 @@ impl Printer<'_> {
             (slot.form, slot.depth) = (Form::Repeated, sum.depth.saturating_add(1));
         } else {
             self.schedule(value, sum);
+        }
+    }
+
+    /// The traits of an operation that cannot fail.
+    pub(super) fn traits_of_total(sum: Operands) -> Traits {
+        match sum.all.has(Traits::CONSTANT) {
+            true => Traits::CONSTANT | sum.any & Traits::OVERRIDE,
+            false => Traits::NONE,
         }
     }
 
@@ -170,7 +178,7 @@ impl Printer<'_> {
     }
 
     /// Whether a WGSL compiler could reject this operation on constants, or give it another type
-    /// than the module does. Plain arithmetic on overrides is left to the pipeline.
+    /// than the module does. On overrides, only what no value can make fail is left to the pipeline.
     #[cold]
     fn can_fail(&self, inst: Inst, value: Value, on_overrides: bool) -> bool {
         let scalar = self.numeric(value).map(|it| it.scalar);
@@ -191,13 +199,10 @@ impl Printer<'_> {
             Opcode::ConvertSToF | Opcode::ConvertUToF => scalar.is_none_or(|it| it.width != 32),
             _ if scalar.is_some_and(|it| it.kind == ScalarKind::Bool) => false,
             Opcode::Bitcast => !on_overrides || scalar.is_none_or(|it| !it.is_int()),
+            // A divisor is checked on its own.
             Opcode::IAdd
             | Opcode::ISub
             | Opcode::IMul
-            | Opcode::FAdd
-            | Opcode::FSub
-            | Opcode::FMul
-            | Opcode::VectorTimesScalar
             | Opcode::UDiv
             | Opcode::UMod
             | Opcode::BitwiseAnd

@@ -1,6 +1,7 @@
 //! Subgroup and quad operations.
 
 use ir_core::ScalarKind::{Bool, Sint, Uint};
+use ir_core::conventions::Family;
 use ir_core::{GroupOperation, Inst, Opcode, Scalar, Scope, Type};
 
 use super::function::STAGES;
@@ -13,7 +14,7 @@ const MAX_LANES: u64 = 128;
 impl Printer<'_> {
     /// Writes a subgroup operation, and says whether `opcode` is one.
     pub(super) fn subgroup(&mut self, opcode: Opcode, inst: Inst, ty: Type, place: Level) -> bool {
-        if !(Opcode::GroupNonUniformElect..=Opcode::GroupNonUniformQuadSwap).contains(&opcode) {
+        if Family::of(opcode) != Family::Subgroup || opcode == Opcode::GroupNonUniformRotateKHR {
             return false;
         }
         let module = self.module;

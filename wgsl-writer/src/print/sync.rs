@@ -1,30 +1,29 @@
 //! Barriers, atomic operations, and the other instructions that have no result.
 
-use ir_core::{Inst, Opcode, Scope, StorageClass, Value};
+use ir_core::{Inst, Opcode, StorageClass, Value};
+use spirv_syntax::MemorySemantics;
 
 use super::function::STAGES;
+use super::lines::Statement;
 use super::value::{Form, Level};
 use super::{Printer, put};
 use crate::survey::{Behaviour, class_of};
 
-/// The bits of SPIR-V's memory semantics that ask for an order.
-const ORDERING: u64 = 0x1e;
-
-/// Each of WGSL's barriers, with the bit of SPIR-V's memory semantics for its memory.
-const BARRIERS: [(&str, u64); 3] = [
-    ("workgroupBarrier();\n", 0x100),
-    ("storageBarrier();\n", 0x40),
-    ("textureBarrier();\n", 0x800),
+/// Each of WGSL's barriers, with the memory that it orders.
+const BARRIERS: [(&str, MemorySemantics); 3] = [
+    ("workgroupBarrier();\n", MemorySemantics::WorkgroupMemory),
+    ("storageBarrier();\n", MemorySemantics::UniformMemory),
+    ("textureBarrier();\n", MemorySemantics::ImageMemory),
 ];
 
 impl Printer<'_> {
     pub(super) fn effect(&mut self, inst: Inst, opcode: Opcode) {
         match opcode {
-            Opcode::ControlBarrier => self.barrier(inst, 1),
-            Opcode::MemoryBarrier => self.barrier(inst, 0),
+            Opcode::ControlBarrier => self.barrier(inst, 2),
+            Opcode::MemoryBarrier => self.barrier(inst, 1),
             Opcode::AtomicStore | Opcode::ImageWrite => {
                 self.prepare(inst, Behaviour::WRITES);
-                self.line();
+                self.line_of(Statement::Evaluation);
                 _ = self.atomic(opcode, inst) || self.image(opcode, inst, Level::Any);
                 put!(self, ";\n");
             }
@@ -33,36 +32,27 @@ impl Printer<'_> {
     }
 
     /// All of WGSL's barriers wait for the workgroup, which is more than some of SPIR-V's ask for.
-    /// `first` is the operand with the scope of memory.
-    fn barrier(&mut self, inst: Inst, first: usize) {
+    /// `semantics` is the position of that operand.
+    fn barrier(&mut self, inst: Inst, semantics: usize) {
         let module = self.module;
         self.only_in(&STAGES[2..], "barriers outside a compute shader");
-        let [scope, semantics] =
-            [first, first + 1].map(|it| module.constant_bits(module.arg(inst, it)));
-        let (scope, semantics) = (
-            Scope(scope.unwrap_or(0) as u32),
-            semantics.unwrap_or(u64::MAX),
-        );
-        let mut wanted = BARRIERS.iter().fold(0, |all, (_, bit)| all | bit) & semantics;
-        if wanted > 0
-            && wanted != BARRIERS[0].1
-            && !matches!(scope, Scope::Workgroup | Scope::Subgroup)
-        {
-            self.warn("a barrier orders buffers and textures only within a workgroup");
-        }
+        let semantics = module.constant_bits(module.arg(inst, semantics));
+        let asked = MemorySemantics(semantics.map_or(u32::MAX, |it| it as u32));
+        let mut wanted = BARRIERS.map(|(_, memory)| asked.contains(memory));
         self.flush();
-        let (written, end) = self.body.last_barriers;
-        let written = if end == self.out.len() { written } else { 0 };
-        if wanted == 0 && written == 0 {
-            wanted = BARRIERS[0].1;
+        // A barrier on the line before serves for this one too.
+        let (mut written, line) = self.body.last_barriers;
+        if line != self.body.line.number {
+            written.fill(false);
         }
-        for (statement, bit) in BARRIERS {
-            if wanted & !written & bit != 0 {
-                self.line();
+        wanted[0] |= !wanted.contains(&true) && !written.contains(&true);
+        for (index, (statement, _)) in BARRIERS.into_iter().enumerate() {
+            if wanted[index] && !std::mem::replace(&mut written[index], true) {
+                self.line_of(Statement::Evaluation);
                 put!(self, statement);
             }
         }
-        self.body.last_barriers = (wanted | written, self.out.len());
+        self.body.last_barriers = (written, self.body.line.number);
     }
 
     /// Writes an atomic operation, and says whether `opcode` is one.
@@ -105,12 +95,6 @@ impl Printer<'_> {
                 self.refuse("atomic operations outside storage buffers and workgroup memory")
             }
             None => self.refuse_pointer(pointer),
-        }
-        if module
-            .constant_bits(module.arg(inst, 2))
-            .is_none_or(|it| it & ORDERING != 0)
-        {
-            self.warn("an atomic operation is relaxed, so it orders no other memory");
         }
         self.address(pointer);
     }

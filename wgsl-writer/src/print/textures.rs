@@ -1,11 +1,12 @@
 //! The names and types of textures and samplers.
 
 use ir_core::ScalarKind::{Float, Sint, Uint};
-use ir_core::{Dim, ImageFormat, ImageType, Scalar, ScalarKind, TypeKind, Value};
+use ir_core::conventions::image_of;
+use ir_core::{Dim, ImageFormat, ImageType, Module, Scalar, ScalarKind, TypeKind, Value};
 
 use super::names::{Scope, Span, source_name};
 use super::{Printer, put};
-use crate::image::image_of;
+use crate::lower::NOT_UNROLLED;
 use crate::resources::Part;
 use crate::support::scalar_name;
 use crate::survey::{Usage, is_handle, pointee_of};
@@ -86,19 +87,28 @@ fn storage_format(format: ImageFormat) -> Option<(&'static str, ScalarKind)> {
     Some((name, kind.map_or(Float, |(_, kind)| kind)))
 }
 
+fn is_storage(image: ImageType) -> bool {
+    image.sampled == Some(false) && image.dim != Dim::SubpassData
+}
+
+/// The type that WGSL gives the components of an image's texels.
+pub(crate) fn texel_of(module: &Module, image: ImageType) -> Option<Scalar> {
+    let mut texel = module.numeric(image.texel)?.scalar;
+    if let Some((_, kind)) = storage_format(image.format).filter(|_| is_storage(image)) {
+        texel.kind = kind;
+    }
+    if texel.kind == Float {
+        texel.width = texel.width.max(32);
+    }
+    Some(texel)
+}
+
 impl Printer<'_> {
     /// The texture of a variable or parameter.
     pub(super) fn texture(&self, root: Value) -> Option<Texture> {
         let module = self.module;
         let image = image_of(module, pointee_of(module, root))?;
-        let is_storage = image.sampled == Some(false) && image.dim != Dim::SubpassData;
-        let mut texel = module.numeric(image.texel)?.scalar;
-        if let Some((_, kind)) = storage_format(image.format).filter(|_| is_storage) {
-            texel.kind = kind;
-        }
-        if texel.kind == Float {
-            texel.width = texel.width.max(32);
-        }
+        let (is_storage, texel) = (is_storage(image), texel_of(module, image)?);
         let is_depth = self.survey.usage(root).has(Usage::DEPTH);
         Some(Texture {
             image,
@@ -159,9 +169,7 @@ impl Printer<'_> {
             Some(TypeKind::RuntimeArray { .. }) => {
                 self.refuse("an array of resources with no length")
             }
-            Some(TypeKind::Array { .. }) => {
-                self.refuse("an array of resources that cannot be unrolled")
-            }
+            Some(TypeKind::Array { .. }) => self.refuse(NOT_UNROLLED),
             _ => self.refuse_pointer(value),
         }
     }

@@ -81,7 +81,7 @@ impl Printer<'_> {
         if self.error.is_some() {
             return;
         } else if self.depth > MAX_TYPE_DEPTH {
-            return self.exceed("the nesting of types");
+            return self.exceed("the nesting of types", MAX_TYPE_DEPTH.into());
         }
         self.depth += 1;
         let mut depth = 0;
@@ -118,9 +118,12 @@ impl Printer<'_> {
             }
         };
         if depth > MAX_TYPE_DEPTH {
-            self.exceed("the nesting of types");
+            self.exceed("the nesting of types", MAX_TYPE_DEPTH.into());
         }
         self.depth -= 1;
+        if depth > 0 {
+            self.check_addressable(ty);
+        }
         (self.types[ty].text, self.types[ty].depth) = (text, depth);
     }
 
@@ -134,7 +137,7 @@ impl Printer<'_> {
         let name = self.names.claim(name, Scope::Module);
         let wanted = member_names(module, ty);
         if wanted.len() > MAX_MEMBERS {
-            self.exceed("the number of a struct's members");
+            self.exceed("the number of a struct's members", MAX_MEMBERS as u64);
         }
         self.types[ty].members = self.member_names.len() as u32;
         self.names.begin_struct();
@@ -173,15 +176,5 @@ impl Printer<'_> {
             .get(index as usize)
             .copied()
             .unwrap_or_default()
-    }
-
-    /// Refuses a type that no variable outside a buffer can have.
-    pub(super) fn check_sized(&mut self, mut ty: Type) {
-        while let Some(last) = self.module.members(ty).last() {
-            ty = last;
-        }
-        if let TypeKind::RuntimeArray { .. } = self.module.type_kind(ty) {
-            self.refuse("an array with no length outside a storage buffer");
-        }
     }
 }

@@ -4,6 +4,7 @@ use ir_core::{Block, Inst, InstKind, Numeric, Op, Opcode, ScalarKind, Value, Val
 
 use super::names::Span;
 use super::{Printer, Put, put};
+use crate::lower::MAX_COPIED_PARTS;
 use crate::survey::{Behaviour, flags};
 
 flags! {
@@ -25,6 +26,8 @@ flags! {
         DECLARED_BY_STORE = 6,
         /// It is a block of builtins, with a variable for each member.
         SPLIT = 7,
+        /// It is a literal that starts with a minus sign.
+        NEGATIVE = 8,
     }
 }
 
@@ -167,7 +170,7 @@ impl Printer<'_> {
         }
         match self.slots[value].form {
             Form::Text(text) => {
-                if place == Level::Postfix && self.names.get(text).first() == Some(&b'-') {
+                if place == Level::Postfix && self.slots[value].traits.has(Traits::NEGATIVE) {
                     put!(self, "(", text, ")");
                 } else {
                     put!(self, text);
@@ -195,6 +198,7 @@ impl Printer<'_> {
         self.defer_next = self.slots[value].traits.has(Traits::DEFERRED);
         let ty = module.type_of(value);
         match module.op(inst) {
+            _ if self.lowered.obligations.precise.contains(&value) => self.precise(inst, value),
             Op::Ordinary(InstKind::Load) if self.lowered.uniform_loads.contains(&inst) => {
                 put!(self, "workgroupUniformLoad(");
                 self.address(module.arg(inst, 0));
@@ -205,7 +209,8 @@ impl Printer<'_> {
             Op::Ordinary(InstKind::Call) => self.call(inst),
             Op::Ordinary(InstKind::Builtin(builtin)) => self.builtin(builtin, inst, ty, place),
             Op::Ordinary(InstKind::Spirv(opcode)) => {
-                if !self.operation(opcode, ty, module.operands(inst), place)
+                if !self.exact_float_operation(opcode, value, module.operands(inst))
+                    && !self.operation(opcode, ty, module.operands(inst), place)
                     && !self.image(opcode, inst, place)
                     && !self.atomic(opcode, inst)
                     && !self.subgroup(opcode, inst, ty, place)
@@ -222,6 +227,11 @@ impl Printer<'_> {
     pub(super) fn refuse_opcode(&mut self, opcode: Opcode, inst: Inst) {
         match (opcode, self.module.extended_inst(inst)) {
             (_, Some(_)) => self.refuse("extended instructions outside GLSL.std.450"),
+            // Any smaller one is expanded by now.
+            (Opcode::CopyLogical | Opcode::CompositeConstructReplicateEXT, _) => {
+                let what = "the number of parts of a composite that is made part by part";
+                self.exceed(what, MAX_COPIED_PARTS as u64);
+            }
             (Opcode::ImageTexelPointer, _) => self.refuse("atomic operations on images"),
             (Opcode::ConvertUToPtr | Opcode::ConvertPtrToU, _) => self.refuse("buffer addresses"),
             _ => self.refuse(format_args!("Op{opcode}")),

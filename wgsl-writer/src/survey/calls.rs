@@ -1,15 +1,13 @@
 //! The call graph: the order of functions, and the facts that pass from callee to caller.
 
+use ir_core::conventions::{Call, CallGraph};
 use ir_core::{
-    ExecutionModel, Function, IdMap, Inst, InstKind, Module, Op, StorageClass, TypeKind, Value,
+    ExecutionModel, Function, Inst, InstKind, Module, Op, StorageClass, TypeKind, Value,
 };
 use smallvec::SmallVec;
 
 use super::{FunctionFacts, Survey, Usage, class_of, is_handle, is_reference, pointee_of};
 use crate::error::{Error, Result};
-
-/// The place of a function whose callees are still being walked.
-const OPEN: u32 = u32::MAX;
 
 /// The function that a call runs.
 #[inline]
@@ -27,7 +25,6 @@ pub(crate) fn arguments(module: &Module, call: Inst) -> impl Iterator<Item = (Va
 
 impl Survey {
     pub(super) fn walk_call_graph(&mut self, module: &Module) -> Result<()> {
-        let mut open = SmallVec::<[(FunctionFacts, usize); 4]>::new();
         for entry in module.entry_points() {
             if !matches!(
                 entry.stage,
@@ -36,46 +33,45 @@ impl Survey {
                 let feature = format!("the {} stage", entry.stage);
                 return Err(Error::unsupported(module, entry.function, feature));
             }
-            let mut next = Some(entry.function);
-            loop {
-                if let Some(function) = next.take() {
-                    if function.body(module).is_none() {
-                        return Err(Error::unsupported(module, function, "imported functions"));
-                    } else if self.places[function] == OPEN {
-                        return Err(Error::unsupported(module, function, "recursion"));
-                    } else if self.places[function] == 0 {
-                        self.places[function] = OPEN;
-                        open.push((self.walk_function(module, function), 0));
-                    }
-                }
-                let Some((facts, seen)) = open.last_mut() else {
-                    break;
-                };
-                if let Some(&call) = self.calls_of(facts).get(*seen) {
-                    *seen += 1;
-                    next = Some(callee_of(module, call));
-                } else if let Some((facts, _)) = open.pop() {
-                    self.close(module, facts);
-                }
-            }
-            self.functions[self.places[entry.function] as usize - 1].entries += 1;
         }
-        for index in 0..self.calls.len() {
-            let call = self.calls[index];
-            if !self.can_call(module, call) {
-                self.work.inline.push(callee_of(module, call));
+        let mut walked = SmallVec::<[Option<FunctionFacts>; 4]>::new();
+        let roots = module.entry_points().iter().map(|it| it.function);
+        let graph = CallGraph::search(roots, |function, calls| {
+            self.places[function] = walked.len() as u32;
+            walked.push(Some(self.walk_function(module, function, calls)));
+        });
+        if let Some(call) = graph.recursion() {
+            return Err(Error::unsupported(module, call.callee, "recursion"));
+        }
+        for &function in graph.callees_first() {
+            if function.body(module).is_none() {
+                return Err(Error::unsupported(module, function, "imported functions"));
+            }
+            let facts = walked[self.places[function] as usize].take();
+            self.close(
+                module,
+                facts.expect("a function is listed once"),
+                graph.calls_of(function),
+            );
+        }
+        for entry in module.entry_points() {
+            self.functions[self.places[entry.function] as usize].entries += 1;
+        }
+        for call in graph.calls() {
+            if !self.can_call(module, call.inst) {
+                self.work.inline.push(call.callee);
             }
         }
+        self.graph = graph;
         Ok(())
     }
 
     /// Adds what a function's callees do to its own facts, and lists it.
-    fn close(&mut self, module: &Module, mut facts: FunctionFacts) {
+    fn close(&mut self, module: &Module, mut facts: FunctionFacts, calls: &[Call]) {
         let samplers = Usage::SAMPLER | Usage::COMPARISON;
-        for index in facts.calls.clone() {
-            let call = self.calls[index];
-            facts.behaviour |= self.facts(callee_of(module, call)).behaviour;
-            for (param, arg) in arguments(module, call) {
+        for call in calls {
+            facts.behaviour |= self.facts(call.callee).behaviour;
+            for (param, arg) in arguments(module, call.inst) {
                 let Some(root) = self.root(arg) else {
                     continue;
                 };
@@ -86,7 +82,7 @@ impl Survey {
                 }
             }
         }
-        self.places[facts.function] = self.functions.len() as u32 + 1;
+        self.places[facts.function] = self.functions.len() as u32;
         self.functions.push(facts);
     }
 
@@ -130,17 +126,15 @@ impl Survey {
     }
 
     /// The global variables that `entry` and its callees name. Some may come twice.
-    pub(crate) fn globals_reached(&self, module: &Module, entry: Function) -> Vec<Value> {
-        let (mut seen, mut pending) = (IdMap::<Function, bool>::new(), vec![entry]);
-        let mut globals = Vec::new();
-        while let Some(function) = pending.pop() {
-            if !std::mem::replace(&mut seen[function], true) {
-                let facts = self.facts(function);
-                globals.extend_from_slice(self.globals_of(facts));
-                pending.extend(self.calls_of(facts).iter().map(|&it| callee_of(module, it)));
-            }
+    pub(crate) fn globals_reached(&self, entry: Function) -> Vec<Value> {
+        if self.graph.calls_of(entry).is_empty() {
+            return self.globals_of(self.facts(entry)).to_vec();
         }
-        globals
+        let functions = self.graph.reached_from(entry).into_iter();
+        functions
+            .flat_map(|it| self.globals_of(self.facts(it)))
+            .copied()
+            .collect()
     }
 
     /// The global variables that one function names itself.

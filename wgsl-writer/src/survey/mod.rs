@@ -6,6 +6,7 @@ mod usage;
 
 use std::ops::Range;
 
+use ir_core::conventions::{Call, CallGraph, Family, ImageAction, ImageOp, MemoryKind, base_of};
 use ir_core::{
     BuiltinFn, ConstructKind, Declaration, Dim, Function, IdMap, Inst, InstKind, Jump, Module, Op,
     Opcode, Step, StorageClass, Terminator, Type, TypeKind, Value,
@@ -15,7 +16,7 @@ use smallvec::SmallVec;
 pub(crate) use self::calls::{arguments, callee_of, is_component};
 pub(crate) use self::usage::{Behaviour, Usage, flags};
 use crate::error::Result;
-use crate::image::{ImageAction, ImageOp};
+use crate::image::{behaviour_of, texture_op};
 
 /// The most conditional exits from one block of an `If` that are written by nesting.
 pub(crate) const NESTED_EXITS: usize = 4;
@@ -36,7 +37,6 @@ pub(crate) struct FunctionFacts {
     pub(crate) behaviour: Behaviour,
     /// How many entry points start at it.
     pub(crate) entries: u32,
-    calls: Range<usize>,
     globals: Range<usize>,
 }
 
@@ -45,6 +45,8 @@ pub(crate) struct FunctionFacts {
 pub(crate) struct Work {
     /// Results and block parameters that are pointers, images or samplers.
     pub(crate) carried: Vec<Value>,
+    /// Whether a `select` chooses between two of those.
+    pub(crate) selects_references: bool,
     /// Functions whose parameters or result WGSL cannot pass.
     pub(crate) inline: Vec<Function>,
     /// Whether a local variable holds a pointer, image or sampler.
@@ -53,6 +55,10 @@ pub(crate) struct Work {
     pub(crate) expand: Vec<Inst>,
     pub(crate) subpass_reads: Vec<Inst>,
     pub(crate) atomics: Vec<Inst>,
+    /// Each `OpFmaKHR`.
+    pub(crate) fused: Vec<Inst>,
+    /// Barriers, and the loads, stores, copies and image instructions that have optional operands.
+    pub(crate) qualified: SmallVec<[Inst; 8]>,
     /// Whether there is a barrier that WGSL might not take where it stands.
     pub(crate) barriers: bool,
     /// Whether there is a jump that WGSL has no statement for.
@@ -70,9 +76,9 @@ pub(crate) struct Survey {
     pub(crate) globals: SmallVec<[Value; 16]>,
     pub(crate) work: Work,
     values: IdMap<Value, ValueFacts>,
-    /// One more than each function's place in `functions`.
+    /// Each function's place in `functions`.
     places: IdMap<Function, u32>,
-    calls: Vec<Inst>,
+    pub(crate) graph: CallGraph,
     /// The global variables that each function names itself.
     named: SmallVec<[Value; 16]>,
     /// The members that are named of each output block: one bit each, or all for the whole.
@@ -109,14 +115,6 @@ pub(crate) fn pointee_of(module: &Module, pointer: Value) -> Type {
     module.pointee(ty).unwrap_or(ty)
 }
 
-pub(crate) fn is_atomic(opcode: Opcode) -> bool {
-    (Opcode::AtomicLoad..=Opcode::AtomicXor).contains(&opcode)
-        || matches!(
-            opcode,
-            Opcode::AtomicFAddEXT | Opcode::AtomicFMinEXT | Opcode::AtomicFMaxEXT
-        )
-}
-
 impl Survey {
     pub(crate) fn of(module: &Module) -> Result<Self> {
         let mut survey = Self {
@@ -126,7 +124,7 @@ impl Survey {
             work: Work::default(),
             values: IdMap::with_len(module.value_count()),
             places: IdMap::new(),
-            calls: Vec::new(),
+            graph: CallGraph::default(),
             named: SmallVec::new(),
             members: SmallVec::new(),
         };
@@ -139,8 +137,7 @@ impl Survey {
                     survey.values[variable].root = Some(variable);
                 }
                 (Op::Ordinary(InstKind::Spirv(opcode)), _) => {
-                    survey.work.specialization |=
-                        (Opcode::SpecConstantTrue..=Opcode::SpecConstantOp).contains(&opcode);
+                    survey.work.specialization |= Family::of(opcode) == Family::SpecConstant;
                 }
                 _ => {}
             }
@@ -187,7 +184,7 @@ impl Survey {
     /// The facts of a function that is reached.
     #[inline]
     pub(crate) fn facts(&self, function: Function) -> &FunctionFacts {
-        &self.functions[self.places[function] as usize - 1]
+        &self.functions[self.places[function] as usize]
     }
 
     /// The instructions of one function.
@@ -200,11 +197,6 @@ impl Survey {
         insts_among(&self.steps)
     }
 
-    /// The calls that one function makes.
-    pub(crate) fn calls_of(&self, facts: &FunctionFacts) -> &[Inst] {
-        &self.calls[facts.calls.clone()]
-    }
-
     /// Whether a pointer parameter is only read, so that WGSL can take its value.
     #[inline]
     pub(crate) fn is_by_value(&self, module: &Module, param: Value) -> bool {
@@ -212,11 +204,17 @@ impl Survey {
             && !self.usage(param).has(Usage::WRITE)
     }
 
-    fn walk_function(&mut self, module: &Module, function: Function) -> FunctionFacts {
-        let (steps, calls, globals) = (self.steps.len(), self.calls.len(), self.named.len());
+    fn walk_function(
+        &mut self,
+        module: &Module,
+        function: Function,
+        calls: &mut Vec<Call>,
+    ) -> FunctionFacts {
+        let (steps, globals) = (self.steps.len(), self.named.len());
         let mut walk = Walk {
             module,
             survey: self,
+            calls,
             function,
             behaviour: Behaviour::NONE,
             in_switch: SmallVec::new(),
@@ -228,7 +226,6 @@ impl Survey {
             behaviour: walk.behaviour,
             entries: 0,
             steps: steps..self.steps.len(),
-            calls: calls..self.calls.len(),
             globals: globals..self.named.len(),
         }
     }
@@ -245,6 +242,7 @@ fn insts_among(steps: &[Step]) -> impl Iterator<Item = Inst> + '_ {
 struct Walk<'a> {
     module: &'a Module,
     survey: &'a mut Survey,
+    calls: &'a mut Vec<Call>,
     function: Function,
     behaviour: Behaviour,
     /// For each open loop or switch, whether it is a switch.
@@ -320,6 +318,7 @@ impl Walk<'_> {
                 }
             }
             InstKind::Load => {
+                self.note_optional_operands(inst, 1);
                 if module
                     .result(inst)
                     .is_some_and(|it| is_reference(module, module.type_of(it)))
@@ -330,13 +329,15 @@ impl Walk<'_> {
                 }
             }
             InstKind::Store => {
+                self.note_optional_operands(inst, 2);
                 let is_opaque = is_reference(module, module.type_of(module.arg(inst, 1)));
                 self.survey.work.opaque_locals |= is_opaque;
                 self.touch(module.arg(inst, 0), Usage::WRITE);
             }
             InstKind::Access { .. } => self.derive(inst),
             InstKind::Call => {
-                self.survey.calls.push(inst);
+                let callee = callee_of(module, inst);
+                self.calls.push(Call { inst, callee });
                 module.args(inst).for_each(|arg| self.name(arg, None));
             }
             InstKind::Builtin(BuiltinFn::Modf | BuiltinFn::Frexp) => {
@@ -344,6 +345,13 @@ impl Walk<'_> {
             }
             InstKind::Builtin(_) => {}
             InstKind::Spirv(opcode) => self.other(inst, opcode),
+        }
+    }
+
+    #[inline]
+    fn note_optional_operands(&mut self, inst: Inst, required: usize) {
+        if self.module.operands(inst).len() > required {
+            self.survey.work.qualified.push(inst);
         }
     }
 
@@ -359,8 +367,17 @@ impl Walk<'_> {
     #[inline]
     fn other(&mut self, inst: Inst, opcode: Opcode) {
         let module = self.module;
-        if (Opcode::ConvertFToU..=Opcode::BitCount).contains(&opcode) {
+        let family = Family::of(opcode);
+        if opcode == Opcode::FmaKHR {
+            return self.survey.work.fused.push(inst);
+        } else if opcode == Opcode::Select {
+            let ty = module.type_of(module.arg(inst, 1));
+            return self.survey.work.selects_references |= is_reference(module, ty);
+        } else if family.is_computation() && family != Family::IntegerDot {
             return;
+        }
+        if family != Family::Composite && may_be_qualified(module, inst, opcode) {
+            self.survey.work.qualified.push(inst);
         }
         match opcode {
             Opcode::CompositeExtract | Opcode::CompositeConstruct | Opcode::VectorShuffle => {}
@@ -372,12 +389,12 @@ impl Walk<'_> {
             }
             Opcode::ExtInst => {}
             _ if crate::lower::expands(module, inst, opcode) => self.survey.work.expand.push(inst),
-            _ if is_atomic(opcode) => {
+            _ if family == Family::Atomic => {
                 let usage = Usage::ATOMIC | Usage::READ | Usage::WRITE;
                 self.survey.work.atomics.push(inst);
                 self.touch(module.arg(inst, 0), usage);
             }
-            _ => match ImageOp::of(opcode) {
+            _ => match texture_op(opcode) {
                 Some(op) => self.image(inst, op),
                 None => self.behaviour |= Behaviour::of(opcode),
             },
@@ -407,17 +424,19 @@ impl Walk<'_> {
             }
             _ => {}
         }
-        self.behaviour |= op.behaviour();
+        self.behaviour |= behaviour_of(op);
         if let Some(root) = self.survey.root(image) {
             self.survey.values[root].usage |= usage;
         }
     }
 
-    /// The instruction's result refers to what its first operand does.
+    /// Gives the instruction's result the root of the reference that it is derived from.
     #[inline]
     fn derive(&mut self, inst: Inst) {
-        let base = self.module.arg(inst, 0);
-        if let Some((root, result)) = self.survey.root(base).zip(self.module.result(inst)) {
+        if let Some(result) = self.module.result(inst)
+            && let Some(base) = base_of(self.module, result)
+            && let Some(root) = self.survey.root(base)
+        {
             self.survey.values[result].root = Some(root);
             let is_access = matches!(self.module.op(inst), Op::Ordinary(InstKind::Access { .. }));
             self.name(base, self.module.args(inst).nth(1).filter(|_| is_access));
@@ -475,16 +494,21 @@ impl Walk<'_> {
     }
 }
 
+fn may_be_qualified(module: &Module, inst: Inst, opcode: Opcode) -> bool {
+    let has_mask = || {
+        module
+            .operands(inst)
+            .iter()
+            .any(|it| it.literal().is_some())
+    };
+    Family::of(opcode) == Family::Barrier
+        || (opcode == Opcode::CopyMemory || texture_op(opcode).is_some()) && has_mask()
+}
+
 /// Whether the memory of a variable or pointer parameter can change while the shader runs.
 #[inline]
 pub(crate) fn is_mutable(module: &Module, root: Value) -> bool {
-    match class_of(module, root) {
-        Some(StorageClass::Input | StorageClass::PushConstant | StorageClass::UniformConstant) => {
-            false
-        }
-        Some(StorageClass::Uniform) => crate::resources::is_storage_buffer(module, root),
-        _ => true,
-    }
+    !MemoryKind::of(module, root).is_read_only()
 }
 
 impl Behaviour {

@@ -1,5 +1,6 @@
 //! `modf` and `frexp` with a pointer, and the integer dot products.
 
+use ir_core::conventions::Family;
 use ir_core::{Builder, BuiltinFn, Inst, Module, Opcode, Scalar, Value};
 
 use super::result_type;
@@ -19,7 +20,7 @@ pub(super) fn store_second(b: &mut Builder<'_>, inst: Inst, function: BuiltinFn)
 
 #[inline]
 pub(super) fn is_integer_dot(opcode: Opcode) -> bool {
-    (Opcode::SDot..=Opcode::SUDotAccSat).contains(&opcode)
+    Family::of(opcode) == Family::IntegerDot
 }
 
 pub(super) fn is_32_bits_wide(module: &Module, inst: Inst) -> bool {
@@ -48,7 +49,10 @@ pub(super) fn integer_dot(b: &mut Builder<'_>, inst: Inst, opcode: Opcode) -> Va
         sum = Some(sum.map_or(product, |sum| b.add(sum, product)));
     }
     let mut sum = sum.expect("a vector has components");
-    if opcode >= Opcode::SDotAccSat {
+    if matches!(
+        opcode,
+        Opcode::SDotAccSat | Opcode::UDotAccSat | Opcode::SUDotAccSat
+    ) {
         let accumulator = b.arg(inst, 2);
         let accumulator = b.bitcast(scalar, accumulator);
         sum = saturating_add(b, accumulator, sum, signs[0]);

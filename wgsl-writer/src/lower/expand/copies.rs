@@ -8,15 +8,15 @@ use super::{replace, result_type};
 const SHORT_ARRAY: u64 = 8;
 
 /// The most parts that are written out for one instruction.
-const PARTS: usize = 1 << 14;
+pub(crate) const MAX_COPIED_PARTS: usize = 1 << 14;
 
 /// A few nested structs can stand for more parts than there is memory for.
 pub(super) fn is_bounded(module: &Module, inst: Inst) -> bool {
     let mut pending = vec![result_type(module, inst)];
-    for _ in 0..PARTS {
+    for _ in 0..MAX_COPIED_PARTS {
         match pending.pop().map(|ty| (ty, module.type_kind(ty))) {
             Some((_, TypeKind::Array { element, .. })) => pending.push(element),
-            Some((ty, _)) if pending.len() < PARTS => pending.extend(module.members(ty)),
+            Some((ty, _)) if pending.len() < MAX_COPIED_PARTS => pending.extend(module.members(ty)),
             Some(_) => return false,
             None => return true,
         }

@@ -1,12 +1,12 @@
 //! Projective sampling, and the offsets that WGSL's texture functions do not take.
 
+use ir_core::conventions::{ImageAction, ImageArgs, ImageOp, image_of};
 use ir_core::{
     Builder, BuiltinFn, Constant, Dim, ImageOperands, Inst, Module, Opcode, Operand, Scalar,
     TypeKind, Value,
 };
 
 use super::result_type;
-use crate::image::{ImageAction, ImageArgs, ImageOp, image_of};
 
 pub(super) fn expands(module: &Module, inst: Inst, op: ImageOp) -> bool {
     if !matches!(op.action, ImageAction::Sample | ImageAction::Gather) {
@@ -127,8 +127,11 @@ fn emit(b: &mut Builder<'_>, inst: Inst, op: ImageOp, args: &ImageArgs) -> Value
         (_, true, true) => Opcode::ImageSampleDrefImplicitLod,
         (_, true, false) => Opcode::ImageSampleDrefExplicitLod,
     };
-    let mut mask = args.mask.0
-        & !(ImageOperands::ConstOffset.0 | ImageOperands::Offset.0 | ImageOperands::ConstOffsets.0);
+    let offsets = ImageOperands::ConstOffset
+        | ImageOperands::Offset
+        | ImageOperands::ConstOffsets
+        | ImageOperands::Offsets;
+    let mut mask = args.mask.0 & !offsets.0;
     mask |= match args.offset {
         Some(offset) if b.constant(offset).is_some() => ImageOperands::ConstOffset.0,
         Some(_) => ImageOperands::Offset.0,

@@ -7,9 +7,10 @@ mod subgroups;
 
 use ir_core::{Builder, BuiltinFn, Inst, InstKind, Module, Op, Opcode, Value};
 
+pub(crate) use self::copies::MAX_COPIED_PARTS;
 pub(super) use self::subgroups::{bits_below, builtin_input};
 use crate::Output;
-use crate::image::ImageOp;
+use crate::image::texture_op;
 
 /// Whether [`expand`] takes an instruction. It also takes every `modf` and `frexp` with a pointer.
 #[inline]
@@ -20,7 +21,7 @@ pub(crate) fn expands(module: &Module, inst: Inst, opcode: Opcode) -> bool {
             copies::is_bounded(module, inst)
         }
         _ if arithmetic::is_integer_dot(opcode) => arithmetic::is_32_bits_wide(module, inst),
-        _ => match ImageOp::of(opcode) {
+        _ => match texture_op(opcode) {
             Some(op) => images::expands(module, inst, op),
             None => subgroups::expands(opcode),
         },
@@ -48,7 +49,7 @@ pub(super) fn expand(module: &mut Module, inst: Inst, output: &mut Output) {
         Op::Ordinary(InstKind::Spirv(Opcode::CompositeConstructReplicateEXT)) => {
             copies::replicate(b, inst)
         }
-        Op::Ordinary(InstKind::Spirv(opcode)) => match ImageOp::of(opcode) {
+        Op::Ordinary(InstKind::Spirv(opcode)) => match texture_op(opcode) {
             Some(op) => images::expand(b, inst, op, &mut warning),
             None if arithmetic::is_integer_dot(opcode) => arithmetic::integer_dot(b, inst, opcode),
             None => subgroups::expand(b, inst, opcode),

@@ -1,5 +1,6 @@
 //! The subgroup operations from before SPIR-V 1.3, and those on a ballot's bits.
 
+use ir_core::conventions::Family;
 use ir_core::{
     Builder, BuiltIn, BuiltinFn, Decoration, GroupOperation, Inst, IntoValue, Opcode, Scalar,
     ScalarKind, Scope, StorageClass, Value,
@@ -18,12 +19,7 @@ pub(super) fn expands(opcode: Opcode) -> bool {
             | Opcode::SubgroupAnyKHR
             | Opcode::SubgroupAllEqualKHR
             | Opcode::GroupNonUniformAllEqual
-            | Opcode::GroupNonUniformInverseBallot
-            | Opcode::GroupNonUniformBallotBitExtract
-            | Opcode::GroupNonUniformBallotBitCount
-            | Opcode::GroupNonUniformBallotFindLSB
-            | Opcode::GroupNonUniformBallotFindMSB
-    )
+    ) || Family::of(opcode) == Family::BallotQuery
 }
 
 pub(super) fn expand(b: &mut Builder<'_>, inst: Inst, opcode: Opcode) -> Value {

@@ -1,5 +1,6 @@
 //! Gives variables the types of their shapes, and rewrites each use of their memory to suit.
 
+use ir_core::conventions::Family;
 use ir_core::hash::FastMap;
 use ir_core::{
     Builder, Inst, InstKind, Module, Numeric, Op, Opcode, Operand, Scalar, Type, TypeKind, Value,
@@ -11,7 +12,7 @@ use super::types::Types;
 use super::{Layouts, path_to};
 use crate::error::{Error, Result};
 use crate::lower::atomics;
-use crate::survey::{Survey, is_atomic, pointee_of};
+use crate::survey::{Survey, pointee_of};
 
 /// A longer array is converted by a loop.
 const MAX_UNROLLED: u64 = 4;
@@ -34,6 +35,12 @@ enum Cursor {
         first: u32,
         numeric: Numeric,
         index: Option<Value>,
+    },
+    /// A struct or trimmed array whose members start at member `first` of another struct.
+    Spread {
+        parent: Value,
+        first: u32,
+        shape: ShapeId,
     },
     /// Memory whose type is the module's own.
     Plain(Value),
@@ -71,7 +78,11 @@ pub(super) fn reshape(
             Op::Ordinary(
                 kind @ (InstKind::Load | InstKind::Store | InstKind::Spirv(Opcode::ArrayLength)),
             ) => kind,
-            Op::Ordinary(kind @ InstKind::Spirv(opcode)) if is_atomic(opcode) => kind,
+            Op::Ordinary(kind @ InstKind::Spirv(opcode))
+                if Family::of(opcode) == Family::Atomic =>
+            {
+                kind
+            }
             _ => continue,
         };
         if let Some(root) = survey.root(module.arg(inst, 0))
@@ -128,7 +139,7 @@ impl Access<'_> {
             (InstKind::Spirv(Opcode::ArrayLength), _, Cursor::At(block, shape)) => {
                 let member = b.operands(inst)[1].literal().unwrap_or(0);
                 let field = self.shapes.fields_of(shape)[member as usize];
-                self.field(b, block, field)?;
+                self.field(b, (block, 0), field)?;
                 b.set_operands(inst, &[block.into(), Operand::Literal(field.position)]);
             }
             (_, _, Cursor::At(pointer, shape))
@@ -141,45 +152,66 @@ impl Access<'_> {
         Ok(())
     }
 
-    fn field(&self, b: &mut Builder<'_>, parent: Value, field: Field) -> Step<Cursor> {
+    /// Goes to a field of a shape whose members start at member `first` of `parent`.
+    fn field(
+        &self,
+        b: &mut Builder<'_>,
+        (parent, first): (Value, u32),
+        field: Field,
+    ) -> Step<Cursor> {
+        let first = first + field.position;
         Ok(match self.shapes[field.shape].form {
             Form::Omitted(feature) => return Err(feature),
             Form::Empty => Cursor::Empty,
             Form::Scattered(numeric) => Cursor::Scattered {
                 parent,
-                first: field.position,
+                first,
                 numeric,
                 index: None,
             },
-            _ => Cursor::At(b.access(parent, field.position), field.shape),
+            _ if self.shapes[field.shape].spread.is_some() => Cursor::Spread {
+                parent,
+                first,
+                shape: field.shape,
+            },
+            _ => Cursor::At(b.access(parent, first), field.shape),
         })
     }
 
     /// Goes to the part at `index`.
     fn step(&mut self, b: &mut Builder<'_>, cursor: Cursor, index: Value) -> Step<Cursor> {
         let known = b.constant_bits(index);
+        let first = match cursor {
+            Cursor::Spread { first, .. } => first,
+            _ => 0,
+        };
         Ok(match cursor {
-            Cursor::At(pointer, shape) => match self.shapes[shape].form {
+            Cursor::At(pointer, shape)
+            | Cursor::Spread {
+                parent: pointer,
+                shape,
+                ..
+            } => match self.shapes[shape].form {
                 Form::Struct { .. } => {
                     let field = self.shapes.fields_of(shape)[known.unwrap_or(0) as usize];
-                    self.field(b, pointer, field)?
+                    self.field(b, (pointer, first), field)?
                 }
                 Form::Array {
                     element, wrapped, ..
                 } => {
                     let part = b.access(pointer, index);
                     match self.shapes.fields_of(element) {
-                        &[field] if wrapped => self.field(b, part, field)?,
+                        &[field] if wrapped => self.field(b, (part, 0), field)?,
                         _ => Cursor::At(part, element),
                     }
                 }
                 Form::Trimmed { parts, last } => {
                     let fields = self.shapes.fields_of(parts);
-                    let tail = self.field(b, pointer, fields[fields.len() - 1])?;
+                    let tail = self.field(b, (pointer, first), fields[fields.len() - 1])?;
                     if last == 0 || known.is_some_and(|it| it >= last.into()) {
                         return Ok(tail);
                     }
-                    let head = self.field(b, pointer, fields[0])?;
+                    let head = self.field(b, (pointer, first), fields[0])?;
                     let head = self.step(b, head, index)?;
                     if known.is_some() {
                         return Ok(head);
@@ -237,7 +269,9 @@ impl Access<'_> {
     fn direct(&mut self, cursor: Cursor) -> Step<Option<Direct>> {
         self.parts += 1;
         Ok(match cursor {
-            _ if self.parts > MAX_PARTS => return Err("copies of this many parts of a buffer"),
+            _ if self.parts > MAX_PARTS => {
+                return Err("copies of more than 262144 parts of buffers");
+            }
             Cursor::Plain(pointer) => Some(Direct::Plain(pointer)),
             Cursor::Either(fork) => Some(Direct::Either(self.forks[fork])),
             Cursor::At(pointer, shape) => match self.shapes[shape].form {
@@ -249,7 +283,10 @@ impl Access<'_> {
                 }
                 _ => None,
             },
-            Cursor::Scattered { .. } | Cursor::Column { .. } | Cursor::Empty => None,
+            Cursor::Scattered { .. }
+            | Cursor::Spread { .. }
+            | Cursor::Column { .. }
+            | Cursor::Empty => None,
         })
     }
 

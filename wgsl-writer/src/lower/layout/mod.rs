@@ -6,19 +6,19 @@
 //! Then each load and store converts between the two.
 
 mod access;
+mod flatten;
 mod plan;
 mod shape;
 mod types;
 
+use ir_core::conventions::MemoryKind;
 use ir_core::hash::{FastMap, FastSet};
-use ir_core::{
-    Decoration, Inst, InstKind, Module, Op, Opcode, StorageClass, Type, TypeKind, Value,
-};
+use ir_core::{Inst, InstKind, Module, Op, Opcode, StorageClass, Type, TypeKind, Value};
 use smallvec::SmallVec;
 
 use self::plan::{AtomicPaths, Planner, Space};
 use self::shape::Form;
-use super::Lowered;
+use super::{Lowered, NOT_UNROLLED};
 use crate::error::{Error, Result};
 use crate::resources::is_storage_buffer;
 use crate::survey::{Usage, class_of, pointee_of};
@@ -36,6 +36,8 @@ pub(crate) struct Layouts {
 }
 
 pub(super) fn lay_out(lowered: &mut Lowered<'_>, options: &Options) -> Result<()> {
+    let is_immediate = options.push_constants == PushConstants::Immediate;
+    flatten::push_constants(lowered, is_immediate)?;
     let (module, survey) = (&*lowered.module, &lowered.survey);
     let atomic_paths = AtomicPaths::of(module, survey);
     let mut planner = Planner::new(module, &atomic_paths, &mut lowered.layouts.member_sizes);
@@ -49,7 +51,8 @@ pub(super) fn lay_out(lowered: &mut Lowered<'_>, options: &Options) -> Result<()
             _ if is_storage_buffer(module, variable) => Space::Storage,
             Some(StorageClass::Uniform | StorageClass::PushConstant) => Space::Uniform,
             Some(StorageClass::Workgroup) => {
-                workgroup_blocks += u32::from(module.decoration(ty, Decoration::Block).is_some());
+                workgroup_blocks +=
+                    u32::from(MemoryKind::of(module, variable) == MemoryKind::WorkgroupBlock);
                 if workgroup_blocks > 1 {
                     return refuse("blocks that alias in workgroup memory");
                 } else if !survey.usage(variable).has(Usage::ATOMIC) {
@@ -62,12 +65,11 @@ pub(super) fn lay_out(lowered: &mut Lowered<'_>, options: &Options) -> Result<()
         if matches!(module.type_kind(ty), TypeKind::RuntimeArray { .. }) {
             return refuse("an array of resources with no length");
         } else if space != Space::Workgroup && module.type_kind(ty) != TypeKind::Struct {
-            return refuse("an array of buffers that cannot be unrolled");
+            return refuse(NOT_UNROLLED);
         }
         let shape = planner.variable(variable, ty, space);
         let found = &planner.shapes[shape];
-        let is_immediate = class == Some(StorageClass::PushConstant)
-            && options.push_constants == PushConstants::Immediate;
+        let is_immediate = is_immediate && class == Some(StorageClass::PushConstant);
         lowered.layouts.needs_standard_layout |=
             found.is_loose && space == Space::Uniform && !is_immediate;
         match found.form {

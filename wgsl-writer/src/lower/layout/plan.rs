@@ -1,7 +1,8 @@
 //! Chooses the shape of each type, from its decorations and from where it lies.
 
+use ir_core::conventions::{MatrixLayout, MemberLayout, member_layouts, part_stride};
 use ir_core::hash::FastMap;
-use ir_core::{AnnotationKind, Decoration, Module, Numeric, ScalarKind, Type, TypeKind, Value};
+use ir_core::{Module, Numeric, ScalarKind, Type, TypeKind, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::path_to;
@@ -66,11 +67,12 @@ struct Context {
     space: Space,
     /// The largest alignment that its address is sure to have.
     align: u32,
-    matrix_stride: Option<u32>,
-    row_major: bool,
+    matrix: MatrixLayout,
     atomic: Option<AtomicPart>,
     /// Whether it must end with its last byte of data.
     is_tight: bool,
+    /// Whether not even its alignment may add to its size.
+    is_spread: bool,
 }
 
 impl Context {
@@ -82,12 +84,11 @@ impl Context {
 }
 
 /// A member of a struct, with what its decorations say.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Member {
     index: u32,
     offset: Option<u32>,
-    matrix_stride: Option<u32>,
-    row_major: bool,
+    matrix: MatrixLayout,
 }
 
 pub(super) struct Planner<'a> {
@@ -122,10 +123,10 @@ impl<'a> Planner<'a> {
         let context = Context {
             space,
             align: MAX_ALIGN,
-            matrix_stride: None,
-            row_major: false,
+            matrix: MatrixLayout::default(),
             atomic,
             is_tight: false,
+            is_spread: false,
         };
         let shape = self.plan(ty, context);
         self.shapes.add(shape)
@@ -150,13 +151,13 @@ impl<'a> Planner<'a> {
     fn plan(&mut self, ty: Type, context: Context) -> Shape {
         let module = self.module;
         let stride = || {
-            module
-                .decoration_literal(ty, Decoration::ArrayStride)
-                .filter(|_| context.space != Space::Workgroup)
+            part_stride(module, ty, context.matrix).filter(|_| context.space != Space::Workgroup)
         };
         let (mut shape, is_same);
         match (module.numeric(ty), module.type_kind(ty)) {
-            _ if self.depth > MAX_TYPE_DEPTH => return omitted("types that nest this deep"),
+            _ if self.depth > MAX_TYPE_DEPTH => {
+                return omitted("types that nest more than 64 deep");
+            }
             (Some(numeric), _) => {
                 shape = self.numeric(numeric, context);
                 is_same = matches!(shape.form, Form::Numeric(_));
@@ -217,13 +218,16 @@ impl<'a> Planner<'a> {
     }
 
     fn matrix(&mut self, column: Numeric, count: u32, context: Context) -> Shape {
-        if context.row_major {
+        if context.matrix.is_row_major {
             let row = column.scalar.vec(count as u16);
             let rows = self.matrix(
                 row,
                 column.count.into(),
                 Context {
-                    row_major: false,
+                    matrix: MatrixLayout {
+                        is_row_major: false,
+                        ..context.matrix
+                    },
                     ..context
                 },
             );
@@ -238,7 +242,7 @@ impl<'a> Planner<'a> {
         let first = self.numeric(column, context);
         if matches!(first.form, Form::Numeric(_))
             && !context.is_tight
-            && context.matrix_stride.is_none_or(|it| it == first.align)
+            && context.matrix.stride.is_none_or(|it| it == first.align)
         {
             return Shape::new(
                 Form::Matrix { column, count },
@@ -248,7 +252,7 @@ impl<'a> Planner<'a> {
         }
         self.array(
             Length::Fixed(count),
-            context.matrix_stride,
+            context.matrix.stride,
             context,
             |p, context| {
                 let shape = p.numeric(column, context);
@@ -272,8 +276,10 @@ impl<'a> Planner<'a> {
                 return id;
             } else if shape.align > 4 {
                 context.align = shape.align / 2;
-            } else if context.is_tight {
+            } else if context.is_spread {
                 return self.shapes.add(omitted(OVERLAP));
+            } else if context.is_tight {
+                context.is_spread = true;
             } else {
                 (context.is_tight, context.align) = (true, align);
             }
@@ -289,6 +295,7 @@ impl<'a> Planner<'a> {
     ) -> Shape {
         let loose = Context {
             is_tight: false,
+            is_spread: false,
             ..context
         };
         let count = match length {
@@ -308,7 +315,15 @@ impl<'a> Planner<'a> {
             return head;
         }
         let align = head.align.max(self.shapes[tail].align);
-        let size = (u64::from(offset) + self.shapes[tail].size).next_multiple_of(align.into());
+        let end = u64::from(offset) + self.shapes[tail].size;
+        let spread = context
+            .is_spread
+            .then(|| last.min(1) + self.shapes[tail].member_count());
+        let size = if context.is_spread {
+            end
+        } else {
+            end.next_multiple_of(align.into())
+        };
         let start = self.shapes.fields.len();
         if last > 0 {
             let shape = self.shapes.add(head);
@@ -334,6 +349,7 @@ impl<'a> Planner<'a> {
         ));
         Shape {
             is_loose: true,
+            spread,
             ..Shape::new(Form::Trimmed { parts, last }, size, align)
         }
     }
@@ -353,6 +369,7 @@ impl<'a> Planner<'a> {
         match part.form {
             Form::Omitted(_) => return part,
             Form::Empty => return omitted("an array of empty structs in a buffer"),
+            _ if part.spread.is_some() => return omitted(OVERLAP),
             Form::Struct { .. } if stride != natural => {
                 element = self.shapes.add(Shape {
                     size: stride,
@@ -402,33 +419,16 @@ impl<'a> Planner<'a> {
 
     /// The members of a struct, in the order of their offsets.
     fn members(&self, ty: Type, space: Space) -> SmallVec<[Member; 16]> {
-        let module = self.module;
-        let count = module.type_operands(ty).len() as u32;
-        let mut members: SmallVec<[_; 16]> = (0..count)
-            .map(|index| Member {
-                index,
-                ..Member::default()
-            })
-            .collect();
-        for annotation in module
-            .annotations(ty)
-            .iter()
-            .filter(|_| space != Space::Workgroup)
-        {
-            if let AnnotationKind::Decoration(decoration) = annotation.kind()
-                && let Some(member) = annotation
-                    .member()
-                    .and_then(|it| members.get_mut(it as usize))
-            {
-                let number = || annotation.operands(module).first()?.literal();
-                match decoration {
-                    Decoration::Offset => member.offset = number(),
-                    Decoration::MatrixStride => member.matrix_stride = number(),
-                    Decoration::RowMajor => member.row_major = true,
-                    _ => {}
-                }
-            }
+        let mut layouts = member_layouts(self.module, ty);
+        if space == Space::Workgroup {
+            layouts.fill(MemberLayout::default());
         }
+        let member = |(index, MemberLayout { offset, matrix })| Member {
+            index,
+            offset,
+            matrix,
+        };
+        let mut members: SmallVec<[_; 16]> = (0..).zip(layouts).map(member).collect();
         if !members.is_sorted_by_key(|it| it.offset) {
             members.sort_by_key(|it| it.offset);
         }
@@ -448,9 +448,9 @@ impl<'a> Planner<'a> {
         for (rank, member) in members.iter().enumerate() {
             let part = self.module.part_type(ty, member.index).unwrap_or(ty);
             let inner = Context {
-                matrix_stride: member.matrix_stride,
-                row_major: member.row_major,
+                matrix: member.matrix,
                 is_tight: context.is_tight && rank + 1 == members.len(),
+                is_spread: context.is_spread && rank + 1 == members.len(),
                 atomic: context
                     .atomic
                     .and_then(|it| self.atomics.members.get(&(it, member.index)).copied()),
@@ -494,7 +494,8 @@ impl<'a> Planner<'a> {
         let start = self.shapes.fields.len();
         self.shapes.fields.extend(fields.into_iter().flatten());
         let fields = start..self.shapes.fields.len();
-        if position == 0 {
+        is_same &= !context.is_spread;
+        if position == 0 && !context.is_spread {
             (end, align) = (4, 4);
         } else if is_same {
             self.pad_members(ty, start);
@@ -505,8 +506,13 @@ impl<'a> Planner<'a> {
         };
         Shape {
             form,
-            size: end.next_multiple_of(align.into()),
+            size: if context.is_spread {
+                end
+            } else {
+                end.next_multiple_of(align.into())
+            },
             align,
+            spread: context.is_spread.then_some(position),
             same: is_same.then_some(ty),
             is_loose,
         }

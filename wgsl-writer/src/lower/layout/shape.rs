@@ -17,6 +17,9 @@ pub(super) struct Shape {
     pub(super) same: Option<Type>,
     /// Whether it breaks the 16-byte rules of uniform buffers.
     pub(super) is_loose: bool,
+    /// For a struct or a trimmed array whose members are those of the struct around it: how many.
+    /// WGSL rounds a struct's size up, where a scalar layout may put the next member.
+    pub(super) spread: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -84,6 +87,7 @@ impl Shape {
             align,
             same: None,
             is_loose: false,
+            spread: None,
         }
     }
 
@@ -92,7 +96,7 @@ impl Shape {
         match self.form {
             Form::Empty | Form::Omitted(_) => 0,
             Form::Scattered(numeric) => numeric.count.into(),
-            _ => 1,
+            _ => self.spread.unwrap_or(1),
         }
     }
 
@@ -111,6 +115,13 @@ impl Shapes {
     pub(super) fn add(&mut self, shape: Shape) -> ShapeId {
         self.shapes.push(shape);
         ShapeId(self.shapes.len() as u32 - 1)
+    }
+
+    /// Whether any shape has an array in it.
+    pub(super) fn has_array(&self) -> bool {
+        self.shapes
+            .iter()
+            .any(|it| matches!(it.form, Form::Array { .. } | Form::Trimmed { .. }))
     }
 
     /// The fields of a struct. Any other shape has none.

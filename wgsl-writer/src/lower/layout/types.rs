@@ -20,6 +20,16 @@ pub(super) struct Types<'a> {
     wrappers: FastMap<(Type, u64), Type>,
 }
 
+/// A member of a new struct.
+struct Member {
+    name: Vec<u8>,
+    ty: Type,
+    offset: u64,
+    /// Its size, if it has one, and its alignment.
+    size: Option<u64>,
+    align: u32,
+}
+
 impl<'a> Types<'a> {
     pub(super) fn new(shapes: &'a Shapes, layouts: &'a mut Layouts) -> Self {
         Self {
@@ -88,17 +98,16 @@ impl<'a> Types<'a> {
         ty
     }
 
-    fn structure(&mut self, module: &mut Module, id: ShapeId, logical: Option<Type>) -> Type {
-        /// A member of the new struct.
-        struct Member {
-            name: Vec<u8>,
-            ty: Type,
-            offset: u64,
-            /// Its size, if it has one, and its alignment.
-            size: Option<u64>,
-            align: u32,
-        }
+    /// The members that a struct or a trimmed array makes, in the order of their offsets.
+    fn members(&mut self, module: &mut Module, mut id: ShapeId) -> Vec<Member> {
         let shapes = self.shapes;
+        if let Form::Trimmed { parts, .. } = shapes[id].form {
+            id = parts;
+        }
+        let logical = match shapes[id].form {
+            Form::Struct { logical, .. } => logical,
+            _ => None,
+        };
         let names: Vec<Vec<u8>> = match logical {
             Some(ty) => member_names(module, ty)
                 .into_iter()
@@ -111,6 +120,17 @@ impl<'a> Types<'a> {
         for (field, name) in shapes.fields_of(id).iter().zip(names) {
             let (shape, offset) = (&shapes[field.shape], u64::from(field.offset));
             if shape.member_count() == 0 {
+                continue;
+            } else if shape.spread.is_some() {
+                members.extend(
+                    self.members(module, field.shape)
+                        .into_iter()
+                        .map(|it| Member {
+                            name: [&name[..], b"_", &it.name].concat(),
+                            offset: offset + it.offset,
+                            ..it
+                        }),
+                );
                 continue;
             }
             let (ty, align) = (self.of(module, field.shape), shape.align);
@@ -163,6 +183,11 @@ impl<'a> Types<'a> {
                 },
             );
         }
+        members
+    }
+
+    fn structure(&mut self, module: &mut Module, id: ShapeId, logical: Option<Type>) -> Type {
+        let (shapes, members) = (self.shapes, self.members(module, id));
         if let Some(&known) = self
             .wrappers
             .get(&(members[0].ty, shapes[id].size))

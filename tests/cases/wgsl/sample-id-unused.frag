@@ -1,0 +1,6 @@
+// To load gl_SampleID turns on sample shading, though nothing uses the value.
+//@ has @builtin(sample_index)
+#version 450
+layout(binding = 0) buffer Count { uint runs; };
+layout(location = 0) out vec4 color;
+void main() { int unused = gl_SampleID; atomicAdd(runs, 1u); color = vec4(1.0); }

@@ -1,0 +1,6 @@
+// WGSL has no sample position, but another builtin turns on sample shading.
+//@ has @builtin(sample_index)
+#version 450
+layout(binding = 0) buffer Count { uint runs; };
+layout(location = 0) out vec4 color;
+void main() { gl_SamplePosition; atomicAdd(runs, 1u); color = vec4(1.0); }

@@ -1,0 +1,1 @@
+// refused: WGSL cannot express derivatives outside a fragment shader (OpDPdx in function "main")

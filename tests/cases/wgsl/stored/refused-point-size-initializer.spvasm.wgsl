@@ -1,0 +1,1 @@
+// refused: WGSL cannot express a PointSize other than 1 (OpVariable)

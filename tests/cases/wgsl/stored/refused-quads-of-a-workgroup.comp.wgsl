@@ -1,0 +1,1 @@
+// refused: WGSL cannot express the DerivativeGroupQuadsKHR execution mode (in function "main")
