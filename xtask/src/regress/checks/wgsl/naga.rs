@@ -31,6 +31,11 @@ const KNOWN: &[Known] = &[
         complaint: "Division by zero",
         sign: "",
     },
+    Known {
+        name: "The exponent of `frexp` on `f16`, which naga types as `i16`",
+        complaint: "i16",
+        sign: "frexp(",
+    },
 ];
 
 pub(in crate::regress) fn agrees(subject: &Subject) -> Outcome {

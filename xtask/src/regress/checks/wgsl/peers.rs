@@ -10,7 +10,10 @@ use crate::paths;
 
 /// What we refuse though a peer writes WGSL for it, since that WGSL does something else.
 /// `docs/wgsl.md` says what is lost in each.
-pub(super) const CHANGE_THE_MEANING_OF: &[&str] = &["an array of resources with no length"];
+pub(super) const CHANGE_THE_MEANING_OF: &[&str] = &[
+    "an array of resources with no length",
+    "a PointSize other than 1",
+];
 
 pub(super) fn translate(name: &str) -> Result<bool> {
     Ok(files()?.contains(name))
