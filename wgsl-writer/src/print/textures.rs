@@ -87,6 +87,33 @@ fn storage_format(format: ImageFormat) -> Option<(&'static str, ScalarKind)> {
     Some((name, kind.map_or(Float, |(_, kind)| kind)))
 }
 
+/// Whether any WebGPU device lets one binding both read and write a format. One that the module
+/// leaves open is given four 32-bit channels.
+fn can_read_and_write(format: ImageFormat) -> bool {
+    use ImageFormat as F;
+    matches!(
+        format,
+        F::Rgba32f
+            | F::Rgba32i
+            | F::Rgba32ui
+            | F::Rgba16f
+            | F::Rgba16i
+            | F::Rgba16ui
+            | F::Rgba8
+            | F::Rgba8i
+            | F::Rgba8ui
+            | F::R32f
+            | F::R32i
+            | F::R32ui
+            | F::R16f
+            | F::R16i
+            | F::R16ui
+            | F::R8
+            | F::R8i
+            | F::R8ui
+    ) || storage_format(format).is_none()
+}
+
 fn is_storage(image: ImageType) -> bool {
     image.sampled == Some(false) && image.dim != Dim::SubpassData
 }
@@ -235,6 +262,11 @@ impl Printer<'_> {
                 name
             });
         let access = match (usage.has(Usage::READ), usage.has(Usage::WRITE)) {
+            (true, true) if !can_read_and_write(image.format) => {
+                let feature =
+                    format!("a storage texture of {format} that is both read and written");
+                return self.refuse(feature);
+            }
             (true, true) => "read_write",
             (false, true) => "write",
             (_, false) => "read",

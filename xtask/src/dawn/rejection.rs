@@ -12,7 +12,7 @@ pub enum Rejection {
 }
 
 /// What Dawn says only of a device's limits and features.
-const OF_THE_DEVICE: &[&str] = &["exceeds the maximum"];
+const OF_THE_DEVICE: &[&str] = &["exceeds the maximum", "use of workgroup storage"];
 
 /// Heads a list of limits, with one on each line.
 const LIST: &str = "infringes limits:\n - ";

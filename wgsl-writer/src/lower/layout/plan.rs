@@ -400,7 +400,7 @@ impl<'a> Planner<'a> {
         };
         let size = count.saturating_mul(stride);
         if size > u32::MAX.into() {
-            return omitted("an array of more than 4 GiB");
+            return omitted("an array of 4 GiB or more");
         }
         let is_loose = part.is_loose || !stride.is_multiple_of(MAX_ALIGN.into());
         Shape {
@@ -464,7 +464,7 @@ impl<'a> Planner<'a> {
                 .offset
                 .map_or(end.next_multiple_of(shape.align.into()), u64::from);
             if offset + shape.size > u64::from(u32::MAX - MAX_ALIGN) {
-                return omitted("a struct of more than 4 GiB");
+                return omitted("a struct of 4 GiB or more");
             }
             if shape.member_count() > 0 {
                 // Bytes before the first member need a member of their own.

@@ -40,7 +40,7 @@ pub(super) fn dawn_compiles(subject: &Subject) -> Outcome {
     })
 }
 
-/// The same holds for the other form of push constants.
+/// The same holds for the other form of push constants, which naga must take too.
 pub(super) fn dawn_compiles_immediates(subject: &Subject) -> Outcome {
     let is_pushed = |change: &Change| matches!(change, Change::Binding { reason, .. } if *reason == Some(Reason::PushConstants));
     if !translated(subject)?.report().iter().any(is_pushed) {
@@ -48,7 +48,7 @@ pub(super) fn dawn_compiles_immediates(subject: &Subject) -> Outcome {
     }
     let options = Options::default().with_push_constants(PushConstants::Immediate);
     match wgsl_writer::write_with(subject.module()?, &options) {
-        Ok(output) => makes_pipelines(&output),
+        Ok(output) => makes_pipelines(&output).and_then(|()| naga::takes(output.text())),
         Err(refusal) => Err(Stop::skipped("refused as immediates", refusal.feature())),
     }
 }

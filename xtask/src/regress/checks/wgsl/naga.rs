@@ -27,6 +27,11 @@ const KNOWN: &[Known] = &[
         sign: "var<uniform>",
     },
     Known {
+        name: "A constant array of more than 2,047 elements",
+        complaint: "array constructor exceeds the maximum",
+        sign: "",
+    },
+    Known {
         name: "A division of a variable by a float zero",
         complaint: "Division by zero",
         sign: "",
@@ -39,7 +44,10 @@ const KNOWN: &[Known] = &[
 ];
 
 pub(in crate::regress) fn agrees(subject: &Subject) -> Outcome {
-    let text = translated(subject)?.text();
+    takes(translated(subject)?.text())
+}
+
+pub(super) fn takes(text: &str) -> Outcome {
     naga_accepts(text).map_err(|complaint| match known_cause(text, &complaint) {
         Some(known) => Stop::skipped("naga refuses", known.name.replace('`', "")),
         None => Stop::failed("naga refuses", complaint),
