@@ -16,6 +16,9 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 /// What one variable, member or dimension of the report counts as: about its size in words.
 const ITEM_STEPS: usize = 32;
 
+/// What a fact that goes through a hash table counts as.
+const LOOK_UP_STEPS: usize = 4;
+
 pub(crate) struct Budget(usize);
 
 impl Budget {
@@ -26,6 +29,10 @@ impl Budget {
     pub(crate) fn spend(&mut self, steps: usize) -> Result<()> {
         self.0 = self.0.checked_sub(steps).ok_or(Error)?;
         Ok(())
+    }
+
+    pub(crate) fn look_up(&mut self, facts: usize) -> Result<()> {
+        self.spend(facts.saturating_mul(LOOK_UP_STEPS))
     }
 
     pub(crate) fn item(&mut self) -> Result<()> {

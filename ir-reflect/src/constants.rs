@@ -3,19 +3,17 @@
 use std::cell::OnceCell;
 
 use half::f16;
-use ir_core::{
-    BuiltIn, Declaration, Decoration, ExecutionMode, ExecutionModel, Function, Module, Opcode,
-    Operand, ScalarKind, Type, TypeKind, Value,
-};
+use ir_core::conventions::{Axis, WorkgroupSize, WorkgroupSizes};
+use ir_core::{Declaration, Decoration, Function, Module, ScalarKind, Type, TypeKind, Value};
 
 use crate::Number;
 
 pub(crate) struct Constants<'m> {
     module: &'m Module,
-    /// The constant that is the built-in `WorkgroupSize`, which overrides every execution mode.
-    workgroup_size: Option<Value>,
+    workgroup_sizes: WorkgroupSizes,
     /// A copy with expressions folded at the defaults, made only if a size is an expression.
     frozen: OnceCell<Option<Module>>,
+    frozen_sizes: OnceCell<WorkgroupSizes>,
 }
 
 fn globals(module: &Module) -> impl Iterator<Item = Value> {
@@ -28,65 +26,30 @@ fn globals(module: &Module) -> impl Iterator<Item = Value> {
         })
 }
 
-fn workgroup_size_constant(module: &Module) -> Option<Value> {
-    globals(module).find(|&it| {
-        module.decoration_literal(it, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.0)
-            && module
-                .def_inst(it)
-                .is_some_and(|inst| !module.is_variable(inst))
-    })
-}
-
 fn bits(module: &Module, value: Value) -> Option<u64> {
     module
         .constant_bits(value)
         .or_else(|| module.spec_default_bits(value))
 }
 
-/// The size on each axis, as a literal or a constant.
-fn workgroup_axes(
-    module: &Module,
-    function: Function,
-    constant: Option<Value>,
-) -> Option<[Operand; 3]> {
-    let Some(constant) = constant else {
-        let mode = |mode| module.execution_mode(function, mode);
-        return mode(ExecutionMode::LocalSizeId)
-            .or(mode(ExecutionMode::LocalSize))?
-            .try_into()
-            .ok();
-    };
-    match module
-        .def_op(constant)
-        .map(|(op, parts)| (op.opcode(), parts))?
-    {
-        (Some(Opcode::ConstantComposite | Opcode::SpecConstantComposite), parts) => {
-            parts.try_into().ok()
-        }
-        (
-            Some(Opcode::ConstantCompositeReplicateEXT | Opcode::SpecConstantCompositeReplicateEXT),
-            &[part],
-        ) => Some([part; 3]),
-        _ => None,
-    }
-}
+/// The size of a workgroup, and the specialization constant of each axis.
+pub(crate) type Workgroup = (Option<[u32; 3]>, [Option<u32>; 3]);
 
-fn workgroup_size(module: &Module, axes: Option<[Operand; 3]>) -> Option<[u32; 3]> {
-    let size = |axis: Operand| {
-        axis.literal()
-            .or_else(|| bits(module, axis.value()?)?.try_into().ok())
-    };
-    let [x, y, z] = axes?.map(size);
-    Some([x?, y?, z?])
+/// An id that a pipeline can set.
+pub(crate) struct Settable {
+    pub(crate) id: u32,
+    /// The first constant with the id and a name, or else the first with the id.
+    pub(crate) constant: Value,
+    pub(crate) defaults_differ: bool,
 }
 
 impl<'m> Constants<'m> {
     pub(crate) fn new(module: &'m Module) -> Self {
-        let workgroup_size = workgroup_size_constant(module);
         Self {
             module,
-            workgroup_size,
+            workgroup_sizes: WorkgroupSizes::new(module),
             frozen: OnceCell::new(),
+            frozen_sizes: OnceCell::new(),
         }
     }
 
@@ -108,39 +71,45 @@ impl<'m> Constants<'m> {
         bits(self.module, length).or_else(|| self.frozen()?.part_count(ty))
     }
 
-    /// The size, and the specialization constant of each axis.
-    pub(crate) fn workgroup(
-        &self,
-        entry: &ir_core::EntryPoint,
-    ) -> (Option<[u32; 3]>, [Option<u32>; 3]) {
-        use ExecutionModel as Stage;
-        let has_workgroup = matches!(
-            entry.stage,
-            Stage::GLCompute | Stage::TaskEXT | Stage::TaskNV | Stage::MeshEXT | Stage::MeshNV
-        );
-        if !has_workgroup {
-            return Default::default();
-        }
-        let axes = workgroup_axes(self.module, entry.function, self.workgroup_size);
-        let size = workgroup_size(self.module, axes).or_else(|| {
+    pub(crate) fn workgroup(&self, entry: Function) -> Workgroup {
+        let Some(declared) = self.workgroup_sizes.of(self.module, entry) else {
+            return Workgroup::default();
+        };
+        let size = declared.default_size(self.module).or_else(|| {
             let frozen = self.frozen()?;
-            workgroup_size(
-                frozen,
-                workgroup_axes(frozen, entry.function, self.workgroup_size),
-            )
+            let sizes = self
+                .frozen_sizes
+                .get_or_init(|| WorkgroupSizes::new(frozen));
+            sizes.of(frozen, entry)?.default_size(frozen)
         });
-        let ids = axes.map(|axes| axes.map(|axis| self.spec_id(axis.value()?)));
-        (size, ids.unwrap_or_default())
+        let ids = match declared {
+            WorkgroupSize::Axes(axes) => axes.map(|axis| match axis {
+                Axis::Fixed(_) => None,
+                Axis::Specialized(value) => self.spec_id(value),
+            }),
+            WorkgroupSize::Vector(_) => [None; 3],
+        };
+        (size, ids)
     }
 
-    /// The constants that a pipeline can set, each after its id, in order of that.
-    pub(crate) fn settable(&self) -> Vec<(u32, Value)> {
-        let mut all: Vec<_> = globals(self.module)
-            .filter(|&it| self.module.try_type_of(it).is_some())
+    /// Each id once, in order. Several constants can share an id, and a pipeline sets them all.
+    pub(crate) fn settable(&self) -> Vec<Settable> {
+        let module = self.module;
+        let mut all: Vec<_> = globals(module)
+            .filter(|&it| module.try_type_of(it).is_some())
             .filter_map(|it| Some((self.spec_id(it)?, it)))
             .collect();
-        all.sort_by_key(|&(id, _)| id);
-        all
+        all.sort_by_cached_key(|&(id, it)| (id, module.name(it).is_none_or(|it| it.is_empty())));
+        let merge = |twins: &[(u32, Value)]| {
+            let (id, constant) = twins[0];
+            let bits = self.default(constant).1;
+            Settable {
+                id,
+                constant,
+                defaults_differ: twins.iter().any(|&(_, it)| self.default(it).1 != bits),
+            }
+        };
+        all.chunk_by(|a, b| a.0 == b.0).map(merge).collect()
     }
 
     /// The default of one of those, as a number and as bits.

@@ -1,20 +1,41 @@
 //! Puts the report together, one entry point at a time.
 
-use ir_core::hash::FastSet;
-use ir_core::{BuiltIn, Decoration, Dim, Module, Opcode, Scalar, StorageClass, Type, Value};
+use ir_core::conventions::{
+    Attributes, Descriptor, MemoryKind, contents_of, descriptor_of, image_of,
+};
+use ir_core::hash::{FastMap, FastSet};
+use ir_core::{
+    Decoration, Dim, ExecutionModel, Function, IdMap, Module, Opcode, Scalar, StorageClass, Type,
+    Value,
+};
 
 use crate::budget::Result;
-use crate::layout::{Layouts, image_of};
-use crate::usage::{self, References};
+use crate::constants::{Settable, Workgroup};
+use crate::layout::Layouts;
+use crate::usage::Usage;
 use crate::{
     Access, Binding, DescriptorKind, Element, EntryPoint, Port, PushConstants, Reflection,
     SpecConstant,
 };
 
+/// Vulkan wants the offset and the size of a push constant range to be multiples of this.
+const PUSH_RANGE_UNIT: u64 = 4;
+
+/// What a variable is to a pipeline, beside an input or an output.
+#[derive(Clone, Copy)]
+enum Role {
+    Resource(Descriptor),
+    PushConstants,
+    Neither,
+}
+
 pub(crate) struct Reflector<'m> {
     module: &'m Module,
     layouts: Layouts<'m>,
-    references: References,
+    usage: Usage<'m>,
+    /// These two are found once, however many entry points share the variable or the function.
+    roles: IdMap<Value, Option<Role>>,
+    workgroups: FastMap<Function, Workgroup>,
 }
 
 impl<'m> Reflector<'m> {
@@ -22,7 +43,9 @@ impl<'m> Reflector<'m> {
         Self {
             module,
             layouts: Layouts::new(module),
-            references: References::default(),
+            usage: Usage::new(module),
+            roles: IdMap::new(),
+            workgroups: FastMap::default(),
         }
     }
 
@@ -41,40 +64,34 @@ impl<'m> Reflector<'m> {
     fn entry_point(
         &mut self,
         entry: &ir_core::EntryPoint,
-        settable: &[(u32, Value)],
+        settable: &[Settable],
     ) -> Result<EntryPoint> {
-        let module = self.module;
-        let used = usage::find(
-            module,
-            entry.function,
-            &mut self.references,
-            &mut self.layouts.budget,
-        )?;
+        let mentioned = self.usage.of(entry.function, &mut self.layouts.budget)?;
+        let used = FastSet::from_iter(mentioned.iter().map(|&(variable, _)| variable));
+        // Vulkan counts a variable that the entry point lists as used, though no code touches it.
+        let mut seen = FastSet::default();
+        let only_listed = (entry.interface.iter())
+            .filter(|&&it| !used.contains(&it) && seen.insert(it))
+            .map(|&it| (it, Access::None));
         let (mut slots, mut push_constants) = (Vec::new(), Vec::new());
-        for &(variable, access) in &used {
-            let literal = |which| module.decoration_literal(variable, which);
-            if self.class(variable) == Some(StorageClass::PushConstant) {
-                push_constants.push(self.push_constants(variable)?);
-            } else if let Some(binding) = literal(Decoration::Binding) {
-                slots.push((
-                    (literal(Decoration::DescriptorSet).unwrap_or(0), binding),
-                    variable,
-                    access,
-                ));
+        for (variable, access) in mentioned.iter().copied().chain(only_listed) {
+            match self.role(variable) {
+                Role::Resource(descriptor) => slots.push((descriptor, variable, access)),
+                Role::PushConstants => push_constants.push(self.push_constants(variable)?),
+                Role::Neither => {}
             }
         }
-        slots.sort_by_key(|&(slot, ..)| slot);
+        slots.sort_by_key(|&(descriptor, ..)| descriptor);
         let bindings = slots
             .into_iter()
-            .map(|(slot, it, access)| self.binding(slot, it, access));
+            .map(|(descriptor, it, access)| self.binding(descriptor, it, access));
         let bindings = bindings.collect::<Result<_>>()?;
 
-        let spec_constants = settable.iter().map(|&(id, it)| self.spec_constant(id, it));
+        let spec_constants = settable.iter().map(|it| self.spec_constant(it));
         let spec_constants = spec_constants.collect::<Result<_>>()?;
-        let (workgroup_size, workgroup_size_spec_ids) = self.layouts.constants.workgroup(entry);
-        let used = used.iter().map(|&(variable, _)| variable).collect();
+        let (workgroup_size, workgroup_size_spec_ids) = self.workgroup(entry);
         Ok(EntryPoint {
-            name: module.text(entry.name).into_owned(),
+            name: self.module.text(entry.name).into_owned(),
             stage: entry.stage,
             bindings,
             push_constants,
@@ -86,15 +103,28 @@ impl<'m> Reflector<'m> {
         })
     }
 
-    fn class(&self, variable: Value) -> Option<StorageClass> {
-        self.module.storage_class(self.module.type_of(variable))
+    fn role(&mut self, variable: Value) -> Role {
+        let is_pushed = self.class(variable) == Some(StorageClass::PushConstant);
+        *self.roles[variable].get_or_insert_with(|| match descriptor_of(self.module, variable) {
+            Some(descriptor) => Role::Resource(descriptor),
+            None if is_pushed => Role::PushConstants,
+            None => Role::Neither,
+        })
     }
 
-    /// What a variable holds. An untyped one need not say, and then this is its pointer's type.
-    fn contents(&self, variable: Value) -> Type {
-        let (module, pointer) = (self.module, self.module.type_of(variable));
-        let stated = || module.def_op(variable)?.1.iter().find_map(|it| it.ty());
-        module.pointee(pointer).or_else(stated).unwrap_or(pointer)
+    fn workgroup(&mut self, entry: &ir_core::EntryPoint) -> Workgroup {
+        use ExecutionModel as Stage;
+        match entry.stage {
+            Stage::GLCompute | Stage::TaskEXT | Stage::TaskNV | Stage::MeshEXT | Stage::MeshNV => {
+                let known = self.workgroups.entry(entry.function);
+                *known.or_insert_with(|| self.layouts.constants.workgroup(entry.function))
+            }
+            _ => Workgroup::default(),
+        }
+    }
+
+    fn class(&self, variable: Value) -> Option<StorageClass> {
+        self.module.storage_class(self.module.type_of(variable))
     }
 
     fn name(&mut self, value: Value) -> Result<Option<String>> {
@@ -106,12 +136,12 @@ impl<'m> Reflector<'m> {
 
     fn binding(
         &mut self,
-        (set, binding): (u32, u32),
+        Descriptor { set, binding }: Descriptor,
         variable: Value,
         access: Access,
     ) -> Result<Binding> {
         let module = self.module;
-        let (arrays, ty) = self.layouts.peel(self.contents(variable))?;
+        let (arrays, ty) = self.layouts.peel(contents_of(module, variable))?;
         let kind = self.descriptor_kind(variable, ty);
         let is_writable = matches!(
             kind,
@@ -147,15 +177,13 @@ impl<'m> Reflector<'m> {
     }
 
     /// Follows the table of shader resources and descriptor types in Vulkan's specification.
-    fn descriptor_kind(&mut self, variable: Value, ty: Type) -> DescriptorKind {
-        match self.class(variable) {
-            Some(StorageClass::StorageBuffer) => return DescriptorKind::StorageBuffer,
-            Some(StorageClass::Uniform) if self.layouts.summary(ty).is_buffer_block => {
-                return DescriptorKind::StorageBuffer;
-            }
-            Some(StorageClass::Uniform) => return DescriptorKind::UniformBuffer,
+    fn descriptor_kind(&self, variable: Value, ty: Type) -> DescriptorKind {
+        match MemoryKind::of(self.module, variable) {
+            MemoryKind::StorageBuffer => return DescriptorKind::StorageBuffer,
+            MemoryKind::UniformBuffer => return DescriptorKind::UniformBuffer,
             _ => {}
         }
+        let has = |which| self.module.decoration(variable, which).is_some();
         let image = image_of(self.module, ty).map(|it| (it.dim, it.sampled == Some(false)));
         match (self.module.type_opcode(ty), image) {
             (_, Some((Dim::SubpassData, _))) => DescriptorKind::InputAttachment,
@@ -163,6 +191,10 @@ impl<'m> Reflector<'m> {
             (_, Some((Dim::Buffer, false))) => DescriptorKind::UniformTexelBuffer,
             (Opcode::TypeSampledImage, _) => DescriptorKind::CombinedImageSampler,
             (_, Some((_, true))) => DescriptorKind::StorageImage,
+            (_, Some(_)) if has(Decoration::WeightTextureQCOM) => DescriptorKind::SampleWeightImage,
+            (_, Some(_)) if has(Decoration::BlockMatchTextureQCOM) => {
+                DescriptorKind::BlockMatchImage
+            }
             (_, Some((_, false))) => DescriptorKind::SampledImage,
             (Opcode::TypeSampler, _) => DescriptorKind::Sampler,
             (Opcode::TypeAccelerationStructureKHR, _) => DescriptorKind::AccelerationStructure,
@@ -172,12 +204,14 @@ impl<'m> Reflector<'m> {
     }
 
     fn push_constants(&mut self, variable: Value) -> Result<PushConstants> {
-        let block = self.contents(variable);
-        let (offset, ty) = (
-            u64::from(self.layouts.summary(block).start),
-            self.layouts.describe(block)?,
-        );
-        let size = ty.size.map(|end| end - offset);
+        let block = contents_of(self.module, variable);
+        let start = u64::from(self.layouts.summary(block).start);
+        let ty = self.layouts.describe(block)?;
+        let offset = start - start % PUSH_RANGE_UNIT;
+        let end = ty
+            .size
+            .and_then(|it| it.checked_next_multiple_of(PUSH_RANGE_UNIT));
+        let size = end.map(|end| end - offset);
         Ok(PushConstants {
             name: self.name(variable)?,
             offset,
@@ -186,7 +220,8 @@ impl<'m> Reflector<'m> {
         })
     }
 
-    fn spec_constant(&mut self, id: u32, value: Value) -> Result<SpecConstant> {
+    fn spec_constant(&mut self, settable: &Settable) -> Result<SpecConstant> {
+        let value = settable.constant;
         let (default, default_bits) = self.layouts.constants.default(value);
         let mut ty = self.layouts.describe(self.module.type_of(value))?;
         if ty.element
@@ -197,10 +232,11 @@ impl<'m> Reflector<'m> {
             ty.size = Some(4);
         }
         Ok(SpecConstant {
-            id,
+            id: settable.id,
             name: self.name(value)?,
             default,
             default_bits,
+            defaults_differ: settable.defaults_differ,
             ty,
         })
     }
@@ -218,15 +254,15 @@ impl<'m> Reflector<'m> {
             if self.class(variable) != Some(class) || !listed.insert(variable) {
                 continue;
             }
-            let literal = |which| module.decoration_literal(variable, which);
+            let attributes = Attributes::of_variable(module, variable);
             ports.push(Port {
                 name: self.name(variable)?,
-                location: literal(Decoration::Location),
-                component: literal(Decoration::Component),
-                index: literal(Decoration::Index),
-                built_in: literal(Decoration::BuiltIn).map(BuiltIn),
+                location: attributes.location,
+                component: attributes.component,
+                index: attributes.index,
+                built_in: attributes.builtin,
                 used: used.contains(&variable),
-                ty: self.layouts.describe(self.contents(variable))?,
+                ty: self.layouts.describe(contents_of(module, variable))?,
             });
         }
         ports.sort_by_key(|it| (it.location.is_none(), it.location, it.component, it.index));

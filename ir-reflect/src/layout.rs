@@ -1,32 +1,21 @@
 //! Describes types, with the offsets and strides that their decorations give.
 
-use ir_core::{
-    AnnotationKind, BuiltIn, Decoration, IdMap, Module, Opcode, Scalar, Symbol, Type, TypeKind,
+use ir_core::conventions::{
+    Attributes, MatrixLayout, array_element, image_of, member_layouts, part_stride, scalar_bytes,
 };
+use ir_core::{AnnotationKind, Decoration, IdMap, Module, Scalar, Symbol, Type, TypeKind};
 
 use crate::budget::{Budget, Result};
 use crate::constants::Constants;
-use crate::types::{element, parts_first};
+use crate::types::parts_first;
 use crate::{Access, DataType, Dimension, Element, Member, Struct};
 
-/// A member's name and decorations.
+/// A member's name, and what its decorations forbid.
 #[derive(Clone, Copy, Default)]
 struct MemberNotes {
     name: Option<Symbol>,
-    offset: Option<u32>,
-    location: Option<u32>,
-    component: Option<u32>,
-    built_in: Option<u32>,
-    matrix: MatrixLayout,
     is_unreadable: bool,
     is_unwritable: bool,
-}
-
-/// A matrix's layout is not in its type, but on the member that holds it.
-#[derive(Clone, Copy, Default)]
-struct MatrixLayout {
-    stride: Option<u32>,
-    row_major: bool,
 }
 
 fn member_notes(module: &Module, ty: Type) -> Vec<MemberNotes> {
@@ -35,18 +24,8 @@ fn member_notes(module: &Module, ty: Type) -> Vec<MemberNotes> {
         let Some(notes) = annotation.member().and_then(|it| all.get_mut(it as usize)) else {
             continue;
         };
-        let word = annotation
-            .operands(module)
-            .first()
-            .and_then(|it| it.literal());
         match annotation.kind() {
             AnnotationKind::Name(name) => notes.name = notes.name.or(Some(name)),
-            AnnotationKind::Decoration(Decoration::Offset) => notes.offset = word,
-            AnnotationKind::Decoration(Decoration::Location) => notes.location = word,
-            AnnotationKind::Decoration(Decoration::Component) => notes.component = word,
-            AnnotationKind::Decoration(Decoration::BuiltIn) => notes.built_in = word,
-            AnnotationKind::Decoration(Decoration::MatrixStride) => notes.matrix.stride = word,
-            AnnotationKind::Decoration(Decoration::RowMajor) => notes.matrix.row_major = true,
             AnnotationKind::Decoration(Decoration::NonReadable) => notes.is_unreadable = true,
             AnnotationKind::Decoration(Decoration::NonWritable) => notes.is_unwritable = true,
             AnnotationKind::Decoration(_) | AnnotationKind::ExecutionMode(_) => {}
@@ -65,7 +44,6 @@ pub(crate) struct Summary {
     pub(crate) start: u32,
     /// What the decorations of its members allow, for any of them. `None` if it has no members.
     pub(crate) access: Option<Access>,
-    pub(crate) is_buffer_block: bool,
 }
 
 pub(crate) struct Layouts<'m> {
@@ -99,15 +77,15 @@ impl<'m> Layouts<'m> {
             if module.type_kind(ty) != TypeKind::Struct {
                 continue;
             }
-            let notes = member_notes(module, ty);
+            let (notes, layouts) = (member_notes(module, ty), member_layouts(module, ty));
             // An earlier member's padding may reach further, but holds nothing.
             let last = module
                 .members(ty)
-                .zip(&notes)
-                .max_by_key(|(_, notes)| notes.offset);
-            let size = last.map_or(Some(0), |(member, notes)| {
-                self.size(member, notes.matrix)?
-                    .checked_add(notes.offset?.into())
+                .zip(&layouts)
+                .max_by_key(|(_, layout)| layout.offset);
+            let size = last.map_or(Some(0), |(member, layout)| {
+                self.size(member, layout.matrix)?
+                    .checked_add(layout.offset?.into())
             });
             let allowed = notes
                 .iter()
@@ -121,9 +99,8 @@ impl<'m> Layouts<'m> {
                         _ => None,
                     }),
                 size,
-                start: notes.iter().filter_map(|it| it.offset).min().unwrap_or(0),
+                start: layouts.iter().filter_map(|it| it.offset).min().unwrap_or(0),
                 access: allowed.reduce(Access::or),
-                is_buffer_block: module.decoration(ty, Decoration::BufferBlock).is_some(),
             };
         }
         self.summaries[root]
@@ -134,10 +111,10 @@ impl<'m> Layouts<'m> {
         let module = self.module;
         match module.type_kind(ty) {
             TypeKind::Vector { element, count } => {
-                self.scalar_size(element)?.checked_mul(count.into())
+                u64::from(scalar_bytes(module, element)?).checked_mul(count.into())
             }
             TypeKind::Matrix { column, count } => {
-                let vectors = if matrix.row_major {
+                let vectors = if matrix.is_row_major {
                     module.part_count(column)?
                 } else {
                     count.into()
@@ -151,17 +128,8 @@ impl<'m> Layouts<'m> {
             TypeKind::RuntimeArray { .. } => self.dimension(ty).stride.map(|_| 0),
             TypeKind::Struct => self.summaries[ty].size,
             _ if module.storage_class(ty).is_some() => Some(size_of::<u64>() as u64),
-            _ => self.scalar_size(ty),
+            _ => scalar_bytes(module, ty).map(u64::from),
         }
-    }
-
-    fn scalar_size(&self, ty: Type) -> Option<u64> {
-        let is_number = matches!(
-            self.module.type_opcode(ty),
-            Opcode::TypeInt | Opcode::TypeFloat
-        );
-        let width = self.module.type_operands(ty).first()?.literal()?;
-        (is_number && width % 8 == 0).then_some((width / 8).into())
     }
 
     fn dimension(&self, array: Type) -> Dimension {
@@ -172,16 +140,14 @@ impl<'m> Layouts<'m> {
         Dimension {
             length: length.and_then(|it| self.constants.array_length(array, it)),
             length_spec_id: length.and_then(|it| self.constants.spec_id(it)),
-            stride: self
-                .module
-                .decoration_literal(array, Decoration::ArrayStride),
+            stride: part_stride(self.module, array, MatrixLayout::default()),
         }
     }
 
     /// The arrays at the outside of `ty`, and what they hold.
     pub(crate) fn peel(&mut self, mut ty: Type) -> Result<(Vec<Dimension>, Type)> {
         let mut arrays = Vec::new();
-        while let Some(inner) = element(self.module, ty) {
+        while let Some(inner) = array_element(self.module, ty) {
             self.budget.item()?;
             arrays.push(self.dimension(std::mem::replace(&mut ty, inner)));
         }
@@ -226,7 +192,7 @@ impl<'m> Layouts<'m> {
                     columns: count,
                     rows: column.count.into(),
                     matrix_stride: matrix.stride,
-                    row_major: matrix.row_major,
+                    row_major: matrix.is_row_major,
                 })
             }
             TypeKind::Struct => self.index(ty).map(|index| Element::Struct { index }),
@@ -305,21 +271,22 @@ impl<'m> Layouts<'m> {
         let mut described = Vec::new();
         while let Some(&ty) = self.structs.get(described.len()) {
             let Summary { name, size, .. } = self.summary(ty);
-            let member = |(member, notes): (Type, MemberNotes)| {
+            let (notes, layouts) = (member_notes(module, ty), member_layouts(module, ty));
+            let attributes = Attributes::default().of_members(module, ty);
+            let member = |(index, member): (usize, Type)| {
                 Ok(Member {
-                    name: self.budget.name(notes.name.map(|it| module.text(it)))?,
-                    offset: notes.offset,
-                    location: notes.location,
-                    component: notes.component,
-                    built_in: notes.built_in.map(BuiltIn),
-                    ty: self.describe_with(member, notes.matrix)?,
+                    name: self
+                        .budget
+                        .name(notes[index].name.map(|it| module.text(it)))?,
+                    offset: layouts[index].offset,
+                    location: attributes[index].location,
+                    component: attributes[index].component,
+                    built_in: attributes[index].builtin,
+                    ty: self.describe_with(member, layouts[index].matrix)?,
                 })
             };
-            let members = module
-                .members(ty)
-                .zip(member_notes(module, ty))
-                .map(member)
-                .collect::<Result<_>>()?;
+            let members = module.members(ty).enumerate().map(member);
+            let members = members.collect::<Result<_>>()?;
             let name = self.budget.name(name.map(|it| module.text(it)))?;
             described.push(Struct {
                 name,
@@ -328,13 +295,5 @@ impl<'m> Layouts<'m> {
             });
         }
         Ok(described)
-    }
-}
-
-/// The image that `ty` is, with or without a sampler.
-pub(crate) fn image_of(module: &Module, ty: Type) -> Option<ir_core::ImageType> {
-    match module.type_kind(ty) {
-        TypeKind::SampledImage { image } => module.image_type(image),
-        _ => module.image_type(ty),
     }
 }

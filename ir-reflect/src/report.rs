@@ -53,12 +53,12 @@ part! {
         /// The stage.
         #[cfg_attr(feature = "serde", serde(serialize_with = "json::stage"))]
         pub stage: ExecutionModel,
-        /// The descriptors that it or a function that it calls mentions, by set and binding.
-        /// Variables that share a binding each have an entry.
+        /// The descriptors that it or a function that it calls mentions, or that its interface
+        /// lists, by set and binding. Variables that share a binding each have an entry.
         pub bindings: Vec<Binding>,
-        /// The push constant blocks that it mentions. Vulkan allows one.
+        /// The push constant blocks that it mentions or lists. Vulkan allows one.
         pub push_constants: Vec<PushConstants>,
-        /// All of the module's specialization constants that have an id, in order of that.
+        /// Each id of the module's specialization constants, once, in order.
         pub spec_constants: Vec<SpecConstant>,
         /// The size of a workgroup, in the stages that have one.
         pub workgroup_size: Option<[u32; 3]>,
@@ -99,16 +99,17 @@ part! {
     pub struct PushConstants {
         /// The variable's name.
         pub name: Option<String>,
-        /// The offset of the block's first byte, as a push constant range wants it.
+        /// Where its push constant range starts: at the block's first byte, rounded down to a
+        /// multiple of 4.
         pub offset: u64,
-        /// The bytes from there to the block's end.
+        /// The bytes from there to the block's end, rounded up to a multiple of 4.
         pub size: Option<u64>,
         /// The block.
         #[cfg_attr(feature = "serde", serde(rename = "type"))]
         pub ty: DataType,
     }
 
-    /// A constant that the pipeline can set.
+    /// A constant that the pipeline can set. Of several with one id, it is the first with a name.
     pub struct SpecConstant {
         /// Its `SpecId`.
         pub id: u32,
@@ -118,6 +119,9 @@ part! {
         pub default: Option<Number>,
         /// The bits of that value, zero-extended.
         pub default_bits: u64,
+        /// Whether another constant has this id and another default. Then to set the id to
+        /// `default` is not the same as to leave it unset.
+        pub defaults_differ: bool,
         /// Its type. A `bool` has the size of a `VkBool32`.
         #[cfg_attr(feature = "serde", serde(rename = "type"))]
         pub ty: DataType,
@@ -188,13 +192,17 @@ words! {
         Tensor = "tensor",
         /// Something with a binding that is none of Vulkan's, such as OpenGL's atomic counters.
         Other = "other",
+        /// The weights of `VK_QCOM_image_processing`'s weighted sampling.
+        SampleWeightImage = "sample_weight_image",
+        /// An image for that extension's block matching.
+        BlockMatchImage = "block_match_image",
     }
 }
 
 words! {
     /// What is done with a resource's contents.
     Access {
-        /// Nothing, as when only its size is asked. It has to be bound all the same.
+        /// Nothing, as when only its size is asked, or it is only listed. It has to be bound all the same.
         None = "none",
         /// It is only read.
         Read = "read",

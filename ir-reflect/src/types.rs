@@ -1,18 +1,13 @@
 //! Facts about a type that follow from those of its parts.
 
-use ir_core::{IdMap, Module, Type, TypeKind};
+use ir_core::conventions::array_element;
+use ir_core::{IdMap, Module, Type};
 
 /// What an array or struct holds. A pointer holds nothing, so there are no cycles.
 pub(crate) fn parts(module: &Module, ty: Type) -> impl Iterator<Item = Type> {
-    element(module, ty).into_iter().chain(module.members(ty))
-}
-
-/// The type of an array's elements.
-pub(crate) fn element(module: &Module, ty: Type) -> Option<Type> {
-    match module.type_kind(ty) {
-        TypeKind::Array { element, .. } | TypeKind::RuntimeArray { element } => Some(element),
-        _ => None,
-    }
+    array_element(module, ty)
+        .into_iter()
+        .chain(module.members(ty))
 }
 
 /// The types within `root`, and itself, that are not `done` yet, each after its parts. All are

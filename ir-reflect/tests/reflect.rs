@@ -314,3 +314,37 @@ fn a_report_that_grows_as_a_square_is_refused() {
             .contains("limit")
     );
 }
+
+#[test]
+fn constants_that_share_an_id_say_whether_their_defaults_differ() {
+    let entry = main_of(
+        "%a:u32 = spirv.spec_constant 1u @SpecId(0)
+         %b:u32 = spirv.spec_constant 8u @SpecId(0)
+         %c:u32 = spirv.spec_constant 3u @SpecId(1)
+         %d:i32 = spirv.spec_constant 3i @SpecId(1)",
+        "",
+    );
+    let found = entry.spec_constants.iter();
+    let found = Vec::from_iter(found.map(|it| (it.id, it.defaults_differ)));
+    assert_eq!(found, [(0, true), (1, false)]);
+}
+
+/// To read the shared code again for each entry point would pass the limit on steps.
+#[test]
+fn code_that_entry_points_share_is_read_once() {
+    const COUNT: usize = 6_000;
+    let entries = |n| {
+        format!(
+            "entry_point GLCompute %main \"direct{n}\"
+             entry_point GLCompute %caller{n} \"caller{n}\"
+             %caller{n} = func():void {{ $top: {{ %1:void = call %main }} }}\n"
+        )
+    };
+    let store = |n| format!("%{n}:ptr<StorageBuffer, u32> = access %b, 0u, {n}u\nstore %{n}, 1u\n");
+    let declarations = format!("{BUFFERS}\n{}", String::from_iter((0..COUNT).map(entries)));
+    let reflection = reflect(&declarations, &String::from_iter((0..COUNT).map(store)));
+    assert_eq!(reflection.entry_points.len(), 2 * COUNT);
+    for entry in &reflection.entry_points {
+        assert_eq!(accesses(entry), [(1, Access::Write)]);
+    }
+}

@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::panic;
 
+use ir_core::conventions::Family;
 use ir_core::{
     AddressingModel, Decoration, Function, MemoryModel, Module, Opcode, StorageClass, TypeKind,
     Value,
@@ -73,6 +74,8 @@ pub(super) fn agrees_with_spirq(subject: &Subject) -> Outcome {
             .ok_or_else(|| Stop::failed("reflect", "spirq lacks an entry point"))?;
         let facts = our_facts(&ours, entry);
         let mut theirs = Facts::from_iter(used.vars.iter().map(|it| (place(it), Fact::Used)));
+        // spirq goes by the code alone, and Vulkan also by what the entry point lists.
+        theirs.extend(listed_resources(subject.module()?, entry).map(|at| (at, Fact::Used)));
         // It is asked what a resource is only where we say that the entry point uses it.
         for variable in &declared.vars {
             if facts.contains(&(place(variable), Fact::Used)) {
@@ -114,11 +117,10 @@ fn mistake(
     (at, fact): &(Place, Fact),
 ) -> Option<&'static str> {
     let module = subject.module().ok()?;
-    let mut entries = module.entry_points().iter();
-    let function = entries
-        .find(|it| module.text(it.name) == entry.name && it.stage == entry.stage)?
-        .function;
+    let declared = declaration_of(module, entry)?;
+    let function = declared.function;
     let mut variables = module.variables_reached_from(function);
+    variables.extend(&declared.interface);
     variables.retain(|&it| place_of(module, it) == Some(*at));
     let variable = *variables.first()?;
     let ty = module.pointee(module.type_of(variable))?;
@@ -135,6 +137,9 @@ fn mistake(
         _ if has_groups => Some("it ignores decoration groups"),
         _ if is_array(ty) && module.part_type(ty, 0).is_some_and(is_array) => {
             Some("it leaves out an array of arrays of descriptors")
+        }
+        Fact::Kind(kind) if matches!(&**kind, "SampleWeightImage" | "BlockMatchImage") => {
+            Some("it lacks the descriptor types of VK_QCOM_image_processing")
         }
         Fact::Kind(_)
             if module.storage_class(module.type_of(variable))
@@ -154,6 +159,18 @@ fn mistake(
         Fact::Size(_) => odd_size(module, ty),
         Fact::Count(_) | Fact::Layout(_) => None,
     }
+}
+
+fn declaration_of<'m>(module: &'m Module, entry: &EntryPoint) -> Option<&'m ir_core::EntryPoint> {
+    let mut entries = module.entry_points().iter();
+    entries.find(|it| module.text(it.name) == entry.name && it.stage == entry.stage)
+}
+
+fn listed_resources(module: &Module, entry: &EntryPoint) -> impl Iterator<Item = Place> {
+    let listed = declaration_of(module, entry).into_iter();
+    (listed.flat_map(|it| &it.interface))
+        .filter_map(|&it| place_of(module, it))
+        .filter(|at| matches!(at, Place::Binding(..) | Place::PushConstants))
 }
 
 fn place_of(module: &Module, variable: Value) -> Option<Place> {
@@ -188,8 +205,7 @@ fn is_plainly_accessed(module: &Module, entry: Function, variable: Value) -> boo
     let bodies = functions.iter().filter_map(|it| it.body(module));
     bodies.flat_map(|it| module.walk(it)).any(|inst| {
         let accesses = module.op(inst).opcode().is_some_and(|it| {
-            matches!(it, Opcode::Load | Opcode::Store)
-                || (Opcode::AtomicLoad..=Opcode::AtomicXor).contains(&it)
+            matches!(it, Opcode::Load | Opcode::Store) || Family::of(it) == Family::Atomic
         });
         accesses && root(module.arg(inst, 0)) == Some(variable)
     })

@@ -1,23 +1,19 @@
-//! Which global variables an entry point mentions, and what it does with their contents.
-//!
-//! A *reference* is a pointer, a handle such as an image, or a composite with one in it. Each
-//! access is noted at the reference that it goes through, and then flows back to every reference
-//! that this may have come from, until it reaches variables. Where paths join, as at a `select`,
-//! each gets the access, so the answer can be too large and is never too small.
+//! Reads one function, or one variable's declaration, into a summary of what it does with
+//! references.
 
+use ir_core::conventions::{Touch, base_of, touch};
 use ir_core::hash::{FastMap, FastSet};
 use ir_core::{
-    BuiltinFn, Function, IdMap, Inst, InstKind, Module, Op, Opcode, Operand, Step, StorageClass,
-    Terminator, Type, TypeKind, Value,
+    Function, IdMap, Inst, InstKind, Module, Op, Opcode, Operand, Step, StorageClass, Terminator,
+    Type, TypeKind, Value, ValueDef,
 };
 
 use crate::Access;
-use crate::budget::{Budget, Result};
 use crate::types::{parts, parts_first};
 
 /// Knows which types are references. It is shared by all entry points.
 #[derive(Default)]
-pub(crate) struct References {
+pub(super) struct References {
     done: IdMap<Type, bool>,
     holds_one: IdMap<Type, bool>,
 }
@@ -45,69 +41,65 @@ impl References {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Node {
+pub(super) enum Node {
     Value(Value),
     /// Whatever a function returns.
     Returned(Function),
 }
 
-/// The global variables that `root` mentions, in order of first mention.
-pub(crate) fn find(
+/// What a piece of code does with references. Each fact stands once, so a long function that
+/// touches a few resources has a short summary.
+#[derive(Default)]
+pub(super) struct Summary {
+    /// The functions and global variables that it names, in order.
+    pub(super) mentions: Vec<Operand>,
+    /// For each reference, one that it may come from.
+    pub(super) sources: FastSet<(Node, Node)>,
+    pub(super) accesses: FastSet<(Node, Access)>,
+}
+
+/// `mentioned` is a function, or a global variable, whose initializer may point to another.
+pub(super) fn summarize(
     module: &Module,
-    root: Function,
     references: &mut References,
-    budget: &mut Budget,
-) -> Result<Vec<(Value, Access)>> {
-    let mut flow = Flow {
+    mentioned: Operand,
+) -> Summary {
+    let mut scan = Scan {
         module,
         references,
-        seen: FastSet::from_iter([root.into()]),
-        pending: vec![root.into()],
-        variables: Vec::new(),
-        sources: FastMap::default(),
-        accesses: Vec::new(),
+        seen: FastSet::default(),
+        roots: FastMap::default(),
+        summary: Summary::default(),
     };
-    while let Some(mentioned) = flow.pending.pop() {
-        match mentioned {
-            Operand::Function(function) => flow.scan(function, budget)?,
-            // Its initializer may point to another.
-            _ => flow.add_inst(
-                mentioned
-                    .value()
-                    .and_then(|it| module.def_inst(it))
-                    .expect("it is a variable"),
-            ),
+    match mentioned {
+        Operand::Function(function) => scan.add_function(function),
+        _ => {
+            let declaration = mentioned.value().and_then(|it| module.def_inst(it));
+            scan.add_inst(declaration.expect("it is a variable"));
         }
     }
-    Ok(flow.solve())
+    scan.summary
 }
 
-struct Flow<'a> {
+struct Scan<'a> {
     module: &'a Module,
     references: &'a mut References,
-    /// The functions and variables that are mentioned, and those of them not yet looked into.
     seen: FastSet<Operand>,
-    pending: Vec<Operand>,
-    variables: Vec<Value>,
-    /// For each reference, those that it may come from.
-    sources: FastMap<Node, Vec<Node>>,
-    accesses: Vec<(Node, Access)>,
+    /// A reference that is derived from just one other has that one's node.
+    roots: FastMap<Value, Value>,
+    summary: Summary,
 }
 
-impl Flow<'_> {
-    fn scan(&mut self, function: Function, budget: &mut Budget) -> Result<()> {
+impl Scan<'_> {
+    fn add_function(&mut self, function: Function) {
         let module = self.module;
-        for step in function
-            .body(module)
-            .into_iter()
-            .flat_map(|it| module.steps(it))
-        {
+        let body = function.body(module).into_iter();
+        for step in body.flat_map(|it| module.steps(it)) {
             match step {
                 Step::Enter(block) => self.add_join(module.block_params(block)),
                 Step::End(construct) => self.add_join(construct.results(module)),
-                Step::Inst(inst) if is_non_semantic(module, inst) => budget.spend(1)?,
+                Step::Inst(inst) if is_non_semantic(module, inst) => {}
                 Step::Inst(inst) => {
-                    budget.spend(1 + module.operands(inst).len() / 4)?;
                     if let (Op::Terminator(Terminator::Return), Some(value)) =
                         (module.op(inst), module.args(inst).next())
                     {
@@ -121,7 +113,29 @@ impl Flow<'_> {
                 Step::Leave(_) => {}
             }
         }
-        Ok(())
+        self.merge_into_roots();
+    }
+
+    /// This comes last, since a loop's parameter is linked before the code that it comes from.
+    fn merge_into_roots(&mut self) {
+        let root = |node| match node {
+            Node::Value(value) => Node::Value(*self.roots.get(&value).unwrap_or(&value)),
+            Node::Returned(_) => node,
+        };
+        let Summary {
+            sources, accesses, ..
+        } = &mut self.summary;
+        *sources = sources.iter().map(|&(a, b)| (root(a), root(b))).collect();
+        let has_source = FastSet::from_iter(sources.iter().map(|&(node, _)| node));
+        // An access to a local variable with no source leads nowhere.
+        let leads_on = |node: Node| match node {
+            Node::Value(value) if let ValueDef::Inst(_) = self.module.def(value) => {
+                has_source.contains(&node)
+            }
+            _ => true,
+        };
+        let rooted = accesses.iter().map(|&(node, access)| (root(node), access));
+        *accesses = rooted.filter(|&(node, _)| leads_on(node)).collect();
     }
 
     fn add_join(&mut self, values: &[Value]) {
@@ -146,6 +160,15 @@ impl Flow<'_> {
         };
         let (arg, result) = (|index| module.arg(inst, index), module.result(inst));
         match (kind, result) {
+            // A sampled image comes from its sampler too.
+            (_, Some(result))
+                if kind != InstKind::Spirv(Opcode::SampledImage)
+                    && self.is_reference(result)
+                    && let Some(base) = base_of(module, result) =>
+            {
+                let root = *self.roots.get(&base).unwrap_or(&base);
+                self.roots.insert(result, root);
+            }
             (InstKind::Load, Some(result))
                 if self.keeps_references(arg(0)) && self.is_reference(result) =>
             {
@@ -154,13 +177,10 @@ impl Flow<'_> {
             (InstKind::Store, _) if self.is_holder(arg(0)) => {
                 self.link(Node::Value(arg(0)), arg(1))
             }
-            (InstKind::Spirv(Opcode::CopyMemory | Opcode::CopyMemorySized), _) => {
-                if self.is_holder(arg(0)) {
-                    self.link(Node::Value(arg(0)), arg(1));
-                } else {
-                    self.note(arg(0), Access::Write);
-                    self.note(arg(1), Access::Read);
-                }
+            (InstKind::Spirv(Opcode::CopyMemory | Opcode::CopyMemorySized), _)
+                if self.is_holder(arg(0)) =>
+            {
+                self.link(Node::Value(arg(0)), arg(1));
             }
             (InstKind::Load, _) => self.note(arg(0), Access::Read),
             (InstKind::Store, _) => self.note(arg(0), Access::Write),
@@ -173,9 +193,9 @@ impl Flow<'_> {
                     .for_each(|source| self.derive(result, source));
             }
             _ => {
-                for reference in module.args(inst) {
+                for (position, reference) in module.args(inst).enumerate() {
                     if self.is_reference(reference) {
-                        self.note(reference, access_by(module, kind, reference));
+                        self.note(reference, access_by(module, inst, position, reference));
                     }
                 }
             }
@@ -210,8 +230,7 @@ impl Flow<'_> {
                     .is_some_and(|inst| module.is_variable(inst))
         });
         if (variable.is_some() || operand.function().is_some()) && self.seen.insert(operand) {
-            self.pending.push(operand);
-            self.variables.extend(variable);
+            self.summary.mentions.push(operand);
         }
     }
 
@@ -245,7 +264,7 @@ impl Flow<'_> {
     }
 
     fn add_source(&mut self, node: Node, source: Node) {
-        self.sources.entry(node).or_default().push(source);
+        self.summary.sources.insert((node, source));
     }
 
     fn link(&mut self, node: Node, source: Value) {
@@ -264,28 +283,9 @@ impl Flow<'_> {
     }
 
     fn note(&mut self, reference: Value, access: Access) {
-        self.accesses.push((Node::Value(reference), access));
-    }
-
-    /// A node's access grows at most twice, so each link is followed at most twice.
-    fn solve(mut self) -> Vec<(Value, Access)> {
-        let mut found = FastMap::default();
-        while let Some((node, access)) = self.accesses.pop() {
-            let known = found.entry(node).or_insert(Access::None);
-            if known.or(access) != *known {
-                *known = known.or(access);
-                let sources = self.sources.get(&node).into_iter().flatten();
-                self.accesses
-                    .extend(sources.map(|&source| (source, access)));
-            }
-        }
-        let access = |variable| {
-            found
-                .get(&Node::Value(variable))
-                .copied()
-                .unwrap_or(Access::None)
-        };
-        self.variables.iter().map(|&it| (it, access(it))).collect()
+        self.summary
+            .accesses
+            .insert((Node::Value(reference), access));
     }
 }
 
@@ -295,40 +295,16 @@ fn is_non_semantic(module: &Module, inst: Inst) -> bool {
 }
 
 /// What an instruction that yields no reference does through one of its operands.
-fn access_by(module: &Module, kind: InstKind, reference: Value) -> Access {
-    let opcode = match kind {
-        InstKind::Builtin(BuiltinFn::Modf | BuiltinFn::Frexp) => return Access::Write,
-        InstKind::Spirv(opcode) => opcode,
-        _ => return Access::Read,
-    };
-    match opcode {
-        Opcode::ArrayLength
-        | Opcode::UntypedArrayLengthKHR
-        | Opcode::PtrEqual
-        | Opcode::PtrNotEqual
-        | Opcode::PtrDiff
-        | Opcode::ImageQuerySize
-        | Opcode::ImageQuerySizeLod
-        | Opcode::ImageQueryLod
-        | Opcode::ImageQueryLevels
-        | Opcode::ImageQuerySamples
-        | Opcode::TensorQuerySizeARM => Access::None,
-        Opcode::AtomicLoad
-        | Opcode::CooperativeMatrixLoadKHR
-        | Opcode::CooperativeMatrixLoadNV
-        | Opcode::CooperativeMatrixLoadTensorNV
-        | Opcode::CooperativeVectorLoadNV
-        | Opcode::CooperativeVectorMatrixMulNV
-        | Opcode::CooperativeVectorMatrixMulAddNV => Access::Read,
-        Opcode::AtomicStore
-        | Opcode::ImageWrite
-        | Opcode::CooperativeMatrixStoreKHR
-        | Opcode::CooperativeMatrixStoreNV
-        | Opcode::CooperativeMatrixStoreTensorNV
-        | Opcode::CooperativeVectorStoreNV
-        | Opcode::TensorWriteARM => Access::Write,
-        // The other atomics, and whatever an extension may do with a pointer.
-        _ if module.storage_class(module.type_of(reference)).is_some() => Access::ReadWrite,
-        _ => Access::Read,
+fn access_by(module: &Module, inst: Inst, position: usize, reference: Value) -> Access {
+    match touch(module, inst, position) {
+        Touch::None => Access::None,
+        Touch::Read => Access::Read,
+        Touch::Write => Access::Write,
+        Touch::ReadWrite => Access::ReadWrite,
+        // It has become a number, which cannot be followed.
+        Touch::Escape => Access::new(
+            true,
+            module.storage_class(module.type_of(reference)).is_some(),
+        ),
     }
 }
