@@ -57,6 +57,8 @@ pub struct Module {
     pub(crate) interner: Interner,
     /// Built by the first question about uses, and kept up to date from then on.
     pub(crate) use_index: Option<Box<UseIndex>>,
+    /// How much it held when it was read from SPIR-V, if it was.
+    pub(crate) extent_as_read: Option<crate::requirements::Extent>,
 }
 
 /// A function that a pipeline can start at. Its execution modes are annotations of the function.
@@ -122,6 +124,7 @@ impl Module {
             branch_weights: FastMap::default(),
             interner: Interner::default(),
             use_index: None,
+            extent_as_read: None,
         }
     }
 

@@ -48,6 +48,11 @@ impl<T: Copy> Pool<T> {
         Self(Vec::with_capacity(capacity))
     }
 
+    /// How many items all its lists have ever taken.
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     #[inline]
     pub(crate) fn add(&mut self, items: impl IntoIterator<Item = T>) -> List<T> {
         let start = self.0.len();

@@ -59,7 +59,10 @@ pub(crate) fn read(words: &[u32]) -> Result<Module> {
         function: None,
     };
     match reader.read_module() {
-        Ok(()) => Ok(reader.module),
+        Ok(()) => {
+            reader.module.mark_as_read();
+            Ok(reader.module)
+        }
         Err(error) => Err(reader.locate(error)),
     }
 }

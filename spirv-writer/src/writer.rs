@@ -225,12 +225,17 @@ impl<'m> Writer<'m> {
             }
             .to_words(),
         );
-        for capability in module.capabilities() {
+        let missing = match module.is_as_read() {
+            true => ir_core::Requirements::default(),
+            false => module.missing_requirements(),
+        };
+        for capability in module.capabilities().iter().chain(&missing.capabilities) {
             all.emit(Opcode::Capability, [capability.0]);
         }
-        for &extension in module.extensions() {
+        let declared = module.extensions().iter().map(|&it| module.bytes(it));
+        for extension in declared.chain(missing.extensions.iter().map(|it| it.as_bytes())) {
             let start = all.begin(Opcode::Extension, []);
-            all.push_string(module.bytes(extension));
+            all.push_string(extension);
             all.end(start);
         }
         all.words.extend_from_slice(&out.imports.words);

@@ -57,7 +57,7 @@ pub fn contents_of(module: &Module, variable: Value) -> Type {
 
 /// The kind of memory that a variable has. It is the storage class, but for the two cases where a
 /// decoration changes what the class means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MemoryKind {
     /// A uniform buffer.
     UniformBuffer,

@@ -20,6 +20,7 @@
 
 mod cursor;
 mod decode;
+mod enablers;
 mod enumerants;
 mod ext;
 mod kinds;
@@ -31,6 +32,7 @@ use std::sync::OnceLock;
 
 pub use cursor::OperandCursor;
 pub use decode::{Operand, OperandError, Operands};
+pub use enablers::{Enablers, core_version};
 pub use ext::{DebugMarker, ExtInstructionInfo, ExtSet};
 pub use kinds::{EnumKind, OperandInfo, OperandKind, Quantifier};
 

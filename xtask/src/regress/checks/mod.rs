@@ -5,6 +5,7 @@ mod drivers;
 mod executor;
 mod passes;
 mod reflection;
+mod requirements;
 mod round_trip;
 mod wgsl;
 
@@ -35,6 +36,11 @@ pub(super) const ALL: &[Check] = &[
         name: "text",
         about: "going through IR text gives the same words",
         run: round_trip::text_trip_is_the_same,
+    },
+    Check {
+        name: "requirements",
+        about: "the capabilities and extensions that are inferred are enough, and none is surplus",
+        run: requirements::are_inferred,
     },
     Check {
         name: "assemble",
