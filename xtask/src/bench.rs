@@ -8,7 +8,7 @@ use std::fmt;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
 use cpu_time::ThreadTime;
 
@@ -276,25 +276,32 @@ impl Peers {
         })
     }
 
-    /// The outcome of lavapipe at its better width, and that of SwiftShader.
-    pub fn run(&mut self, job: &Job) -> Result<[Outcome; 2]> {
-        let mut lavapipe = self.lavapipe[0].run(job)??;
-        // At the greater width it crashes on some shaders.
-        if let Ok(wide) = self.lavapipe[1].run(job)? {
-            lavapipe = std::cmp::min_by_key(lavapipe, wide, |it| it.timing.dispatch);
-        }
-        // It takes so long that its times vary little.
-        Ok([
-            lavapipe,
-            self.swiftshader(&Job {
-                repeats: job.repeats.min(1),
-                ..job.clone()
-            })?,
-        ])
+    /// The outcome of lavapipe at its better width, of those at which `is_right` takes its result.
+    pub fn lavapipe(
+        &mut self,
+        job: &Job,
+        is_right: impl Fn(&Outcome) -> Result<()>,
+    ) -> Result<Outcome> {
+        let usual = self.lavapipe[0].run(job)??;
+        is_right(&usual).context("beside lavapipe")?;
+        // At the greater width it crashes on some shaders, and is wrong on others.
+        let wide = self.lavapipe[1].run(job)?.map_err(anyhow::Error::from);
+        Ok(match wide.and_then(|it| is_right(&it).map(|()| it)) {
+            Ok(wide) => std::cmp::min_by_key(usual, wide, |it| it.timing.dispatch),
+            Err(fault) => {
+                println!("  (lavapipe is timed at 256 bits alone, since at 512 {fault})");
+                usual
+            }
+        })
     }
 
-    /// The outcome of SwiftShader alone.
+    /// The outcome of SwiftShader.
     pub fn swiftshader(&mut self, job: &Job) -> Result<Outcome> {
-        Ok(self.swiftshader.run(job)??)
+        // It takes so long that its times vary little.
+        let job = Job {
+            repeats: job.repeats.min(1),
+            ..job.clone()
+        };
+        Ok(self.swiftshader.run(&job)??)
     }
 }

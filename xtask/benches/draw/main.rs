@@ -4,6 +4,7 @@
 use anyhow::{Result, ensure};
 use ir_exec::{AddressMode, Filter, Format, ImageKind, ImageLayout, Sampler};
 use xtask::bench::{Peers, Target, geometric_mean};
+use xtask::driver::Outcome;
 use xtask::paths;
 use xtask::pictures::{Scene, waves};
 
@@ -29,13 +30,14 @@ fn main() -> Result<()> {
             Some(Sampler::new(Filter::Linear, AddressMode::Repeat)),
         ));
         let (picture, before) = scene.draw(ROUNDS)?;
-        let outcomes = peers.run(&scene.job(ROUNDS)?)?;
+        let is_right = |outcome: &Outcome| {
+            let differs = scene.share_that_differs(&picture, &outcome.buffers[0], 0.03)?;
+            ensure!(differs < 0.02, "a share of {differs} of {name} differs");
+            Ok(())
+        };
+        let job = scene.job(ROUNDS)?;
+        let outcomes = [peers.lavapipe(&job, is_right)?, peers.swiftshader(&job)?];
         let ours = before.min(scene.draw(ROUNDS)?.1).as_secs_f64() * 1e3;
-        let differs = scene.share_that_differs(&picture, &outcomes[0].buffers[0], 0.03)?;
-        ensure!(
-            differs < 0.02,
-            "{name}: a share of {differs} differs from lavapipe's picture"
-        );
         let [lavapipe, swiftshader] = outcomes.map(|it| it.timing.dispatch.as_secs_f64() * 1e3);
         let lead = [lavapipe / ours, swiftshader / ours];
         println!(

@@ -31,6 +31,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use ir_core::{Capability, Module};
 use serde::{Deserialize, Serialize};
 
 use crate::tools::Tool;
@@ -67,6 +68,17 @@ impl Kind {
             Self::SwiftShader => Tool::SwiftShader,
         }
     }
+}
+
+/// Whether SwiftShader has the module's types. It does not refuse others: it gives wrong numbers.
+pub fn swiftshader_can_run(module: &Module) -> bool {
+    let mut numbers = module.all_types().filter_map(|it| module.numeric(it));
+    let pointers = [
+        Capability::VariablePointers,
+        Capability::VariablePointersStorageBuffer,
+    ];
+    numbers.all(|it| matches!(it.scalar.width, 1 | 32))
+        && !pointers.iter().any(|it| module.capabilities().contains(it))
 }
 
 /// A child is replaced after this many jobs, since a driver may keep memory for each.

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Parser;
 use ir_exec::{Bindings, Program};
 use serde::Deserialize;
 use xtask::bench::{Peers, Target, compile_glsl, geometric_mean};
-use xtask::driver::Job;
+use xtask::driver::{Job, Outcome, swiftshader_can_run};
 use xtask::paths;
 
 #[derive(Parser)]
@@ -21,6 +21,9 @@ struct Options {
     /// Time only the executor
     #[arg(long)]
     alone: bool,
+    /// Leave out SwiftShader, which takes most of the time
+    #[arg(long)]
+    no_swiftshader: bool,
     /// Cargo passes this to every bench target.
     #[arg(long, hide = true)]
     bench: bool,
@@ -96,7 +99,7 @@ impl Kernel {
             .count();
         ensure!(
             wrong as f64 <= self.outliers * want.len() as f64,
-            "{}: {wrong} words differ from lavapipe's",
+            "{wrong} words of {} differ",
             self.file
         );
         Ok(())
@@ -106,11 +109,14 @@ impl Kernel {
 fn main() -> Result<()> {
     let mut peers = Peers::new()?;
     let options = Options::parse();
-    let folder = paths::shared().join("kernels");
+    let folder = paths::workspace().join("xtask/benches/execute");
     let kernels: BTreeMap<String, Kernel> =
         toml::from_str(&std::fs::read_to_string(folder.join("kernels.toml"))?)?;
+    for name in &options.kernels {
+        ensure!(kernels.contains_key(name), "no kernel is named `{name}`");
+    }
     let ms = |time: Duration| time.as_secs_f64() * 1e3;
-    let (mut leads, mut starts) = (Vec::new(), Vec::new());
+    let [mut over_lavapipe, mut over_swiftshader, mut starts] = <[Vec<f64>; 3]>::default();
     println!("\nDispatch in ms, and how many times as fast shir is");
     println!(
         "{:12}{:>9}{:>10}{:>7}{:>13}{:>7}",
@@ -136,18 +142,31 @@ fn main() -> Result<()> {
             println!("{name:12}{:9.2}", ms(time));
             continue;
         }
-        let [lavapipe, swiftshader] = peers.run(&job)?;
+        let is_right =
+            |it: &Outcome| kernel.check(&buffers[kernel.output], &it.buffers[kernel.output]);
+        let lavapipe = ms(peers.lavapipe(&job, is_right)?.timing.dispatch);
         time = time.min(ours(&job)?.1);
-        kernel.check(&buffers[kernel.output], &lavapipe.buffers[kernel.output])?;
-        let [lavapipe, swiftshader] = [lavapipe, swiftshader].map(|it| ms(it.timing.dispatch));
-        let lead = [lavapipe, swiftshader].map(|it| it / ms(time));
-        println!(
-            "{name:12}{:9.2}{lavapipe:10.2}{:7.2}{swiftshader:13.2}{:7.1}",
-            ms(time),
-            lead[0],
-            lead[1]
-        );
-        leads.push(lead);
+        let lead = *over_lavapipe.push_mut(lavapipe / ms(time));
+        let row = format!("{name:12}{:9.2}{lavapipe:10.2}{lead:7.2}", ms(time));
+        if options.no_swiftshader {
+            println!("{row}");
+            continue;
+        }
+        let swiftshader = match swiftshader_can_run(&spirv_reader::read(&job.module)?) {
+            true => peers
+                .swiftshader(&job)
+                .and_then(|it| is_right(&it).map(|()| it)),
+            false => Err(anyhow!("it lacks the kernel's types")),
+        };
+        let swiftshader = match swiftshader {
+            Ok(outcome) => ms(outcome.timing.dispatch),
+            Err(fault) => {
+                println!("{row}  not timed: {fault}");
+                continue;
+            }
+        };
+        let lead = over_swiftshader.push_mut(swiftshader / ms(time));
+        println!("{row}{swiftshader:13.2}{lead:7.1}");
 
         let buffers = job
             .buffers
@@ -162,33 +181,40 @@ fn main() -> Result<()> {
         };
         starts.push(ms(ours(&small)?.2) / ms(peers.swiftshader(&small)?.timing.first_result));
     }
-    if !leads.is_empty() {
-        let show = |what: &str, target: Target, figure| {
-            println!(
-                "{what}: {} (target: {target})",
-                target.judge(figure).trim_end()
-            )
-        };
-        show(
+    let mean: Summary = |all| geometric_mean(all.iter().copied());
+    let least: Summary = |all| all.iter().copied().fold(f64::MAX, f64::min);
+    let most: Summary = |all| all.iter().copied().fold(0.0, f64::max);
+    let start = "Time to the first result of one workgroup, as a share of SwiftShader's, at worst";
+    for (what, figures, summary, target) in [
+        (
             "Geometric mean over lavapipe",
+            &over_lavapipe,
+            mean,
             Target::AtLeast(2.5),
-            geometric_mean(leads.iter().map(|it| it[0])),
-        );
-        show(
+        ),
+        (
             "Least over lavapipe",
+            &over_lavapipe,
+            least,
             Target::AtLeast(0.7),
-            leads.iter().map(|it| it[0]).fold(f64::MAX, f64::min),
-        );
-        show(
+        ),
+        (
             "Geometric mean over SwiftShader",
+            &over_swiftshader,
+            mean,
             Target::AtLeast(15.0),
-            geometric_mean(leads.iter().map(|it| it[1])),
-        );
-        show(
-            "Time to the first result of one workgroup, as a share of SwiftShader's, at worst",
-            Target::AtMost(0.25),
-            starts.into_iter().fold(0.0, f64::max),
-        );
+        ),
+        (start, &starts, most, Target::AtMost(0.25)),
+    ] {
+        if !figures.is_empty() {
+            let (count, verdict) = (figures.len(), target.judge(summary(figures)));
+            println!(
+                "{what}, of {count} kernels: {} (target: {target})",
+                verdict.trim_end()
+            );
+        }
     }
     Ok(())
 }
+
+type Summary = fn(&[f64]) -> f64;
