@@ -11,7 +11,7 @@ pub fn workspace() -> &'static Path {
         .expect("xtask is a folder of the workspace")
 }
 
-/// The folder beside the repository that holds the corpus, the cases and the kernels.
+/// The folder beside the repository that holds the corpus.
 pub fn shared() -> PathBuf {
     workspace().join("../shared")
 }

@@ -149,12 +149,17 @@ impl Run {
         }
     }
 
-    /// The executor's own optimiser must make no difference.
+    /// Neither the executor's own optimiser nor its choice of kernels may make a difference.
     fn outcome(&self, module: &Module) -> Outcome {
-        let [plain, optimized] = [false, true].map(|optimize| {
+        let variants = [(false, false), (true, false), (true, true)];
+        let [plain, optimized, portable] = variants.map(|(optimize, portable)| {
             let options = self.options.clone().with_optimization(optimize);
-            self.words(module, &options).map_err(|it| it.to_string())
+            let words = self.words(module, &options.with_portable_kernels(portable));
+            words.map_err(|it| it.to_string())
         });
+        if portable != optimized {
+            return Err(format!("{optimized:?}, but with portable kernels {portable:?}").into());
+        }
         match (plain, optimized) {
             (Err(_), Err(refusal)) => Ok(Err(refusal.into())),
             (Ok(plain), Ok(optimized)) if plain == optimized => Ok(Ok(plain)),

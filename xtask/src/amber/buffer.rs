@@ -80,10 +80,16 @@ pub(super) fn parse(word: &str, scalar: Scalar) -> Result<Number> {
 pub(super) fn encode(number: Number, scalar: Scalar) -> u64 {
     match (number, scalar.width) {
         (Number::Int(it), _) => scalar.truncate(it as u64),
-        (Number::Float(it), 16) => f16::from_f64(it).to_bits().into(),
+        (Number::Float(it), 16) => truncated_half(it as f32).into(),
         (Number::Float(it), 32) => (it as f32).to_bits().into(),
         (Number::Float(it), _) => it.to_bits(),
     }
+}
+
+/// Amber drops the low bits of a number to make a half, and its scripts are written for that.
+fn truncated_half(number: f32) -> u16 {
+    let nearest = f16::from_f32(number);
+    nearest.to_bits() - u16::from(nearest.to_f32().abs() > number.abs())
 }
 
 pub(super) fn decode(bits: u64, scalar: Scalar) -> Number {
@@ -238,5 +244,16 @@ impl Buffer {
                 self.ty.scalar,
             ))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_half_is_rounded_toward_zero() {
+        let halves = [1.0, 1.0009, -1.0009, 1.001].map(truncated_half);
+        assert_eq!(halves, [0x3c00, 0x3c00, 0xbc00, 0x3c01]);
     }
 }

@@ -69,7 +69,11 @@ fn check_values(tokens: &mut Tokens<'_>, buffer: &Buffer) -> Result<()> {
         let found = found
             .next()
             .context("the buffer ends before the values do")?;
-        let wanted = decode(encode(parse(word, scalar)?, scalar), scalar);
+        let wanted = match parse(word, scalar)? {
+            // Amber compares a half with the nearest `float`.
+            Number::Float(it) if scalar.width == 16 => Number::Float((it as f32).into()),
+            number => decode(encode(number, scalar), scalar),
+        };
         let difference = (found.to_float() - wanted.to_float()).abs();
         let is_equal = found == wanted
             || match (

@@ -35,28 +35,28 @@ pub fn run(args: &Args) -> Result<()> {
         );
     }
     ensure!(!paths.is_empty(), "{} holds no script", args.dir.display());
-    let fault = |path: &PathBuf| {
-        let outcome =
-            std::panic::catch_unwind(|| run_file(path)).unwrap_or_else(|_| bail!("it panicked"));
-        outcome
-            .err()
-            .map(|error| format!("FAILED {}: {error:#}", path.display()))
+    let run = |path: &PathBuf| {
+        std::panic::catch_unwind(|| run_file(path)).unwrap_or_else(|_| bail!("it panicked"))
     };
-    let faults: Vec<_> = paths.par_iter().progress().filter_map(fault).collect();
-    faults.iter().for_each(|fault| println!("{fault}"));
-    println!(
-        "{} passed, {} failed",
-        paths.len() - faults.len(),
-        faults.len()
-    );
-    if !faults.is_empty() {
+    let outcomes: Vec<_> = paths.par_iter().progress().map(run).collect();
+    let mut failed = 0;
+    for (path, outcome) in paths.iter().zip(outcomes) {
+        match &outcome {
+            Ok(0) => println!("expects nothing, and only ran: {}", path.display()),
+            Ok(_) => {}
+            Err(error) => println!("FAILED {}: {error:#}", path.display()),
+        }
+        failed += usize::from(outcome.is_err());
+    }
+    println!("{} passed, {failed} failed", paths.len() - failed);
+    if failed > 0 {
         // An error would be printed after the tally, which has to be the last line.
         std::process::exit(1);
     }
     Ok(())
 }
 
-fn run_file(path: &Path) -> Result<()> {
+fn run_file(path: &Path) -> Result<usize> {
     let bytes = std::fs::read(path)?;
     run_script(
         &encoding_rs::UTF_8.decode(&bytes).0,
@@ -64,7 +64,8 @@ fn run_file(path: &Path) -> Result<()> {
     )
 }
 
-fn run_script(text: &str, folder: &Path) -> Result<()> {
+/// Gives how many expectations held.
+fn run_script(text: &str, folder: &Path) -> Result<usize> {
     ensure!(
         text.starts_with("#!amber"),
         "a script starts with `#!amber`"
@@ -79,13 +80,14 @@ fn run_script(text: &str, folder: &Path) -> Result<()> {
             .command(word, tokens)
             .with_context(|| format!("line {}", tokens.line()))?;
     }
-    Ok(())
+    Ok(script.expectations)
 }
 
 /// All that a script has declared so far.
 #[derive(Default)]
 struct Script {
     folder: PathBuf,
+    expectations: usize,
     needs_spirv_1_4: bool,
     virtual_files: BTreeMap<String, String>,
     shaders: BTreeMap<String, Shader>,
@@ -174,7 +176,10 @@ impl Script {
                     }
                 }
             }
-            "EXPECT" => expect::check(tokens, &self.buffers)?,
+            "EXPECT" => {
+                expect::check(tokens, &self.buffers)?;
+                self.expectations += 1;
+            }
             _ => bail!("`{word}` is not a command of a compute test"),
         }
         tokens.end_of_line()

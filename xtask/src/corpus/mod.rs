@@ -127,6 +127,12 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Whether every standard file is taken, in its plain variant at least.
+    pub fn takes_every_file(&self) -> bool {
+        let is_plain = self.variants.is_empty() || self.variants.contains(&Variant::Plain);
+        is_plain && self.dir.is_none() && self.filter.is_empty() && self.every.is_none()
+    }
+
     /// Builds the modules, or takes them from the cache.
     pub fn load(&self) -> Result<Corpus> {
         let sources = match &self.dir {

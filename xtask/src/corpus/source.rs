@@ -66,9 +66,8 @@ fn included(line: &str) -> Option<String> {
 
 /// The corpus, the cases and the project's own shaders.
 pub(super) fn standard() -> Result<Vec<Source>> {
-    let shared = paths::shared();
-    let mut sources = in_folder(&shared.join("corpus"), Suite::Corpus, "")?;
-    let cases = shared.join("cases/control-flow");
+    let mut sources = in_folder(&paths::shared().join("corpus"), Suite::Corpus, "")?;
+    let cases = paths::workspace().join("tests/cases/control-flow");
     sources.extend(in_folder(&cases, Suite::ControlFlow, "control-flow/")?);
     let cases = ::tests::wgsl_case::folder();
     sources.extend(in_folder(&cases, Suite::Wgsl, "wgsl/")?);

@@ -78,10 +78,10 @@ fn same_on_driver(subject: &Subject, trial: &mut Trial) -> Result<Verdict> {
     }
 }
 
-/// Stands in for WGSL's builtin of this name, with the evaluator's texels, which no texture has.
+/// Stands in for WGSL's builtin of this name, with the evaluator's texels, which Dawn's textures lack.
 const EVALUATOR_TEXELS: &str = "
 fn textureSampleLevel(image: texture_2d<f32>, unused: sampler, at: vec2f, level: f32) -> vec4f {
-  return vec4((abs(at.x) + 50 * textureLoad(image, vec2(0), 0).w) % 256);
+  return vec4((f32(i32(floor(at.x * 128)) & 127) + 50 * textureLoad(image, vec2(0), 0).w) % 256);
 }";
 
 fn same_on_dawn(subject: &Subject, trial: &mut Trial) -> Result<Verdict> {

@@ -93,6 +93,12 @@ fn fault(driver: &mut Driver, module: &[u32], subject: &Subject) -> Result<Optio
 pub(super) struct Tally(BTreeMap<Event, Vec<u64>>);
 
 impl Tally {
+    /// Whether the drivers were wrong on most programs, so that they checked little.
+    pub(super) fn is_mostly_unconfirmed(&self, programs: u64) -> bool {
+        let unconfirmed = self.0.get(&Event::Unconfirmed).map_or(0, Vec::len);
+        2 * unconfirmed as u64 > programs
+    }
+
     pub(super) fn add(&mut self, number: u64, events: Vec<Event>) {
         for event in events {
             self.0.entry(event).or_default().push(number);

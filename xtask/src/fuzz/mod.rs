@@ -119,6 +119,11 @@ pub fn run(args: &Args) -> Result<()> {
         shrink_and_save(args.seed, numbers[0], check, &drivers)?;
     }
     ensure!(failed == 0, "{failed} failed");
+    let compute_programs = args.programs - report.fragment_programs;
+    ensure!(
+        !report.drivers.is_mostly_unconfirmed(compute_programs),
+        "no driver runs most of the programs rightly"
+    );
     println!("0 failed");
     Ok(())
 }

@@ -101,7 +101,7 @@ fn textures(sampler: Sampler) -> Result<Vec<(ir_exec::Image, Option<Sampler>)>> 
 /// Draws and compares every picture.
 pub fn run() -> Result<()> {
     let mut drivers = Kind::ALL.map(Driver::new);
-    let (mut passed, mut failed) = (0, 0);
+    let (mut passed, mut failed, mut disputed) = (0, 0, 0);
     let files =
         walkdir::WalkDir::new(paths::workspace().join("tests/pictures")).sort_by_file_name();
     for file in files.into_iter().filter(|it| {
@@ -141,6 +141,7 @@ pub fn run() -> Result<()> {
             }
             if complaints.len() < drivers.len() {
                 passed += 1;
+                disputed += usize::from(!complaints.is_empty());
             } else {
                 failed += 1;
                 println!(
@@ -151,6 +152,7 @@ pub fn run() -> Result<()> {
             }
         }
     }
+    println!("{disputed} pictures match SwiftShader's and not lavapipe's");
     println!("{passed} passed, {failed} failed");
     ensure!(failed == 0 && passed > 0, "some pictures differ");
     Ok(())

@@ -16,7 +16,7 @@ use indicatif::ParallelProgressIterator;
 use rayon::prelude::*;
 
 use crate::corpus::{Selection, Shader};
-pub use subject::{Finding, Outcome, Stop, Subject};
+pub use subject::{Finding, Outcome, Stop, Subject, each};
 
 /// Something that must hold for each module.
 struct Check {
@@ -25,7 +25,7 @@ struct Check {
     run: fn(&Subject) -> Outcome,
 }
 
-/// Gives a line for the report, and whether the run may pass.
+/// Gives a line for the report, and whether a run over all the standard shaders may pass.
 type Total = fn(&[(&Shader, &Outcome)]) -> Result<(String, bool)>;
 
 /// The arguments of `cargo xtask regress`.
@@ -66,13 +66,15 @@ pub fn run(args: &Args) -> Result<()> {
     panic::set_hook(usual_hook);
 
     let rows = rows?;
-    let (text, mut passed) = report::render(&corpus, &checks, &rows, args.show);
+    let is_whole = args.selection.takes_every_file();
+    let (text, mut passed) = report::render(&corpus, &checks, &rows, args.show, is_whole);
     for (name, total) in checks::TOTALS {
         if let Some(column) = checks.iter().position(|check| check.name == *name) {
             let outcomes = rows.iter().map(|row| &row[column]);
             let (line, is_met) = total(&Vec::from_iter(corpus.shaders.iter().zip(outcomes)))?;
-            println!("{line}{}\n", if is_met { "" } else { ": MISSED" });
-            passed &= is_met;
+            let is_missed = is_whole && !is_met;
+            println!("{line}{}\n", if is_missed { ": MISSED" } else { "" });
+            passed &= !is_missed;
         }
     }
     print!("{text}");

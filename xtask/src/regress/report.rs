@@ -6,26 +6,32 @@ use std::sync::LazyLock;
 use regex_lite::{Captures, Regex};
 
 use super::{Check, Finding, Outcome, Stop};
-use crate::corpus::Corpus;
+use crate::corpus::{Corpus, Suite, Variant};
 
 /// The most lines of one message that are shown.
 const MESSAGE_LINES: usize = 8;
 
 /// Returns the report, and whether the run passed. `rows` has a row for each of the shaders.
+/// If those are all the standard ones, each check must pass some.
 pub(super) fn render(
     corpus: &Corpus,
     checks: &[&Check],
     rows: &[Vec<Outcome>],
     show: usize,
+    is_whole: bool,
 ) -> (String, bool) {
     let [mut unbuilt, mut skipped, mut failed] = <[Groups; 3]>::default();
-    for variant in &corpus.unbuilt {
-        let name = format!("{} ({})", variant.name, variant.variant);
-        unbuilt.add(name, 0, &Finding::new("build", &variant.reason));
-    }
     // For each check, and then for the modules: how many passed, failed and were skipped.
     let mut tallies = vec![[0; 3]; checks.len()];
     let (mut modules_passed, mut modules_failed) = (0, 0);
+    for variant in &corpus.unbuilt {
+        let name = format!("{} ({})", variant.name, variant.variant);
+        // No check would ever see such a file.
+        let is_fault = variant.variant == Variant::Plain && variant.suite != Suite::Given;
+        let groups = if is_fault { &mut failed } else { &mut unbuilt };
+        groups.add(name, 0, &Finding::new("build", &variant.reason));
+        modules_failed += usize::from(is_fault);
+    }
     for (shader, row) in corpus.shaders.iter().zip(rows) {
         let name = || format!("{} ({})", shader.name, shader.variant);
         for (outcome, tally) in row.iter().zip(&mut tallies) {
@@ -62,8 +68,15 @@ pub(super) fn render(
         "{:14}{:>8}{:>8}{:>8}",
         "check", "passed", "failed", "skipped"
     ));
+    let mut has_idle_check = false;
     for (check, [passed, failed, skipped]) in checks.iter().zip(tallies) {
-        lines.push(format!("{:14}{passed:8}{failed:8}{skipped:8}", check.name));
+        let is_idle = is_whole && passed == 0;
+        let note = if is_idle { "  NONE PASSED" } else { "" };
+        lines.push(format!(
+            "{:14}{passed:8}{failed:8}{skipped:8}{note}",
+            check.name
+        ));
+        has_idle_check |= is_idle;
     }
     let files: BTreeSet<_> = corpus.shaders.iter().map(|shader| &shader.path).collect();
     lines.push(format!(
@@ -75,7 +88,8 @@ pub(super) fn render(
     lines.push(format!(
         "{modules_passed} passed, {modules_failed} failed\n"
     ));
-    (lines.join("\n"), modules_failed == 0 && modules_passed > 0)
+    let passed = modules_failed == 0 && modules_passed > 0 && !has_idle_check;
+    (lines.join("\n"), passed)
 }
 
 /// For each cause, its modules by size and name, with the whole message of each.
@@ -136,9 +150,13 @@ fn cause(finding: &Finding) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::corpus::{Language, Shader, Suite, Variant};
+    use crate::corpus::{Language, Shader, Unbuilt};
 
     fn report(rows: &[Vec<Outcome>]) -> (String, bool) {
+        report_with(rows, Vec::new(), false)
+    }
+
+    fn report_with(rows: &[Vec<Outcome>], unbuilt: Vec<Unbuilt>, is_whole: bool) -> (String, bool) {
         let shader = |index| Shader {
             name: format!("shader{index}"),
             variant: Variant::Plain,
@@ -152,14 +170,14 @@ mod tests {
         };
         let corpus = Corpus {
             shaders: (0..rows.len()).map(shader).collect(),
-            unbuilt: Vec::new(),
+            unbuilt,
         };
         let check = Check {
             name: "check",
             about: "",
             run: |_| Ok(()),
         };
-        render(&corpus, &[&check, &check], rows, 3)
+        render(&corpus, &[&check, &check], rows, 3, is_whole)
     }
 
     #[test]
@@ -189,5 +207,22 @@ mod tests {
         let skipped = || Err(Stop::skipped("driver", "no driver"));
         assert!(!report(&[vec![Err(Stop::DoesNotApply), skipped()]]).1);
         assert!(report(&[vec![Ok(()), skipped()]]).1);
+        assert!(!report_with(&[vec![Ok(()), skipped()]], Vec::new(), true).1);
+    }
+
+    #[test]
+    fn a_standard_file_must_build_as_it_is() {
+        let passes = |suite, variant| {
+            let (name, reason) = Default::default();
+            let unbuilt = Unbuilt {
+                name,
+                variant,
+                suite,
+                reason,
+            };
+            report_with(&[vec![Ok(()), Ok(())]], vec![unbuilt], true).1
+        };
+        assert!(!passes(Suite::Wgsl, Variant::Plain));
+        assert!(passes(Suite::Wgsl, Variant::Opt) && passes(Suite::Given, Variant::Plain));
     }
 }

@@ -65,6 +65,18 @@ impl From<anyhow::Error> for Stop {
     }
 }
 
+/// The outcome of several checks of one module. A skip does not keep the later ones from running.
+pub fn each(outcomes: impl IntoIterator<Item = Outcome>) -> Outcome {
+    let mut all = Ok(());
+    for outcome in outcomes {
+        match outcome {
+            Err(Stop::Skipped(_)) => all = all.and(outcome),
+            _ => outcome?,
+        }
+    }
+    all
+}
+
 /// One module, and the results that several checks need, each made once.
 pub struct Subject<'a> {
     /// The module as the outside tools built it.

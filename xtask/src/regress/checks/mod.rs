@@ -107,10 +107,16 @@ pub(super) const ALL: &[Check] = &[
         about: "the executor gives the same results before and after a round trip, and -O",
         run: executor::results_are_kept,
     },
+    Check {
+        name: "lavapipe",
+        about: "the executor gives a compute module the results that lavapipe gives it",
+        run: executor::drivers::agree,
+    },
 ];
 
 /// What must hold for the outcomes of a check together, by the check's name.
 pub(super) const TOTALS: &[(&str, Total)] = &[
     ("wgsl", wgsl::enough_compile),
     ("executor", executor::enough_run),
+    ("lavapipe", executor::drivers::enough_agree),
 ];

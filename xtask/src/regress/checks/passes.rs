@@ -5,29 +5,32 @@ use ir_passes::Pass;
 use tests::optimizer::{apply, passes};
 
 use super::drivers::keeps_the_result;
-use crate::regress::{Outcome, Stop, Subject};
+use crate::regress::{Outcome, Stop, Subject, each};
 
 const PIPELINE: &str = "optimize";
 
 pub(super) fn each_alone(subject: &Subject) -> Outcome {
-    let mut outcome = Ok(());
-    for pass in passes().filter(|it| it.to_string() != PIPELINE) {
-        if pass.to_string() == "specialize" && has_zero_length_by_default(subject.module()?) {
-            let reason = "the defaults give a type no elements, so `specialize` refuses";
-            outcome = Err(Stop::skipped("pass", reason));
-            continue;
-        }
-        let words = is_valid(subject, &pass)?;
-        is_same_if_runnable(subject, &pass, words)?;
-    }
+    let outcome = each(
+        passes()
+            .filter(|it| it.to_string() != PIPELINE)
+            .map(|pass| {
+                if pass.to_string() == "specialize" && has_zero_length_by_default(subject.module()?)
+                {
+                    let reason = "the defaults give a type no elements, so `specialize` refuses";
+                    return Err(Stop::skipped("pass", reason));
+                }
+                let words = is_valid(subject, &pass)?;
+                is_same_if_runnable(subject, &pass, words)
+            }),
+    );
     // These two change what a driver has to be given.
     let module = subject.module()?;
     let entries = module.entry_points().iter();
     let keep = entries.map(|it| format!("keep-entry-point={}:{}", module.text(it.name), it.stage));
-    for text in keep.chain(["remap-bindings=+8".into()]) {
-        is_valid(subject, &text.parse().map_err(Stop::at("pass"))?)?;
-    }
-    outcome
+    let others = keep.chain(["remap-bindings=+8".into()]);
+    let others =
+        others.map(|text| is_valid(subject, &text.parse().map_err(Stop::at("pass"))?).map(drop));
+    each([outcome].into_iter().chain(others))
 }
 
 fn has_zero_length_by_default(module: &Module) -> bool {

@@ -2,8 +2,9 @@
 //! indexes are in range.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use half::f16;
 use ir_core::{BuiltIn, Dim, ExecutionModel, Scalar, ScalarKind};
 use ir_exec::{
@@ -14,22 +15,52 @@ use ir_reflect::{Binding, DataType, DescriptorKind, Dimension, Element, EntryPoi
 
 pub(super) const PICTURE: [u32; 2] = [7, 5];
 pub(super) const VERTICES: u32 = 9;
+pub(super) const IMAGE_SIDE: u32 = 8;
 
 /// How many elements an array with no length gets.
 const OPEN_LENGTH: u64 = 64;
 const MOST_BYTES: u64 = 1 << 20;
 const LOCATIONS: u32 = 128;
 
-enum Data {
-    Buffer(Vec<u8>),
+#[derive(Clone)]
+pub(super) enum Data {
+    /// The bytes, and the offset and size of each float among them.
+    Buffer(Vec<u8>, BTreeMap<usize, usize>),
     Image(Image),
     Sampler,
 }
 
+impl Data {
+    pub(super) fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Buffer(bytes, _) => bytes,
+            Self::Image(image) => image.bytes(),
+            Self::Sampler => &[],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Part {
+    /// A set and binding, and an element of the array there.
+    Descriptor((u32, u32), usize),
+    Output(Port),
+}
+
+impl fmt::Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Descriptor((set, binding), element) => write!(f, "{set}:{binding}[{element}]"),
+            Self::Output(port) => port.fmt(f),
+        }
+    }
+}
+
+#[derive(Clone)]
 pub(super) struct Memory {
-    descriptors: BTreeMap<(u32, u32), Vec<Data>>,
-    push_constants: Vec<u8>,
-    outputs: BTreeMap<Port, Image>,
+    pub(super) descriptors: BTreeMap<(u32, u32), Vec<Data>>,
+    pub(super) push_constants: Vec<u8>,
+    outputs: BTreeMap<Port, Data>,
 }
 
 /// A small number that looks random, from 0 to 7.
@@ -43,6 +74,10 @@ fn number(seed: u64, is_integer: bool) -> f64 {
     } else {
         (die(seed) + 1) as f64 / 8.0
     }
+}
+
+pub(super) fn sampler() -> Sampler {
+    Sampler::new(Filter::Linear, AddressMode::Repeat)
 }
 
 impl Memory {
@@ -63,7 +98,7 @@ impl Memory {
                 .or_insert(elements);
         }
         if let Some(block) = entry.push_constants.first() {
-            memory.push_constants = buffer(all, &block.ty, 5);
+            memory.push_constants = buffer(all, &block.ty, 5).bytes;
         }
         let mut ports = Vec::new();
         for output in &entry.outputs {
@@ -101,17 +136,17 @@ impl Memory {
             )?;
             // A discarded pixel keeps this.
             image.fill(|_| [77.0; 4]);
-            memory.outputs.insert(port, image);
+            memory.outputs.insert(port, Data::Image(image));
         }
         Ok(memory)
     }
 
     pub(super) fn bind(&mut self) -> Bindings<'_> {
-        let sampler = Sampler::new(Filter::Linear, AddressMode::Repeat);
+        let sampler = sampler();
         let mut bindings = Bindings::new().push_constants(&self.push_constants);
         for (&(set, binding), elements) in &mut self.descriptors {
             let resources = elements.iter_mut().map(|data| match data {
-                Data::Buffer(bytes) => Resource::buffer(bytes),
+                Data::Buffer(bytes, _) => Resource::buffer(bytes),
                 Data::Image(image) => Resource::storage_image(image).with_sampler(sampler),
                 Data::Sampler => Resource::sampler(sampler),
             });
@@ -129,59 +164,23 @@ impl Memory {
         }
         self.outputs
             .iter_mut()
-            .fold(bindings, |bindings, (&port, image)| {
-                bindings.output(port, image)
+            .fold(bindings, |bindings, (&port, data)| match data {
+                Data::Image(image) => bindings.output(port, image),
+                _ => bindings,
             })
     }
 
-    fn parts(&self) -> impl Iterator<Item = (String, &[u8])> {
-        let descriptors = self.descriptors.iter().flat_map(|(place, elements)| {
-            elements.iter().map(move |data| {
-                (
-                    format!("binding {place:?}"),
-                    match data {
-                        Data::Buffer(bytes) => &bytes[..],
-                        Data::Image(image) => image.bytes(),
-                        Data::Sampler => &[],
-                    },
-                )
-            })
+    /// Each resource and output.
+    pub(super) fn parts(&self) -> impl Iterator<Item = (Part, &Data)> {
+        let descriptors = self.descriptors.iter().flat_map(|(&place, elements)| {
+            let elements = elements.iter().enumerate();
+            elements.map(move |(element, data)| (Part::Descriptor(place, element), data))
         });
         descriptors.chain(
             self.outputs
                 .iter()
-                .map(|(port, image)| (port.to_string(), image.bytes())),
+                .map(|(&port, data)| (Part::Output(port), data)),
         )
-    }
-
-    /// A word may differ by `tolerance` if both are ordinary floats, or zero and one of those.
-    pub(super) fn compare(&self, other: &Self, tolerance: f32) -> Result<()> {
-        for ((name, ours), (_, theirs)) in self.parts().zip(other.parts()) {
-            let word = |bytes: &[u8]| {
-                bytes
-                    .iter()
-                    .rfold(0, |word, &byte| word << 8 | u32::from(byte))
-            };
-            for (at, (a, b)) in ours
-                .chunks(4)
-                .map(word)
-                .zip(theirs.chunks(4).map(word))
-                .enumerate()
-            {
-                let (x, y) = (f32::from_bits(a), f32::from_bits(b));
-                let is_near = !x.is_subnormal()
-                    && !y.is_subnormal()
-                    && (x - y).abs() <= tolerance * x.abs().max(1.0);
-                // Small negative integers are NaNs too.
-                let is_nan = |bits: u32| bits & 0x7FFF_FFFF == 0x7FC0_0000;
-                let is_same = a == b || tolerance > 0.0 && (is_near || is_nan(a) && is_nan(b));
-                ensure!(
-                    is_same,
-                    "a result differs\nword {at} of {name} was {a:#x} ({x}), and is now {b:#x} ({y})"
-                );
-            }
-        }
-        Ok(())
     }
 }
 
@@ -255,7 +254,8 @@ fn resource(all: &Reflection, binding: &Binding, seed: u64) -> Result<Data> {
         return Ok(if binding.kind == DescriptorKind::Sampler {
             Data::Sampler
         } else {
-            Data::Buffer(buffer(all, &binding.ty, seed))
+            let filled = buffer(all, &binding.ty, seed);
+            Data::Buffer(filled.bytes, filled.floats)
         });
     };
     let kind = ImageKind::from_spirv(dim, arrayed).context("an image of this kind")?;
@@ -268,7 +268,13 @@ fn resource(all: &Reflection, binding: &Binding, seed: u64) -> Result<Data> {
     let mut layout = ImageLayout::new(
         kind,
         format,
-        [0, 1, 2].map(|axis| if axis < kind.dimensions() { 8 } else { 1 }),
+        [0, 1, 2].map(|axis| {
+            if axis < kind.dimensions() {
+                IMAGE_SIDE
+            } else {
+                1
+            }
+        }),
     );
     if arrayed {
         layout = layout.with_layers(if dim == Dim::Cube { 12 } else { 3 });
@@ -285,20 +291,25 @@ fn resource(all: &Reflection, binding: &Binding, seed: u64) -> Result<Data> {
     Ok(Data::Image(image))
 }
 
-fn buffer(all: &Reflection, ty: &DataType, seed: u64) -> Vec<u8> {
+fn buffer<'a>(all: &'a Reflection, ty: &DataType, seed: u64) -> Filler<'a> {
     let mut filler = Filler {
         all,
         seed,
         bytes: vec![0; ty.size.unwrap_or(0).min(MOST_BYTES) as usize],
+        floats: BTreeMap::new(),
     };
     filler.fill(&ty.arrays, &ty.element, 0);
-    filler.bytes
+    // A driver takes whole words.
+    let length = filler.bytes.len().next_multiple_of(4);
+    filler.bytes.resize(length, 0);
+    filler
 }
 
 struct Filler<'a> {
     all: &'a Reflection,
     seed: u64,
     bytes: Vec<u8>,
+    floats: BTreeMap<usize, usize>,
 }
 
 impl Filler<'_> {
@@ -367,6 +378,9 @@ impl Filler<'_> {
             _ => value as u64,
         };
         let (at, width) = (at as usize, usize::from(scalar.width.div_ceil(8)));
+        if scalar.kind == ScalarKind::Float {
+            self.floats.insert(at, width);
+        }
         self.bytes.resize(self.bytes.len().max(at + width), 0);
         self.bytes[at..][..width].copy_from_slice(&bits.to_le_bytes()[..width]);
     }

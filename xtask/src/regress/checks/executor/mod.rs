@@ -1,26 +1,28 @@
 //! The executor as a second judge: a module gives the same results before and after a transform.
 
+mod cells;
+mod defined;
+pub(super) mod drivers;
 mod inputs;
+mod job;
+mod races;
 
 use std::num::NonZeroUsize;
 
-use anyhow::Result;
-use ir_core::{Declaration, ExecutionModel, InstKind, Module, Opcode, StorageClass};
+use anyhow::{Result, ensure};
+use ir_core::{ExecutionModel, Module};
 use ir_exec::{CompileOptions, Program, RunOptions};
 use ir_reflect::{EntryPoint, Reflection};
 
+use self::defined::without_undefined_values;
 use self::inputs::{Memory, PICTURE, VERTICES};
 use crate::corpus::{Shader, Suite, Variant};
-use crate::regress::{Outcome, Stop, Subject};
+use crate::regress::{Outcome, Stop, Subject, each};
 
 /// The share of the corpus's vertex, fragment and compute modules that must run.
 const CORPUS_TARGET: f64 = 0.85;
 
 const STEP_BUDGET: u64 = 20_000;
-
-/// How far `-O` may move a float, relative to its size or to 1. It folds functions with more
-/// precision than a shader has.
-const TOLERANCE: f32 = 1e-3;
 
 pub(super) fn results_are_kept(subject: &Subject) -> Outcome {
     let module = subject.module()?;
@@ -43,17 +45,49 @@ pub(super) fn results_are_kept(subject: &Subject) -> Outcome {
     let defined = without_undefined_values(module);
     let mut optimized = defined.clone();
     ir_passes::optimize(&mut optimized);
-    for entry in entries {
+    let check = |entry: &EntryPoint| -> Outcome {
         let run = |module| run(module, &reflection, entry);
-        for (stage, before, after, tolerance) in [
-            ("round trip", module, &again, 0.0),
-            ("-O", &defined, &optimized, TOLERANCE),
+        for (stage, before, after, compare) in [
+            (
+                "round trip",
+                module,
+                &again,
+                same_bytes as fn(&Memory, &Memory) -> _,
+            ),
+            ("-O", &defined, &optimized, near_numbers),
         ] {
             let before = run(before).map_err(|it| Stop::skipped("not run", it))?;
             let after =
                 run(after).map_err(|it| Stop::failed(stage, format!("it no longer runs: {it}")))?;
-            before.compare(&after, tolerance).map_err(Stop::at(stage))?;
+            compare(&before, &after).map_err(Stop::at(stage))?;
         }
+        Ok(())
+    };
+    each(entries.into_iter().map(check))
+}
+
+fn same_bytes(before: &Memory, after: &Memory) -> Result<()> {
+    for ((part, before), (_, after)) in before.parts().zip(after.parts()) {
+        ensure!(
+            before.bytes() == after.bytes(),
+            "a result differs\nin {part}"
+        );
+    }
+    Ok(())
+}
+
+/// `-O` folds functions with more precision than a shader has.
+fn near_numbers(before: &Memory, after: &Memory) -> Result<()> {
+    if same_bytes(before, after).is_ok() {
+        return Ok(());
+    }
+    for (before, after) in cells::of(before).into_iter().zip(cells::of(after)) {
+        let (was, now) = (before.value, after.value);
+        ensure!(
+            before.is_near(after),
+            "a result differs\n{} was {was}, and is now {now}",
+            before.place()
+        );
     }
     Ok(())
 }
@@ -76,41 +110,6 @@ fn run(module: &Module, reflection: &Reflection, entry: &EntryPoint) -> Result<M
     Ok(memory)
 }
 
-/// The module with zero for all that it leaves undefined, which `-O` may take to be anything.
-fn without_undefined_values(module: &Module) -> Module {
-    let mut module = module.clone();
-    let listed = module.declarations().iter().filter_map(|&it| match it {
-        Declaration::Inst(inst) => Some(inst),
-        _ => None,
-    });
-    let interned = module
-        .all_values()
-        .filter(|&it| module.is_global(it))
-        .filter_map(|it| module.def_inst(it));
-    for inst in Vec::from_iter(listed.chain(interned).chain(module.walk_functions())) {
-        let Some((result, ty)) = module
-            .result(inst)
-            .and_then(|it| Some((it, module.try_type_of(it)?)))
-        else {
-            continue;
-        };
-        let is_own = matches!(
-            module.storage_class(ty),
-            Some(StorageClass::Function | StorageClass::Private | StorageClass::Output)
-        );
-        if module.op(inst) == InstKind::Var.into() && is_own && module.operands(inst).is_empty() {
-            let zero = module.null(module.pointee(ty).unwrap_or(ty));
-            module.set_operands(inst, &[zero.into()]);
-        } else if module.op(inst) == Opcode::Undef.into() && module.is_global(result) {
-            module.rewrite(inst, Opcode::ConstantNull, &[]);
-        } else if module.op(inst) == Opcode::Undef.into() {
-            let zero = module.null(ty);
-            module.rewrite(inst, Opcode::CopyObject, &[zero.into()]);
-        }
-    }
-    module
-}
-
 /// The share that only a run over the whole corpus can be held to.
 pub(super) fn enough_run(outcomes: &[(&Shader, &Outcome)]) -> Result<(String, bool)> {
     let corpus = outcomes
@@ -126,8 +125,5 @@ pub(super) fn enough_run(outcomes: &[(&Shader, &Outcome)]) -> Result<(String, bo
          with the same results (target for the whole corpus: {}%)",
         100.0 * CORPUS_TARGET
     );
-    Ok((
-        line,
-        all < 2000 || passed as f64 >= CORPUS_TARGET * all as f64,
-    ))
+    Ok((line, passed as f64 >= CORPUS_TARGET * all as f64))
 }

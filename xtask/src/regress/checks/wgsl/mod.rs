@@ -115,11 +115,10 @@ pub(super) fn enough_compile(outcomes: &[(&Shader, &Outcome)]) -> anyhow::Result
             listed_compiled += usize::from(is_listed && is_compiled);
         }
     }
-    let is_whole = listed > 0 && listed == peers::count()?;
     let line = format!(
         "Dawn compiles our WGSL for {compiled} of {files} corpus files (target for the whole \
          corpus: {CORPUS_TARGET}), and for {listed_compiled} of the {listed} that a peer translates. \
          It makes the pipelines of all but {beyond}, which are beyond the device"
     );
-    Ok((line, !is_whole || compiled >= CORPUS_TARGET))
+    Ok((line, listed == peers::count()? && compiled >= CORPUS_TARGET))
 }
