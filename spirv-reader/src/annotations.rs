@@ -12,6 +12,7 @@ use crate::Error;
 use crate::error::{Result, invalid, unsupported};
 use crate::ids::{Id, Scope};
 use crate::reader::Reader;
+use crate::repeats::remove_repeats;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct NoteId(NonZeroU32);
@@ -40,6 +41,8 @@ pub(crate) struct Notes {
     from_groups: usize,
     /// Annotations whose operands are ids, which may be defined after the target.
     with_ids: Vec<(Annotated, Option<u32>, usize)>,
+    /// Each target of a group, and where its first `OpGroupDecorate` is.
+    grouped: Vec<(Annotated, usize)>,
 }
 
 impl Notes {
@@ -50,6 +53,7 @@ impl Notes {
             applied: 0,
             from_groups: 0,
             with_ids: Vec::new(),
+            grouped: Vec::new(),
         }
     }
 
@@ -175,6 +179,10 @@ impl<'a> Reader<'a> {
             return Err(self.not_a(group, "decoration group"));
         }
         let (mut at, last) = (entry.notes, entry.notes);
+        // All the notes of one target are applied in a row.
+        if self.notes.grouped.last().is_none_or(|it| it.0 != target) {
+            self.notes.grouped.push((target, self.offset));
+        }
         while let Some(note) = self.notes.step(&mut at, last) {
             self.notes.from_groups += 1;
             if self.notes.from_groups > limits::GROUP_DECORATIONS {
@@ -290,6 +298,10 @@ impl<'a> Reader<'a> {
         for (target, member, offset) in std::mem::take(&mut self.notes.with_ids) {
             self.offset = offset;
             self.apply(self.instruction_at(offset), target, member)?;
+        }
+        for (target, offset) in std::mem::take(&mut self.notes.grouped) {
+            self.offset = offset;
+            remove_repeats(&mut self.module, target)?;
         }
         if self.notes.applied == self.notes.all.len() {
             Ok(())

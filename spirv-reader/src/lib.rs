@@ -31,6 +31,7 @@ mod ids;
 mod instruction;
 mod markers;
 mod reader;
+mod repeats;
 
 use ir_core::Module;
 use spirv_syntax::binary;
