@@ -2,6 +2,7 @@
 
 use spirv_syntax::{ImageOperands, MemoryAccess, Opcode};
 
+use crate::conventions::{ImageArgs, ImageOp, MemoryOperands};
 use crate::{BuiltinFn, Inst, InstKind, Module, Op};
 
 /// What an instruction depends on and changes, apart from its operands and its result.
@@ -178,10 +179,6 @@ impl Module {
         let Op::Ordinary(kind) = self.op(inst) else {
             return Effects::ANY;
         };
-        let mask_has = |index: usize, bits: u32| {
-            let mask = self.operands(inst).get(index).and_then(|it| it.literal());
-            mask.is_some_and(|mask| mask & bits != 0)
-        };
         let ordered_access = MemoryAccess::Volatile
             | MemoryAccess::MakePointerVisible
             | MemoryAccess::NonPrivatePointer;
@@ -189,9 +186,12 @@ impl Module {
             | ImageOperands::MakeTexelVisible
             | ImageOperands::NonPrivateTexel;
         match kind {
-            InstKind::Load if mask_has(1, ordered_access.0) => Effects::ANY,
-            InstKind::Spirv(Opcode::ImageRead | Opcode::ImageSparseRead)
-                if mask_has(2, ordered_texel.0) =>
+            InstKind::Load if MemoryOperands::of(self, inst).read.0 & ordered_access.0 != 0 => {
+                Effects::ANY
+            }
+            InstKind::Spirv(opcode @ (Opcode::ImageRead | Opcode::ImageSparseRead))
+                if let Some(op) = ImageOp::of(opcode)
+                    && ImageArgs::of(self, inst, op).mask.0 & ordered_texel.0 != 0 =>
             {
                 Effects::ANY
             }
@@ -211,9 +211,14 @@ impl Module {
     /// that keep a value alive. `debugPrintfEXT` is not one: it has effects.
     #[inline]
     pub fn is_debug_info(&self, inst: Inst) -> bool {
-        self.extended_inst(inst).is_some_and(|(set, _)| {
-            set.starts_with(b"NonSemantic.Shader.DebugInfo.")
-                || matches!(set, b"OpenCL.DebugInfo.100" | b"DebugInfo")
-        })
+        self.extended_inst(inst)
+            .is_some_and(|(set, _)| is_debug_set(set))
     }
+}
+
+/// Whether the extended set of this name describes the source to a debugger.
+#[inline]
+pub(crate) fn is_debug_set(name: &[u8]) -> bool {
+    name.starts_with(b"NonSemantic.Shader.DebugInfo.")
+        || matches!(name, b"OpenCL.DebugInfo.100" | b"DebugInfo")
 }

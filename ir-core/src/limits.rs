@@ -1,4 +1,4 @@
-//! The sizes past which input is refused. None is lower than SPIR-V's own, and any may rise.
+//! The sizes past which input is refused. Any may rise.
 
 /// The largest id bound of a SPIR-V module.
 pub const ID_BOUND: u32 = 4_194_303;
@@ -17,6 +17,9 @@ pub const CARRIED_VALUES: usize = 1 << 24;
 
 /// The most decorations that decoration groups expand to in one module.
 pub const GROUP_DECORATIONS: usize = 1 << 22;
+
+/// The most components of an `OpTypeVector`.
+pub const VECTOR_COMPONENTS: u32 = 65_535;
 
 /// The most bytes of IR text (1 GiB).
 pub const TEXT_BYTES: usize = 1 << 30;

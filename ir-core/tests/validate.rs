@@ -205,7 +205,6 @@ fn an_error_says_where_it_is_and_later_ones_are_found_too() {
         errors.iter().next().unwrap().to_string(),
         "the operands must have the result's type (operands: f32, u32)
   at %y:f32 = spirv.f_add %x, 1u
-  in function \"shade\"
-  from sky.frag:12"
+  in function \"shade\" at sky.frag:12"
     );
 }

@@ -94,9 +94,6 @@ pub(crate) fn forget_globals(module: &mut Module, is_gone: impl Fn(Operand) -> b
         _ => None,
     });
     let listed: Vec<Inst> = listed.collect();
-    if listed.is_empty() {
-        return;
-    }
     let mut nones = FastMap::default();
     for inst in listed {
         for index in 2..module.operands(inst).len() {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use ir_core::Opcode;
+use ir_core::conventions::Whereabouts;
 use spirv_syntax::binary::{DecodeError, DecodeErrorKind};
 use spirv_syntax::grammar::OperandError;
 
@@ -29,8 +30,7 @@ struct Details {
     kind: ErrorKind,
     message: String,
     place: Option<(usize, Option<Opcode>)>,
-    function: Option<String>,
-    source: Option<(String, u32)>,
+    whereabouts: Whereabouts,
 }
 
 macro_rules! invalid {
@@ -61,8 +61,7 @@ impl Error {
             kind,
             message,
             place: None,
-            function: None,
-            source: None,
+            whereabouts: Whereabouts::default(),
         }))
     }
 
@@ -85,12 +84,8 @@ impl Error {
         self
     }
 
-    pub(crate) fn within(
-        mut self,
-        function: Option<String>,
-        source: Option<(String, u32)>,
-    ) -> Self {
-        (self.0.function, self.0.source) = (function, source);
+    pub(crate) fn within(mut self, whereabouts: Whereabouts) -> Self {
+        self.0.whereabouts = whereabouts;
         self
     }
 
@@ -116,12 +111,13 @@ impl Error {
 
     /// The name of the function that holds the instruction, or its id if it has none.
     pub fn function(&self) -> Option<&str> {
-        self.0.function.as_deref()
+        self.0.whereabouts.function.as_deref()
     }
 
     /// The source file and line, if the module gives them.
     pub fn source_line(&self) -> Option<(&str, u32)> {
         self.0
+            .whereabouts
             .source
             .as_ref()
             .map(|(file, line)| (file.as_str(), *line))
@@ -135,18 +131,16 @@ impl fmt::Display for Error {
         }
         f.write_str(self.message())?;
         let offset = self.offset();
-        match self.opcode().map(|opcode| (opcode.name(), opcode.0)) {
-            Some((Some(name), _)) => write!(f, " (Op{name} at word {offset}")?,
-            Some((None, number)) => write!(f, " (opcode {number} at word {offset}")?,
-            None => write!(f, " (at word {offset}")?,
-        }
-        if let Some(function) = self.function() {
-            write!(f, ", in function {}", function.escape_debug())?;
-        }
-        if let Some((file, line)) = self.source_line() {
-            write!(f, ", from {}:{line}", file.escape_debug())?;
-        }
-        f.write_str(")")
+        let subject = match self.opcode().map(|opcode| (opcode.name(), opcode.0)) {
+            Some((Some(name), _)) => format!("Op{name} at word {offset}"),
+            Some((None, number)) => format!("opcode {number} at word {offset}"),
+            None => format!("at word {offset}"),
+        };
+        let whereabouts = Whereabouts {
+            subject: Some(subject),
+            ..self.0.whereabouts.clone()
+        };
+        write!(f, " ({whereabouts})")
     }
 }
 

@@ -1,5 +1,6 @@
 //! The reader's state, and its one pass over a module.
 
+use ir_core::conventions::{Whereabouts, function_name};
 use ir_core::{Function, Module, Opcode, Operand, Type, Value, limits};
 use spirv_syntax::binary::{Header, Instruction, Instructions};
 use spirv_syntax::grammar::Grammar;
@@ -88,20 +89,18 @@ impl<'a> Reader<'a> {
     fn locate(&self, error: Error) -> Error {
         let module = &self.module;
         let function = self.function.map(|(id, function)| {
-            let name = module
-                .name(function)
-                .filter(|name| !name.is_empty())
-                .map(String::from);
-            name.or_else(|| self.entry_point_name(id))
+            // Entry points are read last, so the module does not have them yet.
+            function_name(module, function)
+                .or_else(|| self.entry_point_name(id))
                 .unwrap_or_else(|| id.to_string())
         });
-        let source = self
-            .position
-            .location()
-            .and_then(|location| module.source_line(location));
-        let source = source.map(|source| (module.text(source.file).into_owned(), source.line));
+        let whereabouts = Whereabouts {
+            subject: None,
+            function,
+            source: Whereabouts::source_of(module, self.position.location()),
+        };
         let opcode = self.words.get(self.offset).map(|&word| Opcode(word as u16));
-        error.at(self.offset, opcode).within(function, source)
+        error.at(self.offset, opcode).within(whereabouts)
     }
 
     /// The instruction at an offset where one has been seen whole.

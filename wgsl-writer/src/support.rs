@@ -47,7 +47,12 @@ pub(crate) fn feature_of(module: &Module, ty: Type) -> &'static str {
             "cooperative matrices"
         }
         Opcode::TypeVectorIdEXT => "long vectors",
-        Opcode::TypeFloat | Opcode::TypeVector => "floats in other encodings than IEEE 754",
+        Opcode::TypeVector => match module.part_type(ty, 0) {
+            Some(part) if module.numeric(part).is_none() => feature_of(module, part),
+            _ => "long vectors",
+        },
+        Opcode::TypeFloat => "floats in other encodings than IEEE 754",
+        Opcode::TypeInt => "4-bit integers",
         _ => "a type from an extension of SPIR-V",
     }
 }

@@ -3,7 +3,11 @@
 use super::Validator;
 use super::error::{Checked, Fault, Site, ensure};
 use super::shape::{check_enumerant, one_of};
-use crate::{Annotated, Annotation, AnnotationKind, Decoration, Id, Operand, TypeKind};
+use super::typing::is_integer_constant;
+use crate::{
+    Annotated, Annotation, AnnotationKind, BuiltIn, Decoration, ExecutionMode, Id, Operand,
+    TypeKind,
+};
 
 /// Spares the grammar the decorations that every shader is full of.
 #[inline]
@@ -56,6 +60,7 @@ impl Validator<'_> {
             }
             _ => 0,
         };
+        let mut has_built_in = false;
         for annotation in annotations {
             let checked = match (annotation.member(), annotation.kind()) {
                 (Some(member), _) if member as usize >= members => Err(Fault::new(format_args!(
@@ -67,11 +72,41 @@ impl Validator<'_> {
                 {
                     Ok(())
                 }
+                (member, AnnotationKind::Decoration(Decoration::BuiltIn))
+                    if let &[Operand::Literal(word)] = annotation.operands(module)
+                        && BuiltIn(word).name().is_some() =>
+                {
+                    has_built_in = true;
+                    self.check_built_in(target, member, BuiltIn(word))
+                }
                 _ => self.check_annotation(target, annotation),
             };
             if checked.is_err() {
-                self.report(Site::of(module, target), checked);
+                self.report(Site::from(target), checked);
             }
+        }
+        if let (Annotated::Type(block), true) = (target, has_built_in) {
+            self.report(block, self.check_built_in_block(block));
+        }
+    }
+
+    fn check_mode_operands(&self, mode: ExecutionMode, operands: &[Operand]) -> Checked {
+        let module = self.module;
+        let is_integer = |operand: &Operand| {
+            operand
+                .value()
+                .is_some_and(|it| is_integer_constant(module, it))
+        };
+        match (mode, operands) {
+            (ExecutionMode::LocalSizeId | ExecutionMode::LocalSizeHintId, _) => ensure(
+                operands.iter().all(is_integer),
+                "each side must be an integer constant",
+            ),
+            (ExecutionMode::FPFastMathDefault, [ty, flags]) => ensure(
+                ty.ty().is_some() && is_integer(flags),
+                "it takes a type and an integer constant",
+            ),
+            _ => Ok(()),
         }
     }
 
@@ -80,7 +115,7 @@ impl Validator<'_> {
         let operands = annotation.operands(module);
         for &operand in operands.iter().filter(|it| it.literal().is_none()) {
             self.check_id(operand)?;
-            self.deferred.push((Site::of(module, target), operand));
+            self.deferred.push((Site::from(target), operand));
         }
         match annotation.kind() {
             AnnotationKind::Name(name) => self.check_id(name.into()),
@@ -89,9 +124,11 @@ impl Validator<'_> {
                     .map_err(|fault| fault.within(format_args!("decoration {decoration}")))
             }
             AnnotationKind::ExecutionMode(mode) => {
-                let is_entry = matches!(target, Annotated::Function(it) if self.calls.is_entry(it));
+                let is_entry =
+                    matches!(target, Annotated::Function(it) if self.functions.is_entry(it));
                 ensure(is_entry, "only an entry point can have an execution mode")?;
                 check_enumerant(module, one_of!(ExecutionMode), mode.0, operands)
+                    .and_then(|()| self.check_mode_operands(mode, operands))
                     .map_err(|fault| fault.within(format_args!("execution mode {mode}")))
             }
         }

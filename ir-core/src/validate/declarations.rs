@@ -41,7 +41,7 @@ impl<'m> Validator<'m> {
     pub(super) fn check_declarations(&mut self) {
         let module = self.module;
         for &name in &module.extensions {
-            self.report(Site::Module, self.check_id(name.into()));
+            self.report(Site::MODULE, self.check_id(name.into()));
         }
         for &declaration in &module.declarations {
             let checked = match declaration {
@@ -49,7 +49,7 @@ impl<'m> Validator<'m> {
                 Declaration::ForwardPointer(ty) => self.announce(ty),
                 Declaration::Inst(inst) => self.check_listed_inst(inst),
             };
-            self.report(Site::Module, checked);
+            self.report(Site::MODULE, checked);
             if self.is_done() {
                 return;
             }

@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Display};
 
-use crate::op::wraps;
+use crate::conventions::{self, Whereabouts};
 use crate::text::Printer;
-use crate::{Annotated, Function, Inst, Module, Type, Value, ValueDef};
+use crate::{Function, Inst, Module};
 
 pub(super) type Checked<T = ()> = Result<T, Fault>;
 
@@ -17,10 +17,8 @@ pub(super) enum FaultKind {
     ForeignId,
     /// The operands are not of the number and kinds that a type rule needs.
     Shape,
-    /// A type rule that holds of all types.
+    /// A type rule is broken, so the message goes on to list the operands' types.
     Types,
-    /// A type rule that extensions lift for their own types.
-    CoreTypes,
 }
 
 impl Fault {
@@ -67,28 +65,19 @@ pub(super) fn ensure(holds: bool, message: &'static str) -> Checked {
 /// What a fault is about.
 #[derive(Clone, Copy)]
 pub(super) enum Site {
-    Inst(Inst),
-    Type(Type),
-    Function(Function),
+    In(conventions::Site),
+    /// By its place among the module's.
     EntryPoint(usize),
-    Module,
 }
 
-wraps!(Site: Inst(Inst), Type(Type), Function(Function));
-
 impl Site {
-    pub(super) fn of(module: &Module, target: Annotated) -> Self {
-        let of_value = |value: Value| match module.def(value) {
-            ValueDef::Global(inst) | ValueDef::Inst(inst) => inst.into(),
-            ValueDef::Result(construct) => construct.inst(module).into(),
-            ValueDef::BlockParam(block) => block.construct(module).inst(module).into(),
-            ValueDef::FunctionParam(function) => function.into(),
-        };
-        match target {
-            Annotated::Value(value) => of_value(value),
-            Annotated::Type(ty) => ty.into(),
-            Annotated::Function(function) => function.into(),
-        }
+    pub(super) const MODULE: Self = Self::In(conventions::Site::Module);
+}
+
+impl<T: Into<conventions::Site>> From<T> for Site {
+    #[inline]
+    fn from(site: T) -> Self {
+        Self::In(site.into())
     }
 }
 
@@ -99,35 +88,34 @@ pub struct ValidationError {
     inst: Option<Inst>,
     text: Option<String>,
     function: Option<Function>,
-    function_name: Option<String>,
-    source_line: Option<(String, u32)>,
+    whereabouts: Whereabouts,
 }
 
 impl ValidationError {
     fn new(module: &Module, site: Site, fault: Fault, printer: Option<&Printer<'_>>) -> Self {
         let (kind, mut message) = *fault.0;
-        let (inst, function, location) = match site {
-            Site::Inst(inst) => (Some(inst), module.function_of(inst), module.location(inst)),
-            Site::Type(ty) => (None, None, module.location(ty)),
-            Site::Function(function) => (None, Some(function), module.location(function)),
-            Site::EntryPoint(_) | Site::Module => (None, None, None),
+        let place = match site {
+            Site::In(place) => place,
+            Site::EntryPoint(_) => conventions::Site::Module,
         };
+        let (inst, function) = (place.inst(module), place.function(module));
         let mut error = Self {
             message: String::new(),
             inst,
             text: None,
             function,
-            function_name: None,
-            source_line: None,
+            whereabouts: Whereabouts::default(),
         };
         if let Some(printer) = printer {
-            if let (Some(inst), FaultKind::Types | FaultKind::CoreTypes) = (inst, kind) {
+            if let (Some(inst), FaultKind::Types) = (inst, kind) {
                 message += &operand_types(module, printer, inst);
             }
             error.text = site_text(module, printer, site);
-            error.function_name = function.and_then(|function| function_name(module, function));
-            let line = location.and_then(|location| module.source_line(location));
-            error.source_line = line.map(|it| (module.text(it.file).into_owned(), it.line));
+            // The text says more than a subject would.
+            error.whereabouts = Whereabouts {
+                subject: None,
+                ..Whereabouts::of(module, place)
+            };
         }
         Self { message, ..error }
     }
@@ -154,25 +142,24 @@ impl ValidationError {
 
     /// That function's name, or its entry point's.
     pub fn function_name(&self) -> Option<&str> {
-        self.function_name.as_deref()
+        self.whereabouts.function.as_deref()
     }
 
     /// The source file and line, if the module has debug information.
     pub fn source_line(&self) -> Option<(&str, u32)> {
-        let (file, line) = self.source_line.as_ref()?;
+        let (file, line) = self.whereabouts.source.as_ref()?;
         Some((file, *line))
     }
 }
 
 fn site_text(module: &Module, printer: &Printer<'_>, site: Site) -> Option<String> {
     match site {
-        Site::Inst(inst) => Some(printer.inst(inst).to_string()),
-        Site::Type(ty) => Some(printer.type_definition(ty).to_string()),
+        Site::In(conventions::Site::Type(ty)) => Some(printer.type_definition(ty).to_string()),
+        Site::In(place) => Some(printer.inst(place.inst(module)?).to_string()),
         Site::EntryPoint(index) => {
             let name = module.text(module.entry_points[index].name);
             Some(format!("entry point {name:?}"))
         }
-        Site::Function(_) | Site::Module => None,
     }
 }
 
@@ -187,26 +174,15 @@ fn operand_types(module: &Module, printer: &Printer<'_>, inst: Inst) -> String {
     format!(" (operands: {})", types.join(", "))
 }
 
-fn function_name(module: &Module, function: Function) -> Option<String> {
-    let entry = || {
-        let mut entries = module.entry_points.iter();
-        Some(module.text(entries.find(|it| it.function == function)?.name))
-    };
-    Some(module.name(function).or_else(entry)?.into_owned())
-}
-
-/// The message, and then a line for each thing that is known of the place.
+/// The message, and then a line each for what is at fault and where it is, if those are known.
 impl Display for ValidationError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
         if let Some(text) = &self.text {
             write!(f, "\n  at {text}")?;
         }
-        if let Some(name) = &self.function_name {
-            write!(f, "\n  in function {name:?}")?;
-        }
-        if let Some((file, line)) = &self.source_line {
-            write!(f, "\n  from {}:{line}", file.escape_debug())?;
+        if self.whereabouts != Whereabouts::default() {
+            write!(f, "\n  {}", self.whereabouts)?;
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use super::error::{Checked, Fault, ensure};
 use super::scope::Scope;
 use super::shape::{self, Level, check_enumerant, check_instruction, one_of};
 use super::typing::Typing;
+use crate::conventions::Call;
 use crate::inst::InstData;
 use crate::{
     Block, Construct, ConstructKind, Function, Inst, InstKind, Join, Jump, Loop, Module, Op,
@@ -186,7 +187,9 @@ impl Validator<'_> {
             return Err(shape::misplaced(kind.into(), Level::Function));
         }
         match (kind, typing.operands.first()) {
-            (InstKind::Call, Some(&Operand::Function(callee))) => self.calls.add(inst, callee),
+            (InstKind::Call, Some(&Operand::Function(callee))) => {
+                self.functions.add_call(Call { inst, callee })
+            }
             (InstKind::Var | InstKind::Spirv(Opcode::UntypedVariableKHR), _) => ensure(
                 module.parent_construct(frame.block).is_none(),
                 "a variable must stand in its function's top block",
@@ -309,7 +312,7 @@ impl Validator<'_> {
                 ensure(!frame.in_continuing, LEAVES_CONTINUING)?;
                 let is_one = Terminator::ends_invocation(opcode);
                 ensure(is_one, "the opcode does not end the invocation")?;
-                check_instruction(module, opcode, None, operands)
+                Typing::of(module, &module.insts[inst]).check(InstKind::Spirv(opcode))
             }
         }
     }

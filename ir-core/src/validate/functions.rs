@@ -7,32 +7,25 @@ use smallvec::{SmallVec, smallvec};
 use super::Validator;
 use super::error::{Checked, Fault, Site, ensure};
 use super::shape::{check_enumerant, one_of};
+use crate::conventions::{Call, CallGraph};
 use crate::hash::FastSet;
-use crate::{EntryPoint, Function, Id, Inst, Module, Operand, TypeKind, ValueDef, Version};
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Search {
-    #[default]
-    Ahead,
-    OnStack,
-    Done,
-}
+use crate::{EntryPoint, Function, Id, Module, Operand, TypeKind, ValueDef, Version};
 
 #[derive(Clone, Default)]
 struct FunctionFacts {
     is_listed: bool,
     is_entry: bool,
-    search: Search,
-    /// Its part of `CallGraph::calls`.
+    /// Its part of `Functions::calls`.
     calls: Range<u32>,
 }
 
-pub(super) struct CallGraph {
-    functions: SmallVec<[FunctionFacts; 8]>,
-    calls: SmallVec<[(Inst, Function); 16]>,
+/// What the walk has learnt of each function.
+pub(super) struct Functions {
+    facts: SmallVec<[FunctionFacts; 8]>,
+    calls: SmallVec<[Call; 16]>,
 }
 
-impl CallGraph {
+impl Functions {
     pub(super) fn new(module: &Module) -> Self {
         let mut functions: SmallVec<[FunctionFacts; 8]> =
             smallvec![FunctionFacts::default(); module.functions.len()];
@@ -45,44 +38,32 @@ impl CallGraph {
             }
         }
         let calls = SmallVec::new();
-        Self { functions, calls }
+        Self {
+            facts: functions,
+            calls,
+        }
     }
 
     pub(super) fn holds(&self, function: Function) -> bool {
-        self.functions[function.index()].is_listed
+        self.facts[function.index()].is_listed
     }
 
     pub(super) fn is_entry(&self, function: Function) -> bool {
-        self.functions[function.index()].is_entry
+        self.facts[function.index()].is_entry
     }
 
     /// Notes a call by the function that is being checked.
-    pub(super) fn add(&mut self, call: Inst, callee: Function) {
-        self.calls.push((call, callee));
+    pub(super) fn add_call(&mut self, call: Call) {
+        self.calls.push(call);
     }
 
     /// A call that closes a cycle.
-    fn find_recursion(&mut self, roots: &[Function]) -> Option<Inst> {
-        let mut stack = SmallVec::<[Function; 8]>::new();
-        for &root in roots {
-            stack.push(root);
-            while let Some(&function) = stack.last() {
-                let facts = &mut self.functions[function.index()];
-                let Some(next) = facts.calls.next() else {
-                    facts.search = Search::Done;
-                    stack.pop();
-                    continue;
-                };
-                facts.search = Search::OnStack;
-                let (call, callee) = self.calls[next as usize];
-                match self.functions[callee.index()].search {
-                    Search::Ahead => stack.push(callee),
-                    Search::OnStack => return Some(call),
-                    Search::Done => {}
-                }
-            }
-        }
-        None
+    fn find_recursion(&self, roots: &[Function]) -> Option<Call> {
+        let graph = CallGraph::search(roots.iter().copied(), |function, calls| {
+            let Range { start, end } = self.facts[function.index()].calls;
+            calls.extend_from_slice(&self.calls[start as usize..end as usize]);
+        });
+        graph.recursion()
     }
 }
 
@@ -103,15 +84,15 @@ impl Validator<'_> {
             if self.is_done() {
                 return;
             }
-            let start = self.calls.calls.len() as u32;
+            let start = self.functions.calls.len() as u32;
             self.check_body(module, function);
-            self.calls.functions[function.index()].calls = start..self.calls.calls.len() as u32;
+            self.functions.facts[function.index()].calls = start..self.functions.calls.len() as u32;
         }
-        if !self.calls.calls.is_empty()
-            && let Some(call) = self.calls.find_recursion(module.functions())
+        if !self.functions.calls.is_empty()
+            && let Some(call) = self.functions.find_recursion(module.functions())
         {
             let fault = Fault::new("the call is recursive, which no shader may be");
-            self.record(call.into(), fault);
+            self.record(call.inst.into(), fault);
         }
     }
 
@@ -179,6 +160,7 @@ impl Validator<'_> {
                 "an interface can list only global variables",
             )?;
         }
+        self.check_repeated_built_ins(entry)?;
         if module.version() >= Version::V1_4 {
             let mut sorted = SmallVec::<[_; 32]>::from_slice(&entry.interface);
             sorted.sort_unstable();

@@ -8,9 +8,11 @@
 //! 3. `shape` and `typing`: its operands follow the grammar, and have the right types.
 //!
 //! `annotations` checks what is attached to each thing, and `functions` signatures, entry points
-//! and the call graph. The rules of Vulkan as an environment are not checked.
+//! and the call graph. Of the rules of Vulkan as an environment, only the types of built-in
+//! variables are checked, by `built_ins`.
 
 mod annotations;
+mod built_ins;
 mod declarations;
 mod error;
 mod flow;
@@ -26,19 +28,20 @@ use self::declarations::TypeState;
 use self::error::{Checked, Fault, Site};
 pub use self::error::{ValidationError, ValidationErrors};
 use self::flow::Frame;
-use self::functions::CallGraph;
+use self::functions::Functions;
 use self::scope::Scopes;
 use crate::hash::FastMap;
-use crate::{Location, Markers, Module, Operand, Value};
+use crate::{BuiltIn, Location, Markers, Module, Operand, Value};
 
 /// The most errors that one run reports.
 const MOST_ERRORS: usize = 20;
 
 /// Checks ids, structure, lexical scope, the arguments of every edge, and the shape and types of
-/// operands. The rest of this workspace takes a module that passes, and may panic on another.
+/// operands and built-in variables. The rest of this workspace takes a module that passes, and may
+/// panic on another.
 ///
 /// Not checked are capabilities, memory layouts, what each stage may do, and the operand types of
-/// extensions' instructions: `spirv-val` knows those.
+/// the vendors' instructions that shir only carries: `spirv-val` knows those.
 ///
 /// ```
 /// use ir_core::{Builder, Module, Version, validate};
@@ -61,9 +64,10 @@ pub fn validate(module: &Module) -> Result<(), ValidationErrors> {
         scopes: Scopes::new(module),
         types: vec![TypeState::Unseen; module.type_count()],
         frames: SmallVec::new(),
-        calls: CallGraph::new(module),
+        functions: Functions::new(module),
         deferred: Vec::new(),
         origins: FastMap::default(),
+        repeated_built_ins: FastMap::default(),
         location: None,
         markers: Markers::default(),
         faults: Vec::new(),
@@ -86,11 +90,13 @@ struct Validator<'m> {
     types: Vec<TypeState>,
     /// One for each open block.
     frames: SmallVec<[Frame; 8]>,
-    calls: CallGraph,
+    functions: Functions,
     /// Mentions that may come before their declaration, and so are followed last.
     deferred: Vec<(Site, Operand)>,
     /// For each pointer or image that goes through a join, the one value that it stands for.
     origins: FastMap<Value, Value>,
+    /// The built-in variables that are arrays, with an element for each vertex or primitive.
+    repeated_built_ins: FastMap<Value, BuiltIn>,
     /// The location that was checked last, and its markers.
     location: Option<Location>,
     markers: Markers,

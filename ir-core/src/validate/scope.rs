@@ -3,7 +3,8 @@
 use super::Validator;
 use super::declarations::TypeState;
 use super::error::{Checked, Fault, Site, ensure};
-use crate::{Id, Inst, Location, Module, Op, Opcode, Operand, Type, Value, ValueDef};
+use super::typing::any_of;
+use crate::{Id, Inst, Location, Module, Op, Opcode, Operand, Type, Value, ValueDef, conventions};
 
 /// Where a value is visible. Each block, and each loop for its parameters, opens one of its own,
 /// so leaving a block hides all its values in one step.
@@ -91,10 +92,18 @@ fn takes_non_value(op: Op, operands: &[Operand], index: usize) -> bool {
         Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR | Opcode::Line | Opcode::Source => true,
         // Passes ask for the type of any other instruction's values.
         _ if operands[index].value().is_some() => false,
-        Opcode::FunctionCall | Opcode::SizeOf => true,
-        Opcode::EmitMeshTasksEXT => false,
-        // Extensions often add instructions that take a type or a function.
-        _ => opcode.0 >= super::shape::FIRST_EXTENSION_OPCODE,
+        any_of!(
+            FunctionCall SizeOf ConstantSizeOfEXT UntypedAccessChainKHR
+            UntypedInBoundsAccessChainKHR UntypedPtrAccessChainKHR UntypedInBoundsPtrAccessChainKHR
+            UntypedArrayLengthKHR UntypedImageTexelPointerEXT CooperativeMatrixLengthKHR
+            CooperativeMatrixLengthNV AbortKHR IsNodePayloadValidAMDX AsmINTEL
+            ConstantFunctionPointerINTEL UntypedVariableLengthArrayINTEL TaskSequenceCreateALTERA
+        ) => index == usize::from(op == Opcode::SpecConstantOp.into()),
+        any_of!(UntypedVariableKHR CooperativeMatrixPerElementOpNV) => index == 1,
+        Opcode::CooperativeMatrixReduceNV => index == 2,
+        // Its last operands may name functions that decode what it loads.
+        Opcode::CooperativeMatrixLoadTensorNV => index > 3 && operands[index].function().is_some(),
+        _ => false,
     }
 }
 
@@ -151,7 +160,9 @@ impl Validator<'_> {
     #[cold]
     fn invisible(&self, value: Value, index: usize) -> Fault {
         let module = self.module;
-        let is_removed = matches!(Site::of(module, value.into()), Site::Inst(it) if module.block_of(it).is_none());
+        let is_removed = conventions::Site::Value(value)
+            .inst(module)
+            .is_some_and(|it| module.block_of(it).is_none());
         let opcode = module.def_op(value).and_then(|(op, _)| op.opcode());
         let reason = if is_removed {
             "is the result of an instruction that is in no block"
@@ -197,7 +208,9 @@ impl Validator<'_> {
         if !is_ours {
             return Err(Fault::foreign_id());
         }
-        let is_removed = operand.function().is_some_and(|it| !self.calls.holds(it));
+        let is_removed = operand
+            .function()
+            .is_some_and(|it| !self.functions.holds(it));
         ensure(!is_removed, "it names a function that has been removed")
     }
 

@@ -3,10 +3,9 @@
 use spirv_syntax::grammar::{ExtSet, Grammar, OperandCursor, OperandError, OperandKind};
 
 use super::error::{Checked, Fault, ensure};
+use super::typing::any_of;
+use crate::conventions::Family;
 use crate::{InstKind, Module, Op, Opcode, Operand, Type};
-
-/// Opcodes from here on were first given out to extensions.
-pub(super) const FIRST_EXTENSION_OPCODE: u16 = 4096;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Level {
@@ -28,32 +27,31 @@ fn home(kind: InstKind) -> Home {
         InstKind::Var => return Home::Either,
         _ => return Home::Only(Level::Function),
     };
-    macro_rules! any_of {
-        ($($name:ident)*) => { $(Opcode::$name)|* };
-    }
     match opcode {
-        // Most instructions are these, from `OpVectorExtractDynamic` to `OpAtomicXor`.
-        Opcode(77..=242) => Home::Only(Level::Function),
         any_of!(
-            ConstantTrue ConstantFalse Constant ConstantComposite ConstantSampler ConstantNull
-            SpecConstantTrue SpecConstantFalse SpecConstant SpecConstantComposite SpecConstantOp
-            ConstantCompositeReplicateEXT SpecConstantCompositeReplicateEXT
+            ConstantDataKHR SpecConstantDataKHR ConstantSizeOfEXT ConstantStringAMDX
+            SpecConstantStringAMDX ConstantFunctionPointerINTEL SamplerImageAddressingModeNV
             String ExtInstImport Source SourceContinued SourceExtension ModuleProcessed
         ) => Home::Only(Level::Module),
-        any_of!(Undef ExtInst) => Home::Either,
+        any_of!(
+            Undef PoisonKHR ExtInst ExtInstWithForwardRefsKHR UntypedVariableKHR AsmTargetINTEL
+            AsmINTEL SpecConstantTargetINTEL SpecConstantArchitectureINTEL
+            SpecConstantCapabilitiesINTEL
+        ) => Home::Either,
         any_of!(
             Variable Load Store AccessChain InBoundsAccessChain FunctionCall
             DemoteToHelperInvocation
-            Phi LoopMerge SelectionMerge Label Branch BranchConditional Switch Kill Return
-            ReturnValue Unreachable TerminateInvocation
+            Phi LoopMerge SelectionMerge Label
             Function FunctionParameter FunctionEnd Line NoLine TypeForwardPointer
             Capability Extension MemoryModel EntryPoint ExecutionMode ExecutionModeId
             Name MemberName Decorate DecorateId DecorateString MemberDecorate MemberDecorateString
             MemberDecorateIdEXT DecorationGroup GroupDecorate GroupMemberDecorate
         ) => Home::Nowhere,
-        _ if crate::Terminator::ends_invocation(opcode) => Home::Nowhere,
-        Opcode(FIRST_EXTENSION_OPCODE..) => Home::Either,
-        _ => Home::Only(Level::Function),
+        _ => match Family::of(opcode) {
+            Family::Constant | Family::SpecConstant => Home::Only(Level::Module),
+            Family::Terminator => Home::Nowhere,
+            _ => Home::Only(Level::Function),
+        },
     }
 }
 
@@ -120,7 +118,7 @@ pub(super) fn check_instruction(
     check_operands(module, cursor, operands)
 }
 
-fn extended_set(module: &Module, operands: &[Operand]) -> Checked<&'static ExtSet> {
+pub(super) fn extended_set(module: &Module, operands: &[Operand]) -> Checked<&'static ExtSet> {
     let import = operands.first().and_then(|set| module.def_op(set.value()?));
     let name = match import {
         Some((op, &[Operand::String(name)])) if op == Opcode::ExtInstImport.into() => name,

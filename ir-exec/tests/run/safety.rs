@@ -158,8 +158,6 @@ fn what_cannot_run_is_refused_when_it_is_compiled() {
     let clock = "%time:u64 = spirv.read_clock_khr 3u
                  %low:u32 = spirv.u_convert %time
                  store %slot, %low";
-    let type_as_value = "%y:u32 = spirv.subgroup_first_invocation_khr u32
-                         store %slot, %y";
     let crowd = kernel(limits::WORKGROUP_INVOCATIONS + 1, "", "");
     for (module, kind, cause) in [
         (huge("Workgroup"), ErrorKind::Limit, "bytes"),
@@ -169,11 +167,6 @@ fn what_cannot_run_is_refused_when_it_is_compiled() {
             kernel(1, "", clock),
             ErrorKind::Unsupported,
             "OpReadClockKHR",
-        ),
-        (
-            kernel(1, "", type_as_value),
-            ErrorKind::Unsupported,
-            "OpSubgroupFirstInvocationKHR",
         ),
     ] {
         let error = Program::compile(&module).unwrap_err();

@@ -7,7 +7,7 @@
 //! ```
 
 use ir_core::{
-    Annotated, AnnotationKind, Declaration, IdMap, Inst, Located, Module, Opcode, Value,
+    Annotated, AnnotationKind, Declaration, IdMap, Inst, Located, Module, Opcode, TypeKind, Value,
 };
 
 /// Removes names, source text, lines and the instructions of the debug sets. Returns whether it
@@ -74,7 +74,16 @@ fn debug_insts(module: &Module, insts: impl Iterator<Item = Inst>) -> Vec<Inst> 
 
 fn strip_code(module: &mut Module) -> bool {
     let insts = debug_insts(module, module.walk_functions());
-    insts.iter().for_each(|&inst| module.remove(inst));
+    for &inst in &insts {
+        // Code must not use a non-semantic result, but the validator does not look for that.
+        if let Some(result) = module.result(inst)
+            && module.type_kind(module.type_of(result)) != TypeKind::Void
+        {
+            let undefined = module.undef(module.type_of(result));
+            module.replace_all_uses(result, undefined);
+        }
+        module.remove(inst);
+    }
     !insts.is_empty()
 }
 

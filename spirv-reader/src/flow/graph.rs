@@ -2,8 +2,9 @@
 
 use std::ops::{Index, IndexMut};
 
+use ir_core::conventions::Family;
 use ir_core::hash::FastSet;
-use ir_core::{Opcode, Operand, Terminator};
+use ir_core::{Opcode, Operand};
 use spirv_syntax::binary::Instructions;
 
 use super::frames::Depth;
@@ -96,9 +97,7 @@ pub(super) type Targets = std::iter::StepBy<std::ops::Range<usize>>;
 
 #[inline]
 fn is_terminator(opcode: Opcode) -> bool {
-    (Opcode::Branch..=Opcode::Unreachable).contains(&opcode)
-        || opcode == Opcode::TerminateInvocation
-        || Terminator::ends_invocation(opcode)
+    Family::of(opcode) == Family::Terminator
 }
 
 impl<'a> Reader<'a> {

@@ -1,6 +1,6 @@
 //! Arithmetic, bit operations and comparisons.
 
-use super::{Checked, Kinds, Typing, always, broken, require};
+use super::{Checked, Count, Kinds, Number, Typing, broken, require};
 use crate::{Opcode, Operand, Type, TypeKind, Version};
 
 const SAME_TYPE: &str = "the operands must have the result's type";
@@ -11,26 +11,37 @@ impl Typing<'_> {
     pub(super) fn uniform<const N: usize>(&self, kinds: Kinds) -> Checked {
         let (result, args) = (self.result()?, self.args::<N>()?);
         self.numeric("the result", result, kinds)?;
-        require(args == [result; N], SAME_TYPE)
+        require(
+            args.into_iter().all(|arg| self.are_alike(arg, result)),
+            SAME_TYPE,
+        )
+    }
+
+    pub(super) fn quantize(&self) -> Checked {
+        self.uniform::<1>(Kinds::FLOAT)?;
+        let scalar = self
+            .numeric("the result", self.result()?, Kinds::FLOAT)?
+            .scalar;
+        require(scalar.width == 32, "only 32-bit floats can be quantized")
     }
 
     /// `N` integer operands differ from the result at most in sign.
     #[inline]
-    pub(super) fn any_sign<const N: usize>(&self) -> Checked {
+    pub(super) fn any_sign<const N: usize>(&self, kinds: Kinds) -> Checked {
         let (result, args) = (self.result()?, self.args::<N>()?);
-        self.numeric("the result", result, Kinds::INT)?;
+        self.numeric("the result", result, kinds)?;
         args.into_iter()
             .try_for_each(|arg| self.like_integer(arg, result))
     }
 
     #[inline]
     fn like_integer(&self, ty: Type, other: Type) -> Checked {
-        let size = |ty| {
-            let numeric = self.module.numeric(ty).filter(|it| it.scalar.is_int())?;
-            Some((numeric.scalar.width, numeric.count))
+        let integers = |ty| Number::of(self.module, ty).filter(|it| Kinds::INT.has(it.scalar.kind));
+        let agree = |(a, b): (Number, Number)| {
+            a.scalar.width == b.scalar.width && a.count.agrees_with(b.count)
         };
         require(
-            ty == other || size(ty) == size(other),
+            ty == other || integers(ty).zip(integers(other)).is_some_and(agree),
             "the integers must agree in width and number of components",
         )
     }
@@ -63,9 +74,10 @@ impl Typing<'_> {
 
     pub(super) fn dot(&self) -> Checked {
         let (result, [a, b]) = (self.result()?, self.args()?);
-        self.scalar("the result", result, Kinds::FLOAT)?;
+        let scalar = self.scalar("the result", result, Kinds::FLOAT.or_encoded())?;
+        require(scalar.width >= 16, "floats this narrow have no dot product")?;
         require(
-            a == b && self.component(a) == Some(result),
+            self.are_alike(a, b) && self.component(a) == Some(result),
             "the operands must be two like vectors of the result's type",
         )
     }
@@ -73,9 +85,19 @@ impl Typing<'_> {
     pub(super) fn integer_dot(&self, opcode: Opcode) -> Checked {
         self.grammar(opcode)?;
         let (result, ([a, b], rest)) = (self.result()?, self.leading()?);
-        self.scalar("the result", result, Kinds::INT)?;
-        self.numeric("an operand", a, Kinds::INT)?;
+        let sum = self.scalar("the result", result, Kinds::INT)?;
+        let Number { scalar, count } = self.numeric("an operand", a, Kinds::INT)?;
         self.like_integer(b, a)?;
+        let is_packed = matches!(rest.last(), Some(Operand::Literal(_)));
+        let width = match count {
+            Count::Scalar if is_packed && scalar.width == 32 => 8,
+            Count::Scalar => return Err(broken("a scalar must be 32 bits, with a packed format")),
+            _ => scalar.width,
+        };
+        require(
+            sum.width >= width,
+            "the result cannot be narrower than a component",
+        )?;
         match rest.first() {
             Some(&sum) if !matches!(sum, Operand::Literal(_)) => {
                 let fits = self.type_of(sum)? == result;
@@ -85,20 +107,11 @@ impl Typing<'_> {
         }
     }
 
-    /// The type of a vector's components.
-    #[inline]
-    pub(super) fn component(&self, ty: Type) -> Option<Type> {
-        match self.module.type_kind(ty) {
-            TypeKind::Vector { element, .. } => Some(element),
-            _ => None,
-        }
-    }
-
     pub(super) fn vector_times_scalar(&self) -> Checked {
         let (result, [vector, scalar]) = (self.result()?, self.args()?);
         self.numeric("the result", result, Kinds::FLOAT)?;
         require(
-            vector == result && self.component(result) == Some(scalar),
+            self.are_alike(vector, result) && self.component(result) == Some(scalar),
             "the operands must be a vector of the result's type, and a component of it",
         )
     }
@@ -111,7 +124,7 @@ impl Typing<'_> {
         if kinds == Kinds::INT {
             self.like_integer(b, a)
         } else {
-            require(a == b, "the operands must have the same type")
+            require(self.are_alike(a, b), "the operands must have the same type")
         }
     }
 
@@ -125,22 +138,21 @@ impl Typing<'_> {
     pub(super) fn select(&self) -> Checked {
         let module = self.module;
         let (result, [condition, a, b]) = (self.result()?, self.args()?);
-        always(
+        require(
             [a, b] == [result; 2],
             "both choices must have the result's type",
         )?;
         let count = self.numeric("the condition", condition, Kinds::BOOL)?.count;
-        let takes_one = match module.type_kind(result) {
-            TypeKind::Vector { count: own, .. } if own == u32::from(count) => return Ok(()),
-            TypeKind::Void => return Err(broken("the result cannot be void")),
-            TypeKind::Vector { .. }
-            | TypeKind::Matrix { .. }
-            | TypeKind::Array { .. }
-            | TypeKind::Struct => module.version() >= Version::V1_4 || self.is_global,
+        let takes_one = match (module.type_kind(result), Number::of(module, result)) {
+            (_, Some(own)) if own.count.agrees_with(count) => return Ok(()),
+            (TypeKind::Void, _) => return Err(broken("the result cannot be void")),
+            (TypeKind::Matrix { .. } | TypeKind::Array { .. } | TypeKind::Struct, _)
+            | (_, Some(_)) => module.version() >= Version::V1_4 || self.is_global,
+            (TypeKind::RuntimeArray { .. }, _) => false,
             _ => true,
         };
         require(
-            count == 1 && takes_one,
+            count == Count::Scalar && takes_one,
             "the condition must have a bool for each component, or from SPIR-V 1.4 one for all",
         )
     }

@@ -1,7 +1,18 @@
-//! The functions of GLSL.std.450. Their signedness is that of their types, so signs must agree.
+//! The functions of GLSL.std.450.
 
-use super::{Checked, Kinds, Typing, require};
-use crate::{BuiltinFn, Numeric, Scalar, StorageClass, Type};
+use super::{Checked, Fault, Kinds, Number, Typing, bad_shape, broken, require};
+use crate::effects::is_debug_set;
+use crate::validate::shape::extended_set;
+use crate::{BuiltinFn, Numeric, Opcode, Operand, Scalar, StorageClass, Type, TypeKind};
+
+/// What says whether a function's integers are signed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Signs {
+    /// Their types do, as for a builtin, so signs must agree.
+    InTypes,
+    /// Its name does, as for an `OpExtInst`, so any sign will do.
+    InName,
+}
 
 const F64: Scalar = Scalar {
     width: 64,
@@ -9,8 +20,57 @@ const F64: Scalar = Scalar {
 };
 
 impl Typing<'_> {
-    pub(super) fn builtin(&self, builtin: BuiltinFn) -> Checked {
+    /// GLSL.std.450 stays an `OpExtInst` where the types cannot give the sign, as for long vectors.
+    pub(super) fn extended(&self, opcode: Opcode) -> Checked {
+        self.grammar(opcode)?;
+        let module = self.module;
+        let &[Operand::Value(import), Operand::Literal(number), ..] = self.operands else {
+            return Err(bad_shape());
+        };
+        match module.string_of(import).map(|it| module.bytes(it)) {
+            Some(b"GLSL.std.450") => {}
+            Some(set) if is_debug_set(set) => {
+                let is_void = module.type_kind(self.result()?) == TypeKind::Void;
+                return require(is_void, "the result of debug information must be void");
+            }
+            Some(set) if set.starts_with(b"NonSemantic.") => return Ok(()),
+            _ => return self.no_void_operands(),
+        }
+        let set = extended_set(module, self.operands)?;
+        let name = set.instruction(number).map_or("", |it| it.name);
+        require(!self.is_global, "it belongs in a function")?;
+        let operands = &self.operands[2..];
+        let call = Self { operands, ..*self };
+        match name {
+            "SAbs" | "SSign" | "FindILsb" | "FindSMsb" | "FindUMsb" => {
+                call.any_sign::<1>(Kinds::INT)
+            }
+            "UMin" | "SMin" | "UMax" | "SMax" => call.any_sign::<2>(Kinds::INT),
+            "UClamp" | "SClamp" => call.any_sign::<3>(Kinds::INT),
+            "FAbs" | "FSign" => call.uniform::<1>(Kinds::FLOAT),
+            "FMin" | "FMax" => call.uniform::<2>(Kinds::FLOAT),
+            "FClamp" | "FMix" => call.uniform::<3>(Kinds::FLOAT),
+            _ => {
+                let is_it = |it: &&BuiltinFn| it.name().replace('_', "").eq_ignore_ascii_case(name);
+                let builtin = BuiltinFn::ALL.iter().find(is_it);
+                let reserved = || Fault::new(format_args!("{name} is reserved"));
+                call.builtin(*builtin.ok_or_else(reserved)?, Signs::InName)
+            }
+        }
+    }
+
+    pub(super) fn builtin(&self, builtin: BuiltinFn, signs: Signs) -> Checked {
         use BuiltinFn::*;
+        // The writer chooses the instruction by the first operand, and takes all else for floats.
+        if let Abs | Sign | Min | Max | Clamp | FindLsb | FindMsb = builtin
+            && self.module.numeric(self.result()?).is_none()
+            && self.numeric("", self.result()?, Kinds::INT).is_ok()
+        {
+            return Err(broken(
+                "on the integers of an extension's type it must be an OpExtInst",
+            ));
+        }
+        let exactly = |operand, result| self.exactly(operand, result, signs);
         let (word, floats) = (Scalar::U32.vec(1), |count| Scalar::F32.vec(count));
         match builtin {
             Round | RoundEven | Trunc | Floor | Ceil | Fract | Radians | Degrees | Sin | Cos
@@ -35,15 +95,18 @@ impl Typing<'_> {
             Ldexp => {
                 let (result, [fraction, exponent]) = (self.result()?, self.args()?);
                 let count = self.first_is_result(fraction, result)?.count;
-                self.sized("the exponent", exponent, Kinds::SINT, count)
-                    .map(drop)
+                let kinds = match signs {
+                    Signs::InTypes => Kinds::SINT,
+                    Signs::InName => Kinds::INT,
+                };
+                self.sized("the exponent", exponent, kinds, count).map(drop)
             }
-            PackSnorm4x8 | PackUnorm4x8 => self.exactly(floats(4), word),
-            PackSnorm2x16 | PackUnorm2x16 | PackHalf2x16 => self.exactly(floats(2), word),
-            PackDouble2x32 => self.exactly(Scalar::U32.vec(2), F64.vec(1)),
-            UnpackSnorm4x8 | UnpackUnorm4x8 => self.exactly(word, floats(4)),
-            UnpackSnorm2x16 | UnpackUnorm2x16 | UnpackHalf2x16 => self.exactly(word, floats(2)),
-            UnpackDouble2x32 => self.exactly(F64.vec(1), Scalar::U32.vec(2)),
+            PackSnorm4x8 | PackUnorm4x8 => exactly(floats(4), word),
+            PackSnorm2x16 | PackUnorm2x16 | PackHalf2x16 => exactly(floats(2), word),
+            PackDouble2x32 => exactly(Scalar::U32.vec(2), F64.vec(1)),
+            UnpackSnorm4x8 | UnpackUnorm4x8 => exactly(word, floats(4)),
+            UnpackSnorm2x16 | UnpackUnorm2x16 | UnpackHalf2x16 => exactly(word, floats(2)),
+            UnpackDouble2x32 => exactly(F64.vec(1), Scalar::U32.vec(2)),
             InterpolateAtCentroid => self.interpolate(self.args::<1>()?[0]),
             InterpolateAtSample => {
                 let [pointer, sample] = self.args()?;
@@ -58,9 +121,9 @@ impl Typing<'_> {
         }
     }
 
-    fn first_is_result(&self, first: Type, result: Type) -> Checked<Numeric> {
+    fn first_is_result(&self, first: Type, result: Type) -> Checked<Number> {
         require(
-            first == result,
+            self.are_alike(first, result),
             "the first operand must have the result's type",
         )?;
         self.numeric("the result", result, Kinds::FLOAT)
@@ -68,9 +131,9 @@ impl Typing<'_> {
 
     fn measure<const N: usize>(&self) -> Checked {
         let (result, args) = (self.result()?, self.args::<N>()?);
-        let operand = self.numeric("an operand", args[0], Kinds::FLOAT)?;
+        self.numeric("an operand", args[0], Kinds::FLOAT)?;
         require(
-            args == [args[0]; N] && self.module.numeric(result) == Some(operand.scalar.vec(1)),
+            args == [args[0]; N] && result == self.component(args[0]).unwrap_or(args[0]),
             "the operands must have one type, and the result that of their components",
         )
     }
@@ -87,7 +150,7 @@ impl Typing<'_> {
         let grid = self.matrix(matrix)?;
         require(grid.rows == grid.columns, "the matrix must be square")?;
         if builtin == BuiltinFn::Determinant {
-            let fits = self.module.numeric(result) == Some(grid.scalar.vec(1));
+            let fits = self.scalar("the result", result, Kinds::FLOAT)? == grid.scalar;
             require(fits, "the result must have the components' type")
         } else {
             require(result == matrix, "the result must have the matrix's type")
@@ -99,6 +162,7 @@ impl Typing<'_> {
         let (module, result) = (self.module, self.result()?);
         let (whole, first, second) = if builtin.arity() == 2 {
             let [whole, pointer] = self.args()?;
+            self.writable(pointer)?;
             (whole, result, self.pointer(pointer)?.1)
         } else {
             let ([whole], mut members) = (self.args()?, module.members(result));
@@ -116,14 +180,17 @@ impl Typing<'_> {
         }
     }
 
-    fn exactly(&self, operand: Numeric, result: Numeric) -> Checked {
+    fn exactly(&self, operand: Numeric, result: Numeric, signs: Signs) -> Checked {
         let sides = [
             ("the result", self.result()?, result),
             ("the operand", self.args::<1>()?[0], operand),
         ];
         for (what, ty, Numeric { scalar, count }) in sides {
-            let kinds = Kinds(1 << scalar.kind as u8);
-            let fits = self.sized(what, ty, kinds, count)? == scalar;
+            let kinds = match signs {
+                Signs::InName if scalar.is_int() => Kinds::INT,
+                _ => Kinds::only(scalar.kind),
+            };
+            let fits = self.sized(what, ty, kinds, count)?.width == scalar.width;
             require(fits, "the components are not of the width that is packed")?;
         }
         Ok(())

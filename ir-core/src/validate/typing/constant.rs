@@ -2,12 +2,12 @@
 
 use spirv_syntax::grammar::{Grammar, InstructionClass};
 
-use super::{Checked, Fault, Kinds, Typing, always, any_of, bad_shape};
+use super::{Checked, Fault, Kinds, Typing, any_of, bad_shape, require};
 use crate::{InstKind, Module, Opcode, Operand, TypeKind, Value};
 
 /// Whether `value` is a constant, a specialization constant or undefined, at module level.
 #[inline]
-pub(super) fn is_constant(module: &Module, value: Value) -> bool {
+pub(in crate::validate) fn is_constant(module: &Module, value: Value) -> bool {
     let opcode = module.def_op(value).and_then(|(op, _)| op.opcode());
     module.is_global(value)
         && match opcode {
@@ -18,17 +18,23 @@ pub(super) fn is_constant(module: &Module, value: Value) -> bool {
         }
 }
 
+/// Whether `value` is one of those, and an integer.
+pub(in crate::validate) fn is_integer_constant(module: &Module, value: Value) -> bool {
+    let kind = module.try_type_of(value).map(|ty| module.type_kind(ty));
+    matches!(kind, Some(TypeKind::Scalar(it)) if it.is_int()) && is_constant(module, value)
+}
+
 impl Typing<'_> {
     pub(super) fn bool_constant(&self) -> Checked {
         self.args::<0>()?;
         let kind = self.module.type_kind(self.result()?);
         let fits = kind == TypeKind::Scalar(crate::Scalar::BOOL);
-        always(fits, "`true` and `false` must be bools")
+        require(fits, "`true` and `false` must be bools")
     }
 
     #[inline]
     pub(super) fn number_constant(&self) -> Checked {
-        let scalar = self.scalar("a number", self.result()?, Kinds::NUMBER)?;
+        let scalar = self.scalar("a number", self.result()?, Kinds::NUMBER.or_encoded())?;
         match (self.operands, scalar.width) {
             ([Operand::Literal(_)], ..=32) | ([Operand::Literal(_), Operand::Literal(_)], 64) => {
                 Ok(())
@@ -41,16 +47,28 @@ impl Typing<'_> {
         self.args::<0>()?;
         let kind = self.module.type_kind(self.result()?);
         let has_values = !matches!(kind, TypeKind::Void | TypeKind::Function { .. });
-        always(
+        require(
             has_values,
             "no value is of type void, or of a function type",
         )
     }
 
+    pub(super) fn null(&self) -> Checked {
+        self.empty_constant()?;
+        let has_none = matches!(
+            self.module.type_opcode(self.result()?),
+            any_of!(
+                TypeImage TypeSampler TypeSampledImage TypeRuntimeArray TypeRayQueryKHR
+                TypeAccelerationStructureKHR
+            )
+        );
+        require(!has_none, "the type has no null")
+    }
+
     pub(super) fn constant_operands(&self) -> Checked {
         let mut values = self.operands.iter().filter_map(|it| it.value());
         let are_constants = values.all(|value| is_constant(self.module, value));
-        always(are_constants, "a constant can be made only of constants")
+        require(are_constants, "a constant can be made only of constants")
     }
 
     pub(super) fn composite_constant(&self) -> Checked {

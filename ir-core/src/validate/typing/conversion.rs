@@ -1,11 +1,11 @@
 //! Conversions.
 
-use super::{Checked, Kinds, Typing, require};
-use crate::{Opcode, Scalar, Type};
+use super::{Checked, Component, Count, Kinds, Number, Typing, require};
+use crate::{Opcode, ScalarKind, Type};
 
 impl Typing<'_> {
     /// Each component goes from one kind to another. Gives the two scalars.
-    pub(super) fn convert(&self, from: Kinds, to: Kinds) -> Checked<(Scalar, Scalar)> {
+    pub(super) fn convert(&self, from: Kinds, to: Kinds) -> Checked<(Component, Component)> {
         let (result, [arg]) = (self.result()?, self.args()?);
         let from = self.numeric("the operand", arg, from)?;
         let to = self.sized("the result", result, to, from.count)?;
@@ -15,7 +15,7 @@ impl Typing<'_> {
     pub(super) fn resize(&self, from: Kinds, to: Kinds) -> Checked {
         let (from, to) = self.convert(from, to)?;
         require(
-            from.width != to.width,
+            from.width != to.width || from.kind == ScalarKind::Float && from != to,
             "the conversion must change the width",
         )
     }
@@ -36,19 +36,35 @@ impl Typing<'_> {
 
     pub(super) fn bitcast(&self) -> Checked {
         let (result, [arg]) = (self.result()?, self.args()?);
-        let bits = |what, ty| {
-            let numeric = self.numeric(what, ty, Kinds::NUMBER)?;
-            Ok(u32::from(numeric.scalar.width) * u32::from(numeric.count))
-        };
         let other_side = match (self.is_pointer(result), self.is_pointer(arg)) {
             (true, true) => return Ok(()),
             (true, false) => arg,
             (false, true) => result,
             (false, false) => {
-                let fits = bits("the result", result)? == bits("the operand", arg)?;
-                return require(fits, "a bitcast must keep the number of bits");
+                let kinds = Kinds::NUMBER.or_encoded().or_cooperative();
+                let to = self.numeric("the result", result, kinds)?;
+                let from = self.numeric("the operand", arg, kinds)?;
+                return require(
+                    have_equal_bits(from, to),
+                    "a bitcast must keep the number of bits",
+                );
             }
         };
-        self.numeric("an address", other_side, Kinds::INT).map(drop)
+        let address = self.numeric("an address", other_side, Kinds::INT)?;
+        require(
+            address.count == Count::Scalar || address.scalar.width == 32,
+            "an address must be an integer, or a vector of 32-bit integers",
+        )
+    }
+}
+
+#[inline]
+fn have_equal_bits(a: Number, b: Number) -> bool {
+    let bits = |it: Number| Some(u32::from(it.scalar.width) * u32::from(it.count.known()?));
+    match (a.count, b.count) {
+        (Count::Cooperative, _) | (_, Count::Cooperative) => {
+            a.count == b.count && a.scalar.width == b.scalar.width
+        }
+        _ => bits(a).zip(bits(b)).is_none_or(|(a, b)| a == b),
     }
 }

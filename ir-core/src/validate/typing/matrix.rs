@@ -1,11 +1,13 @@
 //! Matrices.
 
-use super::{Checked, Kinds, Typing, broken, require};
-use crate::{Opcode, Scalar, Type, TypeKind};
+use super::{Checked, Component, Count, Kinds, Number, Typing, broken, require};
+use crate::{Opcode, Type, TypeKind};
+
+const SCALED: &str = "the operands must be a matrix of the result's type, and a component of it";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Grid {
-    pub(super) scalar: Scalar,
+    pub(super) scalar: Component,
     pub(super) rows: u32,
     pub(super) columns: u32,
 }
@@ -33,10 +35,12 @@ impl Typing<'_> {
 
     fn column(&self, ty: Type) -> Checked<Grid> {
         let vector = self.numeric("a column", ty, Kinds::FLOAT)?;
-        require(vector.count > 1, "a vector is needed")?;
+        let Count::Vector(rows) = vector.count else {
+            return Err(broken("a vector is needed"));
+        };
         Ok(Grid {
             scalar: vector.scalar,
-            rows: vector.count.into(),
+            rows: rows.into(),
             columns: 1,
         })
     }
@@ -62,10 +66,14 @@ impl Typing<'_> {
 
     pub(super) fn matrix_times_scalar(&self) -> Checked {
         let (result, [matrix, factor]) = (self.result()?, self.args()?);
+        if Number::of(self.module, result).is_some_and(|it| it.count == Count::Cooperative) {
+            let fits = self.are_alike(matrix, result) && self.part_type(result, 0) == Some(factor);
+            return require(fits, SCALED);
+        }
         let factor = self.scalar("the factor", factor, Kinds::FLOAT)?;
         require(
             matrix == result && self.matrix(result)?.scalar == factor,
-            "the operands must be a matrix of the result's type, and a component of it",
+            SCALED,
         )
     }
 

@@ -1,7 +1,25 @@
 //! Variables, memory access, atomics and barriers.
 
-use super::{Checked, Fault, Kinds, Typing, always, any_of, bad_shape, broken, require};
+use super::{Checked, Count, Fault, Kinds, Typing, any_of, bad_shape, broken, require};
 use crate::{Opcode, Operand, StorageClass, Type, TypeKind};
+
+fn has_atomics(class: StorageClass) -> bool {
+    use StorageClass as Class;
+    matches!(
+        class,
+        Class::Uniform
+            | Class::StorageBuffer
+            | Class::PhysicalStorageBuffer
+            | Class::Workgroup
+            | Class::TaskPayloadWorkgroupEXT
+            | Class::Image
+            | Class::AtomicCounter
+            | Class::Function
+            | Class::CrossWorkgroup
+            | Class::Generic
+            | Class::NodePayloadAMDX
+    )
+}
 
 impl Typing<'_> {
     #[inline]
@@ -9,13 +27,48 @@ impl Typing<'_> {
         match self.module.type_kind(ty) {
             TypeKind::Pointer { class, pointee } => Ok((class, pointee)),
             _ if self.is_pointer(ty) => Err(broken("a typed pointer is needed")),
-            _ => Err(Fault::types("a pointer is needed")),
+            _ => Err(broken("a pointer is needed")),
+        }
+    }
+
+    /// The storage class of a pointer, and what it points to unless it is untyped.
+    #[inline]
+    pub(super) fn pointee(&self, ty: Type) -> Checked<(StorageClass, Option<Type>)> {
+        match self.module.type_kind(ty) {
+            TypeKind::Pointer { class, pointee } => Ok((class, Some(pointee))),
+            _ => match self.module.storage_class(ty) {
+                Some(class) => Ok((class, None)),
+                None => Err(broken("a pointer is needed")),
+            },
+        }
+    }
+
+    /// What a pointer that is written through points to, unless it is untyped.
+    #[inline]
+    pub(super) fn writable(&self, ty: Type) -> Checked<Option<Type>> {
+        use StorageClass as Class;
+        match self.pointee(ty)? {
+            (Class::UniformConstant | Class::Input | Class::PushConstant, _) => {
+                Err(broken("the storage class is read-only"))
+            }
+            (_, pointee) => Ok(pointee),
+        }
+    }
+
+    /// Checks that values of `ty` can go to and from memory.
+    #[inline]
+    fn movable(&self, ty: Type) -> Checked {
+        match self.module.type_kind(ty) {
+            TypeKind::Void | TypeKind::Function { .. } | TypeKind::RuntimeArray { .. } => Err(
+                broken("void, a function or a runtime array cannot be loaded or stored"),
+            ),
+            _ => Ok(()),
         }
     }
 
     #[inline]
-    fn variable_class(&self, class: StorageClass) -> Checked {
-        always(
+    pub(super) fn variable_class(&self, class: StorageClass) -> Checked {
+        require(
             (class == StorageClass::Function) != self.is_global,
             "variables in functions, and only those, have the storage class Function",
         )
@@ -29,21 +82,28 @@ impl Typing<'_> {
             return Err(Fault::new("a variable's type must be a typed pointer"));
         };
         self.variable_class(class)?;
+        self.initializer(pointee, self.operands)
+    }
 
-        match *self.operands {
+    /// Checks what a variable holds, and the value that it may start with.
+    #[inline]
+    pub(super) fn initializer(&self, held: Type, operands: &[Operand]) -> Checked {
+        let module = self.module;
+        let is_sound = match module.type_kind(held) {
+            // Some producers keep the result of every call in a variable.
+            TypeKind::Void => !self.is_global && operands.is_empty(),
+            TypeKind::Function { .. } => false,
+            _ => true,
+        };
+        require(is_sound, "a variable cannot hold void or a function")?;
+        match *operands {
             [] => Ok(()),
-            [Operand::Value(initial)] => always(
-                module.is_global(initial) && module.try_type_of(initial) == Some(pointee),
+            [Operand::Value(initial)] => require(
+                module.is_global(initial) && module.try_type_of(initial) == Some(held),
                 "an initializer must be a constant or global of the type that the variable holds",
             ),
             _ => Err(Fault::new("a variable takes at most one value")),
         }
-    }
-
-    pub(super) fn untyped_variable(&self) -> Checked {
-        self.grammar(Opcode::UntypedVariableKHR)?;
-        let class = self.module.storage_class(self.result()?);
-        self.variable_class(class.ok_or_else(|| Fault::types("a pointer is needed"))?)
     }
 
     /// Checks the memory operands of a load or store.
@@ -51,43 +111,55 @@ impl Typing<'_> {
     fn tail(&self, opcode: Opcode, tail: &[Operand]) -> Checked {
         match tail {
             [] => Ok(()),
-            _ => self.grammar(opcode),
+            _ => self
+                .grammar(opcode)
+                .and_then(|()| self.memory_operands(tail)),
         }
+    }
+
+    /// The only values among memory operands are scopes.
+    fn memory_operands(&self, operands: &[Operand]) -> Checked {
+        let mut scopes = operands.iter().filter(|it| it.literal().is_none());
+        scopes.try_for_each(|&scope| self.control_word(self.type_of(scope)?))
     }
 
     #[inline]
     pub(super) fn load(&self) -> Checked {
         let (result, ([pointer], tail)) = (self.result()?, self.leading()?);
-        let fits = self.pointer(pointer)?.1 == result;
-        always(fits, "the result must have the type that is pointed to")?;
-        let is_void = self.module.type_kind(result) == TypeKind::Void;
-        always(!is_void, "void cannot be loaded")?;
+        let fits = self.pointee(pointer)?.1.is_none_or(|it| it == result);
+        require(fits, "the result must have the type that is pointed to")?;
+        self.movable(result)?;
         self.tail(Opcode::Load, tail)
     }
 
     #[inline]
     pub(super) fn store(&self) -> Checked {
-        use StorageClass as Class;
         let ([pointer, value], tail) = self.leading()?;
         self.no_result()?;
-        let (class, pointee) = self.pointer(pointer)?;
-        always(
-            pointee == value,
+        require(
+            self.writable(pointer)?.is_none_or(|it| it == value),
             "the value must have the type that is pointed to",
         )?;
-        let is_read_only = matches!(
-            class,
-            Class::UniformConstant | Class::Input | Class::PushConstant
-        );
-        always(!is_read_only, "the storage class is read-only")?;
+        self.movable(value)?;
         self.tail(Opcode::Store, tail)
     }
 
-    pub(super) fn copy_memory(&self) -> Checked {
-        self.grammar(Opcode::CopyMemory)?;
-        let ([to, from], _) = self.leading()?;
-        let fits = self.pointer(to)?.1 == self.pointer(from)?.1;
-        always(fits, "both pointers must point to the same type")
+    pub(super) fn copy_memory(&self, opcode: Opcode) -> Checked {
+        self.grammar(opcode)?;
+        let ([to, from], rest) = self.leading()?;
+        let pointees = (self.writable(to)?, self.pointee(from)?.1);
+        if let (Opcode::CopyMemorySized, [size, rest @ ..]) = (opcode, rest) {
+            self.scalar("the size", self.type_of(*size)?, Kinds::INT)?;
+            return self.memory_operands(rest);
+        }
+        match pointees {
+            (Some(to), Some(from)) if to != from => {
+                Err(broken("both pointers must point to the same type"))
+            }
+            (Some(ty), _) | (_, Some(ty)) => self.movable(ty),
+            (None, None) => Err(broken("one of the pointers must be typed")),
+        }?;
+        self.memory_operands(rest)
     }
 
     /// An access chain whose first `elements` indices step over whole pointees.
@@ -95,7 +167,7 @@ impl Typing<'_> {
     pub(super) fn access(&self, elements: usize) -> Checked {
         let module = self.module;
         let (result, ([base], indices)) = (self.result()?, self.leading()?);
-        let (Some(part), TypeKind::Pointer { class, mut pointee }) =
+        let (Some(part), TypeKind::Pointer { class, pointee }) =
             (module.pointee(result), module.type_kind(base))
         else {
             return Err(Fault::types(
@@ -103,60 +175,72 @@ impl Typing<'_> {
             ));
         };
         let fits = matches!(module.type_kind(result), TypeKind::Pointer { class: own, .. } if own == class);
-        always(fits, "the result must have the base's storage class")?;
+        require(fits, "the result must have the base's storage class")?;
+        require(
+            self.follow_indices(pointee, indices, elements)? == part,
+            "the indices lead to another type than the result points to",
+        )
+    }
+
+    /// The part of `ty` that `indices` lead to. The first `elements` of them do not go into it.
+    #[inline(always)]
+    pub(super) fn follow_indices(
+        &self,
+        mut ty: Type,
+        indices: &[Operand],
+        elements: usize,
+    ) -> Checked<Type> {
+        let module = self.module;
         if indices.len() < elements {
             return Err(bad_shape());
         }
-        let mut is_known = true;
         for (step, &index) in indices.iter().enumerate() {
-            let (index, ty) = self.value(index)?;
-            let is_int = matches!(module.type_kind(ty), TypeKind::Scalar(it) if it.is_int());
-            always(is_int, "an index must be an integer")?;
-            let next = match module.type_kind(pointee) {
+            let (index, index_type) = self.value(index)?;
+            let is_int =
+                matches!(module.type_kind(index_type), TypeKind::Scalar(it) if it.is_int());
+            require(is_int, "an index must be an integer")?;
+            let next = match module.type_kind(ty) {
                 _ if step < elements => continue,
-                TypeKind::Other => {
-                    is_known = false;
-                    continue;
-                }
                 TypeKind::Struct => {
                     let member = module.constant_bits(index);
-                    always(
+                    require(
                         member.is_some(),
                         "an index into a struct must be a constant",
                     )?;
-                    member.and_then(|it| module.part_type(pointee, it.try_into().ok()?))
+                    member.and_then(|it| module.part_type(ty, it.try_into().ok()?))
                 }
-                _ => module.part_type(pointee, 0),
+                _ => self.part_type(ty, 0),
             };
-            pointee = next.ok_or_else(|| Fault::types("an index names no part"))?;
+            ty = next.ok_or_else(|| Fault::types("an index names no part"))?;
         }
-        always(
-            pointee == part || !is_known,
-            "the indices lead to another type than the result points to",
-        )
+        Ok(ty)
     }
 
     pub(super) fn compare_pointers(&self, kinds: Kinds) -> Checked {
         let (result, [a, b]) = (self.result()?, self.args()?);
         self.scalar("the result", result, kinds)?;
+        let (left, right) = (self.pointee(a)?, self.pointee(b)?);
         require(
-            a == b && self.is_pointer(a),
+            a == b || left.0 == right.0 && (left.1.is_none() || right.1.is_none()),
             "the operands must be pointers of one type",
         )
     }
 
     pub(super) fn array_length(&self) -> Checked {
-        let module = self.module;
         let (result, ([pointer], &[Operand::Literal(member)])) = (self.result()?, self.leading()?)
         else {
             return Err(bad_shape());
         };
         self.scalar("the result", result, Kinds::UINT)?;
-        let block = self.pointer(pointer)?.1;
+        self.ends_in_runtime_array(self.pointer(pointer)?.1, member)
+    }
+
+    pub(super) fn ends_in_runtime_array(&self, block: Type, member: u32) -> Checked {
+        let module = self.module;
         let array = module
             .part_type(block, member)
             .map(|it| module.type_kind(it));
-        always(
+        require(
             module.type_kind(block) == TypeKind::Struct
                 && module.part_count(block) == Some(u64::from(member) + 1)
                 && matches!(array, Some(TypeKind::RuntimeArray { .. })),
@@ -178,19 +262,25 @@ impl Typing<'_> {
         for &control in controls {
             self.control_word(self.type_of(control)?)?;
         }
-        let pointee = self.pointer(pointer)?.1;
+        let (class, pointee) = self.pointee(pointer)?;
+        require(has_atomics(class), "the storage class has no atomics")?;
+        // An untyped pointer points to what is read or written.
+        let pointee = match pointee.or(self.result.flatten()) {
+            Some(pointee) => pointee,
+            None => self.type_of(*values.first().ok_or_else(bad_shape)?)?,
+        };
         let held = self.numeric("what is pointed to", pointee, kinds)?;
         // `AtomicFloat16VectorNV` allows vectors of halves.
-        let is_half = Kinds::FLOAT.has(held.scalar) && held.scalar.width == 16;
+        let is_half = Kinds::FLOAT.has(held.scalar.kind) && held.scalar.width == 16;
         require(
-            held.count == 1 || is_half,
+            held.count == Count::Scalar || is_half && matches!(held.count, Count::Vector(2 | 4)),
             "what is pointed to must be a scalar",
         )?;
         let mut fits = self.result.is_none_or(|result| result == Some(pointee));
         for &value in values {
             fits &= self.type_of(value)? == pointee;
         }
-        always(
+        require(
             fits,
             "values and result must have the type that is pointed to",
         )

@@ -1,8 +1,8 @@
 //! The types of operands and results.
 //!
 //! A rule matches the operands that it needs, so passing it also proves their shape, and the
-//! grammar is asked only about optional tails, unlisted opcodes and failures. Likewise, only a
-//! failure asks whether an extension's type is involved, for which the core rules do not hold.
+//! grammar is asked only about optional tails, unlisted opcodes and failures. A rule that an
+//! extension widens says so itself, and no type excuses an instruction from its rule.
 
 mod arithmetic;
 mod builtin;
@@ -12,16 +12,20 @@ mod conversion;
 mod image;
 mod matrix;
 mod memory;
-mod subgroup;
+mod number;
+mod signature;
 mod types;
+mod untyped;
 
+use self::builtin::Signs;
+pub(super) use self::constant::{is_constant, is_integer_constant};
+use self::number::{Component, Count, Kinds, Number};
 pub(super) use self::types::check_type;
 use super::error::{Checked, Fault, FaultKind};
 use super::shape::check_instruction;
+use crate::conventions::Family;
 use crate::inst::InstData;
-use crate::{
-    InstKind, Module, Numeric, Opcode, Operand, Scalar, ScalarKind, Type, TypeKind, Value,
-};
+use crate::{InstKind, Module, Numeric, Opcode, Operand, Type, TypeKind, Value};
 
 /// An instruction whose ids are known to be good.
 #[derive(Clone, Copy)]
@@ -33,48 +37,6 @@ pub(super) struct Typing<'m> {
     is_global: bool,
 }
 
-/// A set of [`ScalarKind`]s.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Kinds(u8);
-
-impl Kinds {
-    const BOOL: Self = Self(1 << ScalarKind::Bool as u8);
-    const SINT: Self = Self(1 << ScalarKind::Sint as u8);
-    const UINT: Self = Self(1 << ScalarKind::Uint as u8);
-    const FLOAT: Self = Self(1 << ScalarKind::Float as u8);
-    const INT: Self = Self(Self::SINT.0 | Self::UINT.0);
-    const SIGNED: Self = Self(Self::SINT.0 | Self::FLOAT.0);
-    const NUMBER: Self = Self(Self::INT.0 | Self::FLOAT.0);
-    const ANY: Self = Self(Self::NUMBER.0 | Self::BOOL.0);
-
-    #[inline]
-    fn has(self, scalar: Scalar) -> bool {
-        self.0 & (1 << scalar.kind as u8) != 0
-    }
-
-    #[cold]
-    fn missed_by(self, what: &str, count: Option<u16>) -> Fault {
-        let kind = match self {
-            Self::BOOL => "bool",
-            Self::SINT => "signed integer",
-            Self::UINT => "unsigned integer",
-            Self::FLOAT => "float",
-            Self::INT => "integer",
-            Self::SIGNED => "signed integer or float",
-            Self::NUMBER => "integer or float",
-            _ => "bool, integer or float",
-        };
-        let shape = match count {
-            None => "a scalar or vector".into(),
-            Some(1) => "a scalar".into(),
-            Some(count) => format!("a {count}-component vector"),
-        };
-        let message = format_args!("{what} must be {shape} of {kind} type");
-        Fault::of(FaultKind::CoreTypes, message)
-    }
-}
-
-/// A rule of the core types.
 #[inline]
 fn require(holds: bool, message: &'static str) -> Checked {
     if holds { Ok(()) } else { Err(broken(message)) }
@@ -82,17 +44,7 @@ fn require(holds: bool, message: &'static str) -> Checked {
 
 #[cold]
 fn broken(message: &'static str) -> Fault {
-    Fault::of(FaultKind::CoreTypes, message)
-}
-
-/// A rule that holds whatever the types are.
-#[inline]
-fn always(holds: bool, message: &'static str) -> Checked {
-    if holds {
-        Ok(())
-    } else {
-        Err(Fault::types(message))
-    }
+    Fault::types(message)
 }
 
 #[cold]
@@ -100,25 +52,10 @@ fn bad_shape() -> Fault {
     Fault::of(FaultKind::Shape, "the operands are not of the right kinds")
 }
 
-/// Whether `ty` is a type of an extension that takes part in core instructions, such as a
-/// cooperative matrix or an untyped pointer, or holds one near its top.
-fn is_extended(module: &Module, ty: Type, depth: u8) -> bool {
-    let is_handle = matches!(
-        module.type_opcode(ty),
-        Opcode::TypeAccelerationStructureKHR | Opcode::TypeRayQueryKHR
-    );
-    let parts = module.type_operands(ty).iter().take(2);
-    module.type_kind(ty) == TypeKind::Other && !is_handle
-        || depth > 0
-            && parts
-                .filter_map(|part| part.ty())
-                .any(|part| is_extended(module, part, depth - 1))
-}
-
 macro_rules! any_of {
     ($($name:ident)*) => { $(crate::Opcode::$name)|* };
 }
-use any_of;
+pub(super) use any_of;
 
 impl<'m> Typing<'m> {
     #[inline(always)]
@@ -138,7 +75,6 @@ impl<'m> Typing<'m> {
 
     #[cold]
     fn explain(&self, kind: InstKind, fault: Fault) -> Checked {
-        let module = self.module;
         match kind {
             InstKind::Builtin(builtin) => {
                 let (name, arity) = (builtin.name(), builtin.arity());
@@ -152,13 +88,6 @@ impl<'m> Typing<'m> {
             InstKind::Var => {}
             _ => kind.opcode().map_or(Ok(()), |it| self.grammar(it))?,
         }
-        let args = self.operands.iter();
-        let mut types = args
-            .filter_map(|it| module.try_type_of(it.value()?))
-            .chain(self.result.flatten());
-        if fault.kind() == FaultKind::CoreTypes && types.any(|ty| is_extended(module, ty, 2)) {
-            return Ok(());
-        }
         Err(fault)
     }
 
@@ -170,7 +99,7 @@ impl<'m> Typing<'m> {
             InstKind::Store => self.store(),
             InstKind::Access { .. } => self.access(0),
             InstKind::Call => self.call(),
-            InstKind::Builtin(builtin) => self.builtin(builtin),
+            InstKind::Builtin(builtin) => self.builtin(builtin, Signs::InTypes),
             InstKind::Spirv(opcode) => self.opcode_rule(opcode),
             InstKind::Demote => self.grammar(Opcode::DemoteToHelperInvocation),
             InstKind::If(_)
@@ -182,23 +111,28 @@ impl<'m> Typing<'m> {
     }
 
     fn opcode_rule(&self, opcode: Opcode) -> Checked {
+        // What an operation on each component of a cooperative matrix takes.
+        const FLOATS: Kinds = Kinds::FLOAT.or_cooperative();
+        const INTS: Kinds = Kinds::INT.or_cooperative();
+        const UINTS: Kinds = Kinds::UINT.or_cooperative();
+        const ANY_FLOATS: Kinds = FLOATS.or_encoded();
         match opcode {
-            any_of!(FAdd FSub FMul FDiv FRem FMod) => self.uniform::<2>(Kinds::FLOAT),
-            any_of!(
-                FNegate QuantizeToF16 DPdx DPdy Fwidth DPdxFine DPdyFine FwidthFine DPdxCoarse
-                DPdyCoarse FwidthCoarse
-            ) => self.uniform::<1>(Kinds::FLOAT),
+            any_of!(FAdd FSub FMul FDiv) => self.uniform::<2>(FLOATS),
+            any_of!(FRem FMod) => self.uniform::<2>(Kinds::FLOAT),
+            Opcode::FNegate => self.uniform::<1>(FLOATS),
+            Opcode::QuantizeToF16 => self.quantize(),
             Opcode::FmaKHR => self.uniform::<3>(Kinds::FLOAT),
-            any_of!(UDiv UMod) => self.uniform::<2>(Kinds::UINT),
+            Opcode::UDiv => self.uniform::<2>(UINTS),
+            Opcode::UMod => self.uniform::<2>(Kinds::UINT),
             any_of!(LogicalEqual LogicalNotEqual LogicalOr LogicalAnd) => {
                 self.uniform::<2>(Kinds::BOOL)
             }
             Opcode::LogicalNot => self.uniform::<1>(Kinds::BOOL),
             Opcode::BitReverse => self.uniform::<1>(Kinds::INT),
-            any_of!(IAdd ISub IMul SDiv SRem SMod BitwiseOr BitwiseXor BitwiseAnd) => {
-                self.any_sign::<2>()
-            }
-            any_of!(SNegate Not) => self.any_sign::<1>(),
+            any_of!(IAdd ISub IMul SDiv) => self.any_sign::<2>(INTS),
+            any_of!(SRem SMod BitwiseOr BitwiseXor BitwiseAnd) => self.any_sign::<2>(Kinds::INT),
+            Opcode::SNegate => self.any_sign::<1>(INTS),
+            Opcode::Not => self.any_sign::<1>(Kinds::INT),
             any_of!(ShiftRightLogical ShiftRightArithmetic ShiftLeftLogical) => self.shift(),
             Opcode::BitFieldInsert => self.bit_field::<4>(),
             any_of!(BitFieldSExtract BitFieldUExtract) => self.bit_field::<3>(),
@@ -207,7 +141,6 @@ impl<'m> Typing<'m> {
             Opcode::SMulExtended => self.wide_result(Kinds::INT),
             Opcode::Dot => self.dot(),
             Opcode::VectorTimesScalar => self.vector_times_scalar(),
-            any_of!(SDot UDot SUDot SDotAccSat UDotAccSat SUDotAccSat) => self.integer_dot(opcode),
 
             any_of!(
                 IEqual INotEqual UGreaterThan SGreaterThan UGreaterThanEqual SGreaterThanEqual
@@ -224,12 +157,12 @@ impl<'m> Typing<'m> {
             any_of!(Any All) => self.reduce_bools(),
             Opcode::Select => self.select(),
 
-            Opcode::ConvertFToU => self.convert(Kinds::FLOAT, Kinds::UINT).map(drop),
-            Opcode::ConvertFToS => self.convert(Kinds::FLOAT, Kinds::INT).map(drop),
-            any_of!(ConvertSToF ConvertUToF) => self.convert(Kinds::INT, Kinds::FLOAT).map(drop),
-            Opcode::UConvert if !self.is_global => self.resize(Kinds::INT, Kinds::UINT),
-            any_of!(UConvert SConvert) => self.resize(Kinds::INT, Kinds::INT),
-            Opcode::FConvert => self.resize(Kinds::FLOAT, Kinds::FLOAT),
+            Opcode::ConvertFToU => self.convert(ANY_FLOATS, UINTS).map(drop),
+            Opcode::ConvertFToS => self.convert(ANY_FLOATS, INTS).map(drop),
+            any_of!(ConvertSToF ConvertUToF) => self.convert(INTS, ANY_FLOATS).map(drop),
+            Opcode::UConvert if !self.is_global => self.resize(INTS, UINTS),
+            any_of!(UConvert SConvert) => self.resize(INTS, INTS),
+            Opcode::FConvert => self.resize(ANY_FLOATS, ANY_FLOATS),
             any_of!(ConvertPtrToU ConvertUToPtr) => self.convert_address(opcode),
             Opcode::Bitcast => self.bitcast(),
 
@@ -257,29 +190,36 @@ impl<'m> Typing<'m> {
             any_of!(ConstantCompositeReplicateEXT SpecConstantCompositeReplicateEXT) => {
                 self.constant_operands().and_then(|()| self.replicate())
             }
-            any_of!(ConstantNull Undef) => self.empty_constant(),
+            Opcode::ConstantNull => self.null(),
+            any_of!(Undef PoisonKHR) => self.empty_constant(),
             Opcode::SpecConstantOp => self.spec_operation(),
 
             any_of!(PtrAccessChain InBoundsPtrAccessChain) => self.access(1),
             any_of!(PtrEqual PtrNotEqual) => self.compare_pointers(Kinds::BOOL),
             Opcode::PtrDiff => self.compare_pointers(Kinds::INT),
-            Opcode::CopyMemory => self.copy_memory(),
+            any_of!(CopyMemory CopyMemorySized) => self.copy_memory(opcode),
             Opcode::ArrayLength => self.array_length(),
             Opcode::UntypedVariableKHR => self.untyped_variable(),
-            any_of!(
-                AtomicLoad AtomicStore AtomicExchange AtomicCompareExchange
-                AtomicCompareExchangeWeak AtomicIIncrement AtomicIDecrement AtomicIAdd AtomicISub
-                AtomicSMin AtomicUMin AtomicSMax AtomicUMax AtomicAnd AtomicOr AtomicXor
-                AtomicFAddEXT AtomicFMinEXT AtomicFMaxEXT
-            ) => self.atomic(opcode),
+            any_of!(UntypedAccessChainKHR UntypedInBoundsAccessChainKHR) => self.untyped_access(0),
+            any_of!(UntypedPtrAccessChainKHR UntypedInBoundsPtrAccessChainKHR) => {
+                self.untyped_access(1)
+            }
+            Opcode::UntypedArrayLengthKHR => self.untyped_array_length(),
+            Opcode::UntypedImageTexelPointerEXT => self.untyped_texel_pointer(),
             Opcode::ControlBarrier => self.barrier::<3>(),
             Opcode::MemoryBarrier => self.barrier::<2>(),
 
-            _ => {
-                self.grammar(opcode)?;
-                self.image_rule(opcode)?;
-                self.subgroup_rule(opcode)
-            }
+            any_of!(ExtInst ExtInstWithForwardRefsKHR) => self.extended(opcode),
+            _ => match Family::of(opcode) {
+                Family::Derivative => self.uniform::<1>(Kinds::FLOAT),
+                Family::IntegerDot => self.integer_dot(opcode),
+                Family::Atomic => self.atomic(opcode),
+                _ => {
+                    self.grammar(opcode)?;
+                    self.image_rule(opcode)
+                        .unwrap_or_else(|| self.signature_rule(opcode))
+                }
+            },
         }
     }
 
@@ -331,31 +271,23 @@ impl<'m> Typing<'m> {
         }
     }
 
-    /// What `ty` is, which must be a scalar or vector of one of `kinds`.
-    #[inline(always)]
-    fn numeric(&self, what: &str, ty: Type, kinds: Kinds) -> Checked<Numeric> {
-        let numeric = self.module.numeric(ty).filter(|it| kinds.has(it.scalar));
-        numeric.ok_or_else(|| kinds.missed_by(what, None))
-    }
-
-    /// The scalar of `ty`, which must have `count` components of one of `kinds`.
-    #[inline]
-    fn sized(&self, what: &str, ty: Type, kinds: Kinds, count: u16) -> Checked<Scalar> {
-        match self.module.numeric(ty) {
-            Some(it) if kinds.has(it.scalar) && it.count == count => Ok(it.scalar),
-            _ => Err(kinds.missed_by(what, Some(count))),
-        }
-    }
-
-    #[inline]
-    fn scalar(&self, what: &str, ty: Type, kinds: Kinds) -> Checked<Scalar> {
-        self.sized(what, ty, kinds, 1)
+    /// A void result is no value, and passes remove such instructions with no thought of uses.
+    fn no_void_operands(&self) -> Checked {
+        let module = self.module;
+        let mut types = self
+            .operands
+            .iter()
+            .filter_map(|it| module.try_type_of(it.value()?));
+        require(
+            types.all(|ty| module.type_kind(ty) != TypeKind::Void),
+            "an operand cannot be void",
+        )
     }
 
     /// Checks a scope or memory semantics.
     fn control_word(&self, ty: Type) -> Checked {
         let is_word = |it: Numeric| it.scalar.is_int() && it.scalar.width == 32 && it.count == 1;
-        always(
+        require(
             self.module.numeric(ty).is_some_and(is_word),
             "scopes and memory semantics must be 32-bit integers",
         )
@@ -375,9 +307,9 @@ impl<'m> Typing<'m> {
         }
         for (&arg, &param) in args.iter().zip(params) {
             let fits = Some(self.type_of(arg)?) == module.try_type_of(param);
-            always(fits, "each argument must have its parameter's type")?;
+            require(fits, "each argument must have its parameter's type")?;
         }
         let fits = self.result()? == callee.return_type(module);
-        always(fits, "the result must have the function's return type")
+        require(fits, "the result must have the function's return type")
     }
 }

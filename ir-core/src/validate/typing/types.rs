@@ -1,12 +1,17 @@
 //! The declarations of types.
 
+use spirv_syntax::FPEncoding;
 use spirv_syntax::grammar::{Grammar, InstructionClass};
 
-use super::constant::is_constant;
-use super::{Checked, Fault, any_of};
+use super::{Checked, Count, Fault, Kinds, Number, any_of, is_constant, is_integer_constant};
 use crate::validate::error::ensure;
 use crate::validate::shape::check_operands;
-use crate::{Capability, Module, Opcode, Operand, ScalarKind, StorageClass, Type, TypeKind, Value};
+use crate::{
+    Capability, Dim, Module, Opcode, Operand, ScalarKind, StorageClass, Type, TypeKind, Value,
+    limits,
+};
+
+const MALFORMED: &str = "the type's operands are not valid for it";
 
 #[inline]
 pub(in crate::validate) fn check_type(module: &Module, ty: Type) -> Checked {
@@ -22,11 +27,16 @@ pub(in crate::validate) fn check_type(module: &Module, ty: Type) -> Checked {
             );
             ensure(is_scalar, "a vector's components must be scalars")?;
             let has = |capability| module.capabilities().contains(&capability);
+            if count > limits::VECTOR_COMPONENTS {
+                let limit = limits::VECTOR_COMPONENTS;
+                let message = format_args!("a vector's components are past the limit of {limit}");
+                return Err(Fault::new(message));
+            }
             ensure(
                 matches!(count, 2..=4)
                     || matches!(count, 8 | 16) && has(Capability::Vector16)
-                    || matches!(count, 5..=0xFFFF) && has(Capability::LongVectorEXT),
-                "a vector has 2, 3 or 4 components, unless a capability allows more",
+                    || count > 0 && has(Capability::LongVectorEXT),
+                "a vector has 2, 3 or 4 components, unless a capability allows others",
             )
         }
         TypeKind::Matrix { column, count } => ensure(
@@ -38,10 +48,6 @@ pub(in crate::validate) fn check_type(module: &Module, ty: Type) -> Checked {
         TypeKind::Array { element, length } => {
             ensure(holds_values(element), part)?;
             check_length(module, length)
-        }
-        TypeKind::Other if module.type_opcode(ty) == Opcode::TypeVectorIdEXT => {
-            let count = module.type_operands(ty).get(1).and_then(|it| it.value());
-            count.map_or(Ok(()), |count| check_length(module, count))
         }
         TypeKind::RuntimeArray { element } => ensure(holds_values(element), part),
         TypeKind::Struct => ensure(module.members(ty).all(holds_values), part),
@@ -58,25 +64,103 @@ pub(in crate::validate) fn check_type(module: &Module, ty: Type) -> Checked {
         }
         TypeKind::Image => {
             check_grammar(module, ty)?;
-            let texel = module.image_type(ty).map(|it| module.type_opcode(it.texel));
-            ensure(
-                matches!(texel, Some(any_of!(TypeVoid TypeInt TypeFloat))),
-                "an image's component type must be an integer, a float or void",
-            )
+            check_image(module, ty)
         }
-        TypeKind::SampledImage { image } => ensure(
-            kind(image) == TypeKind::Image,
-            "a sampled image must hold an image",
-        ),
+        TypeKind::SampledImage { image } => match module.image_type(image) {
+            Some(image) => ensure(
+                image.sampled != Some(false),
+                "a sampled image cannot hold a storage image",
+            ),
+            None => Err(Fault::new("a sampled image must hold an image")),
+        },
         TypeKind::Other => {
             check_grammar(module, ty)?;
-            let is_malformed = match (module.type_opcode(ty), module.type_operands(ty)) {
-                (Opcode::TypeInt, [Operand::Literal(4), Operand::Literal(0 | 1)]) => false,
-                (Opcode::TypeFloat, operands) => operands.len() == 1,
-                (opcode, _) => opcode <= Opcode::TypeFunction && opcode != Opcode::TypeOpaque,
-            };
-            ensure(!is_malformed, "the type's operands are not valid for it")
+            check_extension_type(module, ty)
         }
+    }
+}
+
+fn check_image(module: &Module, ty: Type) -> Checked {
+    use Operand::Literal;
+    let operands = module.type_operands(ty);
+    let (
+        Some(image),
+        [
+            _,
+            _,
+            Literal(0..=2),
+            Literal(0 | 1),
+            Literal(0 | 1),
+            Literal(0..=2),
+            ..,
+        ],
+    ) = (module.image_type(ty), operands)
+    else {
+        return Err(Fault::new(MALFORMED));
+    };
+    ensure(
+        matches!(
+            module.type_opcode(image.texel),
+            any_of!(TypeVoid TypeInt TypeFloat)
+        ),
+        "an image's component type must be an integer, a float or void",
+    )?;
+    ensure(
+        image.sampled == Some(false)
+            || !matches!(image.dim, Dim::SubpassData | Dim::TileImageDataEXT),
+        "an attachment cannot be sampled",
+    )
+}
+
+/// Checks a type that has no [`TypeKind`] of its own. A core type with wrong operands has none.
+fn check_extension_type(module: &Module, ty: Type) -> Checked {
+    use Operand::Literal;
+    let is_scalar = |ty, kinds: Kinds| {
+        Number::of(module, ty)
+            .is_some_and(|it| it.count == Count::Scalar && kinds.has(it.scalar.kind))
+    };
+    let is_integer = |it: &Operand| it.value().is_some_and(|it| is_integer_constant(module, it));
+    let is_sound = match (module.type_opcode(ty), module.type_operands(ty)) {
+        (Opcode::TypeInt, [Literal(4), Literal(0 | 1)]) => true,
+        (Opcode::TypeFloat, &[Literal(width), Literal(encoding)]) => {
+            width_of(FPEncoding(encoding)) == Some(width)
+        }
+        (Opcode::TypeVectorIdEXT, &[Operand::Type(component), Operand::Value(count)]) => {
+            check_length(module, count)?;
+            is_scalar(component, Kinds::ANY)
+        }
+        (
+            any_of!(TypeCooperativeMatrixKHR TypeCooperativeMatrixNV),
+            [Operand::Type(component), sizes @ ..],
+        ) => is_scalar(*component, Kinds::NUMBER) && sizes.iter().all(is_integer),
+        (Opcode::TypeTensorARM, [Operand::Type(component), sizes @ ..]) => {
+            is_scalar(*component, Kinds::ANY) && sizes.iter().all(|it| it.value().is_some())
+        }
+        (Opcode::TypeNodePayloadArrayAMDX, [Operand::Type(_)]) => true,
+        (
+            any_of!(
+                TypeVoid TypeBool TypeInt TypeFloat TypeVector TypeMatrix TypeImage TypeSampler
+                TypeSampledImage TypeArray TypeRuntimeArray TypeStruct TypePointer TypeFunction
+                TypeVectorIdEXT TypeCooperativeMatrixKHR TypeCooperativeMatrixNV TypeTensorARM
+                TypeNodePayloadArrayAMDX
+            ),
+            _,
+        ) => false,
+        _ => true,
+    };
+    ensure(is_sound, MALFORMED)
+}
+
+fn width_of(encoding: FPEncoding) -> Option<u32> {
+    use FPEncoding as Is;
+    match encoding {
+        Is::BFloat16KHR => Some(16),
+        Is::Float8E4M3EXT | Is::Float8E5M2EXT | Is::Float8UnsignedE8M0EXT | Is::MXInt8EXT => {
+            Some(8)
+        }
+        Is::Float6E2M3EXT | Is::Float6E3M2EXT => Some(6),
+        Is::Float4E2M1EXT => Some(4),
+        _ => None,
     }
 }
 

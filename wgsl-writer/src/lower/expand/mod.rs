@@ -23,9 +23,15 @@ pub(crate) fn expands(module: &Module, inst: Inst, opcode: Opcode) -> bool {
         _ if arithmetic::is_integer_dot(opcode) => arithmetic::is_32_bits_wide(module, inst),
         _ => match texture_op(opcode) {
             Some(op) => images::expands(module, inst, op),
-            None => subgroups::expands(opcode),
+            None => subgroups::expands(opcode) && has_plain_numbers(module, inst),
         },
     }
+}
+
+/// The builder cannot work on the numbers of extensions, and the printer refuses them.
+fn has_plain_numbers(module: &Module, inst: Inst) -> bool {
+    let mut values = module.args(inst).chain(module.result(inst));
+    values.all(|it| module.numeric(module.type_of(it)).is_some())
 }
 
 /// Replaces an instruction. What replaces it may need expanding in turn.
