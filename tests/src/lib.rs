@@ -16,6 +16,7 @@ pub mod executor;
 pub mod generator;
 pub mod hostile;
 pub mod memory;
+pub mod one_instruction;
 pub mod optimizer;
 pub mod properties;
 pub mod scale;

@@ -1,14 +1,18 @@
 //! Feeds arbitrary input to each front end, and what it accepts to everything behind it.
 //!
-//! Errors are welcome here. The fuzz targets and the mutation tests look only for panics, and for
-//! memory out of proportion to the input. Their allocator must be [`memory::Counting`].
+//! Errors are welcome here. The fuzz targets and the mutation tests look only for panics, for
+//! invalid IR that is made from valid, and for memory out of proportion to the input.
+//! Their allocator must be [`memory::Counting`].
+
+mod consumers;
 
 use std::fmt::Display;
 use std::hint::black_box;
 
 use ir_core::Module;
 
-use crate::memory;
+pub use self::consumers::{Reach, consume};
+use crate::{memory, one_instruction};
 
 /// Runs `job` on an input of `length` bytes.
 fn within_budget<T>(length: usize, job: impl FnOnce() -> T) -> T {
@@ -50,9 +54,16 @@ pub fn ir_text(text: &str) -> bool {
     use_module(text.len(), || accepted(ir_core::parse(text)))
 }
 
+/// Makes [one instruction](one_instruction) of the bytes. `None` if it does not validate.
+pub fn instruction(bytes: &[u8]) -> Option<Reach> {
+    let module = one_instruction::make(bytes);
+    accepted(ir_core::validate(&module))?;
+    Some(consume(&module))
+}
+
 /// Says whether `read` gave a module.
 fn use_module(length: usize, read: impl FnOnce() -> Option<Module>) -> bool {
-    let Some((mut module, is_valid)) = within_budget(length, || {
+    let Some((module, is_valid)) = within_budget(length, || {
         let module = read()?;
         black_box(module.to_string());
         accepted(spirv_writer::write(&module));
@@ -63,11 +74,7 @@ fn use_module(length: usize, read: impl FnOnce() -> Option<Module>) -> bool {
     };
     // These inline and unroll, so their own limits bound them and not the input's length.
     if is_valid {
-        accepted(ir_reflect::reflect(&module));
-        accepted(wgsl_writer::write(&module));
-        accepted(ir_exec::Program::compile(&module));
-        ir_passes::optimize(&mut module);
-        accepted(spirv_writer::write(&module));
+        consume(&module);
     }
     true
 }
