@@ -111,6 +111,37 @@ fn a_choice_between_buffers_needs_more_than_one_within_a_buffer() {
 }
 
 #[test]
+fn a_choice_of_null_is_within_one_buffer() {
+    let body = "%1:ptr<StorageBuffer, !Word> = spirv.select true, %one, %none";
+    let buffer = "spirv 1.3
+        !Word = struct @Block { a: u32 @Offset(0) }
+        %one:ptr<StorageBuffer, !Word> = var @DescriptorSet(0) @Binding(0)
+        %none:ptr<StorageBuffer, !Word> = spirv.constant_null";
+    assert_eq!(missing(buffer, body), "VariablePointersStorageBuffer");
+}
+
+#[test]
+fn the_scope_of_a_load_counts() {
+    let model = "spirv 1.5
+        capability VulkanMemoryModel
+        memory_model Logical Vulkan
+        %cell:ptr<Workgroup, u32> = var";
+    let load =
+        |scope| format!("%1:u32 = load %cell, MakePointerVisible|NonPrivatePointer, {scope}");
+    assert_eq!(missing(model, &load("1u")), "VulkanMemoryModelDeviceScope");
+    assert_eq!(missing(model, &load("2u")), "");
+}
+
+#[test]
+fn a_capability_of_the_core_or_an_implied_one_needs_no_more() {
+    assert_eq!(missing("capability Groups", ""), "");
+    let bytes = "spirv 1.6\ncapability DotProductInput4x8Bit
+        !Byte = struct @Block { a: u8 @Offset(0) }
+        %byte:ptr<StorageBuffer, !Byte> = var @DescriptorSet(0) @Binding(0)";
+    assert_eq!(missing(bytes, ""), "");
+}
+
+#[test]
 fn an_extension_that_all_vendors_adopted_stands_for_the_first() {
     let barrier = "capability SplitBarrierINTEL";
     assert_eq!(missing(barrier, ""), "SPV_INTEL_split_barrier");

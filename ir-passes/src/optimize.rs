@@ -10,6 +10,10 @@ const ROUNDS: usize = 6;
 
 /// Runs all the passes for speed and size. The module's interface stays as it is.
 pub fn optimize(module: &mut Module) -> bool {
+    module.with_same_needs(run_all)
+}
+
+fn run_all(module: &mut Module) -> bool {
     // First, since a variable that is passed to a call cannot become a value.
     let mut changed = inline(module);
     for _ in 0..ROUNDS {

@@ -24,6 +24,14 @@ fn adds_up(decoration: Decoration) -> bool {
     )
 }
 
+/// Decorations of which a target may have only one.
+const RIVALS: [[Decoration; 2]; 4] = [
+    [Decoration::RowMajor, Decoration::ColMajor],
+    [Decoration::Block, Decoration::BufferBlock],
+    [Decoration::Restrict, Decoration::Aliased],
+    [Decoration::RestrictPointer, Decoration::AliasedPointer],
+];
+
 /// Keeps the first of each set of equal decorations of `target`, and of each of its members.
 pub(crate) fn remove_repeats(module: &mut Module, target: Annotated) -> Result<()> {
     let (mut single, mut several) = (FastMap::default(), FastSet::default());
@@ -38,6 +46,13 @@ pub(crate) fn remove_repeats(module: &mut Module, target: Annotated) -> Result<(
             _ => Parameter::Other(it),
         }));
         let key = (annotation.member(), decoration);
+        if let Some([one, other]) = RIVALS.into_iter().find(|it| it.contains(&decoration))
+            && single.contains_key(&(key.0, if decoration == one { other } else { one }))
+        {
+            return Err(invalid!(
+                "with its groups, a target is both {one} and {other}"
+            ));
+        }
         keeps.push(match single.get(&key) {
             _ if adds_up(decoration) => several.insert((key, parameters)),
             None => single.insert(key, parameters).is_none(),

@@ -34,9 +34,9 @@ pub use crate::error::{Error, ErrorKind};
 
 /// The words of `module`, in this machine's byte order. The same module always gives the same words.
 ///
-/// The output is valid if the module passes `ir_core::validate`, which this does not call. It
-/// declares the [capabilities and extensions that are missing](Module::missing_requirements), unless
-/// the module was read from SPIR-V and nothing has been added to it.
+/// The output is valid if the module passes `ir_core::validate`, but one that fails it is not refused.
+/// A valid module gets the [capabilities and extensions that it lacks](Module::missing_requirements),
+/// unless it was read from SPIR-V and nothing but the optimiser has added to it.
 pub fn write(module: &Module) -> Result<Vec<u32>, Error> {
     writer::Writer::new(module).write()
 }

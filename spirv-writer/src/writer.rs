@@ -225,7 +225,8 @@ impl<'m> Writer<'m> {
             }
             .to_words(),
         );
-        let missing = match module.is_as_read() {
+        // Inference trusts the types of operands, and an invalid module must not cause a panic.
+        let missing = match module.is_as_read() || ir_core::validate(module).is_err() {
             true => ir_core::Requirements::default(),
             false => module.missing_requirements(),
         };

@@ -102,7 +102,9 @@ pub(super) fn meet(module: &Module, mut needs: Needs) -> Requirements {
     }
     for &capability in module.capabilities() {
         let choices = enablers_of(capability).unwrap_or_default().extensions;
-        if !choices.iter().any(|it| declares_successor(module, it)) {
+        // `Groups` is of the core, though the grammar names an extension that also gives it.
+        let is_core = capability == Capability::Groups;
+        if !is_core && !choices.iter().any(|it| declares_successor(module, it)) {
             needs.extension(&choices);
         }
     }

@@ -28,7 +28,9 @@ impl Module {
     ///
     /// Where any of several capabilities would do, the most widely supported is chosen. The version
     /// is never raised, so a subgroup operation still needs a module of SPIR-V 1.3. Nothing is
-    /// inferred that depends on what happens in a run, such as whether an index is uniform.
+    /// inferred that depends on what happens in a run, such as whether an index is uniform. Nor are
+    /// those that producers often leave out and `spirv-val` does not ask for: `ClipDistance`,
+    /// `CullDistance`, `SampledCubeArray`, and those for a point size in later stages.
     ///
     /// ```
     /// use ir_core::Capability;
@@ -58,6 +60,17 @@ impl Module {
     #[doc(hidden)]
     pub fn mark_as_read(&mut self) {
         self.extent_as_read = Some(self.extent());
+    }
+
+    /// Runs a rewrite that gives a module no new need, so that one that was as read stays so.
+    #[doc(hidden)]
+    pub fn with_same_needs<T>(&mut self, rewrite: impl FnOnce(&mut Self) -> T) -> T {
+        let was_as_read = self.is_as_read();
+        let outcome = rewrite(self);
+        if was_as_read {
+            self.mark_as_read();
+        }
+        outcome
     }
 
     /// Whether nothing has been added since [`Module::mark_as_read`]. The producer's declarations

@@ -36,9 +36,11 @@ impl Narrow {
         }
     }
 
-    /// Whether the module says that it computes with the type, perhaps by an older extension.
+    /// Whether the module says that it computes with the type, perhaps by an older extension, or by a
+    /// capability that implies the type's.
     fn is_declared(self, module: &Module) -> bool {
         module.capabilities().contains(&self.arithmetic())
+            || self == Self::Int8 && module.capabilities().contains(&C::DotProductInput4x8Bit)
             || match self {
                 Self::Int8 => false,
                 Self::Int16 => declares_extension(module, "SPV_AMD_gpu_shader_int16"),

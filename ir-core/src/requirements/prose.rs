@@ -206,7 +206,9 @@ impl Survey<'_> {
             _ if let Some(op) = ImageOp::of(opcode)
                 && let Some(image) = first.and_then(|it| image_of(module, it)) =>
             {
-                self.image_level(op.action, &ImageArgs::of(module, inst, op));
+                let args = ImageArgs::of(module, inst, op);
+                self.memory_scope(args.scope);
+                self.image_level(op.action, &args);
                 self.image_access(op.action, image);
             }
             _ => {}
@@ -288,7 +290,8 @@ impl Survey<'_> {
                 && pointee.is_some_and(|it| module.decoration(it, Decoration::Block).is_some())
         };
         // Two parameters of one type may be one buffer.
-        let are_variables = roots.iter().all(|&it| module.is_global(it));
+        let is_variable = |it| module.def_inst(it).is_some_and(|it| module.is_variable(it));
+        let are_variables = roots.into_iter().all(is_variable);
         let differ =
             module.pointee(a) != module.pointee(b) || are_variables && roots[0] != roots[1];
         is_block(a) && is_block(b) && differ
@@ -356,7 +359,7 @@ impl Survey<'_> {
         });
     }
 
-    fn memory_scope(&mut self, scope: Option<Value>) {
+    pub(super) fn memory_scope(&mut self, scope: Option<Value>) {
         let module = self.module;
         let scope = scope.and_then(|it| module.constant_bits(it));
         if module.memory_model().1 == MemoryModel::Vulkan && scope == Some(Scope::Device.0.into()) {

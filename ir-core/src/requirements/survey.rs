@@ -136,13 +136,18 @@ impl Survey<'_> {
     }
 
     fn operands(&mut self, mut cursor: OperandCursor, operands: &[Operand]) {
+        let mut is_access = false;
         for &operand in operands {
             self.mention(operand);
             let word = operand.literal();
-            if let (Some(OperandKind::Enum(kind)), Some(value)) =
-                (cursor.peek().map(|it| it.kind), word)
-            {
-                self.enumerant(kind, value);
+            match (cursor.peek().map(|it| it.kind), word) {
+                (Some(OperandKind::Enum(kind)), Some(value)) => {
+                    is_access |= kind == EnumKind::MemoryAccess;
+                    self.enumerant(kind, value);
+                }
+                // The only constants after that mask are scopes.
+                (Some(OperandKind::Id), _) if is_access => self.memory_scope(operand.value()),
+                _ => {}
             }
             // Operands that do not fit the grammar are for the validator to report.
             _ = cursor.advance(word.unwrap_or(0));

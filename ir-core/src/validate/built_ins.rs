@@ -233,6 +233,7 @@ impl Validator<'_> {
         let mut repeated = entry
             .interface
             .iter()
+            .filter(|&&it| (self.module.decoration(it, Decoration::PerVertexKHR)).is_none())
             .filter_map(|it| self.repeated_built_ins.get(it));
         match repeated.next().and_then(|&it| Some((it, form_of(it)?))) {
             Some((built_in, form)) => Err(form.missed_by(built_in)),
