@@ -106,14 +106,7 @@ pub(super) fn check_instruction(
     }
     let mut cursor = info.cursor();
     if matches!(opcode, Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR) {
-        let set = extended_set(module, operands)?;
-        if set.is_non_semantic()
-            && let [_, Operand::Literal(_), ids @ ..] = operands
-            && ids.iter().all(|&operand| is_id(operand))
-        {
-            return Ok(());
-        }
-        cursor.set_ext_set(set);
+        cursor.set_ext_set(extended_set(module, operands)?);
     }
     check_operands(module, cursor, operands)
 }
@@ -130,7 +123,7 @@ pub(super) fn extended_set(module: &Module, operands: &[Operand]) -> Checked<&'s
     })
 }
 
-fn is_id(operand: Operand) -> bool {
+pub(super) fn is_id(operand: Operand) -> bool {
     matches!(
         operand,
         Operand::Value(_) | Operand::Type(_) | Operand::Function(_)

@@ -2,7 +2,7 @@
 
 use super::{Checked, Fault, Kinds, Number, Typing, bad_shape, broken, require};
 use crate::effects::is_debug_set;
-use crate::validate::shape::extended_set;
+use crate::validate::shape::{extended_set, is_id};
 use crate::{BuiltinFn, Numeric, Opcode, Operand, Scalar, StorageClass, Type, TypeKind};
 
 /// What says whether a function's integers are signed.
@@ -22,18 +22,33 @@ const F64: Scalar = Scalar {
 impl Typing<'_> {
     /// GLSL.std.450 stays an `OpExtInst` where the types cannot give the sign, as for long vectors.
     pub(super) fn extended(&self, opcode: Opcode) -> Checked {
-        self.grammar(opcode)?;
         let module = self.module;
-        let &[Operand::Value(import), Operand::Literal(number), ..] = self.operands else {
+        let &[
+            Operand::Value(import),
+            Operand::Literal(number),
+            ref ids @ ..,
+        ] = self.operands
+        else {
             return Err(bad_shape());
         };
-        match module.string_of(import).map(|it| module.bytes(it)) {
-            Some(b"GLSL.std.450") => {}
-            Some(set) if is_debug_set(set) => {
-                let is_void = module.type_kind(self.result()?) == TypeKind::Void;
-                return require(is_void, "the result of debug information must be void");
+        let set = match module.def_op(import) {
+            Some((op, &[Operand::String(name)])) if op == Opcode::ExtInstImport.into() => {
+                module.bytes(name)
             }
-            Some(set) if set.starts_with(b"NonSemantic.") => return Ok(()),
+            _ => return Err(bad_shape()),
+        };
+        // Such a set takes any ids after any number, which spares the grammar most debug information.
+        let is_non_semantic = set.starts_with(b"NonSemantic.");
+        if !(is_non_semantic && ids.iter().all(|&it| is_id(it))) {
+            self.grammar(opcode)?;
+        }
+        let is_void = module.type_kind(self.result()?) == TypeKind::Void;
+        match set {
+            b"GLSL.std.450" => {}
+            _ if !is_void && is_debug_set(set) => {
+                return Err(broken("the result of debug information must be void"));
+            }
+            _ if is_non_semantic || is_debug_set(set) => return Ok(()),
             _ => return self.no_void_operands(),
         }
         let set = extended_set(module, self.operands)?;

@@ -47,6 +47,9 @@ fn check_mask(op: ImageOp, image: &ImageType, mask: ImageOperands) -> Checked {
         mask.contains(Has::Sample) == image.multisampled,
         "a multisampled image, and no other, needs a Sample operand",
     )?;
+    if mask == Has::None {
+        return Ok(());
+    }
     require(
         count(&[
             Has::ConstOffset,
@@ -281,7 +284,10 @@ impl Typing<'_> {
 
     fn image_operands(&self, image: &ImageType, filters: bool, operands: &[Operand]) -> Checked {
         use ImageOperands as Has;
-        let mask = Has(operands.first().and_then(|it| it.literal()).unwrap_or(0));
+        let &[Operand::Literal(mask), _, ..] = operands else {
+            return Ok(());
+        };
+        let mask = Has(mask);
         let plane = dimensions(image);
         let level = if filters { Kinds::FLOAT } else { Kinds::INT };
         // In the order of their bits. A count of 0 is the array of a gather's offsets.

@@ -32,7 +32,7 @@ impl Typing<'_> {
     }
 
     /// The storage class of a pointer, and what it points to unless it is untyped.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pointee(&self, ty: Type) -> Checked<(StorageClass, Option<Type>)> {
         match self.module.type_kind(ty) {
             TypeKind::Pointer { class, pointee } => Ok((class, Some(pointee))),
@@ -44,7 +44,7 @@ impl Typing<'_> {
     }
 
     /// What a pointer that is written through points to, unless it is untyped.
-    #[inline]
+    #[inline(always)]
     pub(super) fn writable(&self, ty: Type) -> Checked<Option<Type>> {
         use StorageClass as Class;
         match self.pointee(ty)? {
@@ -56,7 +56,7 @@ impl Typing<'_> {
     }
 
     /// Checks that values of `ty` can go to and from memory.
-    #[inline]
+    #[inline(always)]
     fn movable(&self, ty: Type) -> Checked {
         match self.module.type_kind(ty) {
             TypeKind::Void | TypeKind::Function { .. } | TypeKind::RuntimeArray { .. } => Err(
@@ -107,7 +107,7 @@ impl Typing<'_> {
     }
 
     /// Checks the memory operands of a load or store.
-    #[inline]
+    #[inline(always)]
     fn tail(&self, opcode: Opcode, tail: &[Operand]) -> Checked {
         match tail {
             [] => Ok(()),
