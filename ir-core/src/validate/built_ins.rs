@@ -161,14 +161,17 @@ impl Validator<'_> {
             (Annotated::Value(value), None) => match module.def(value) {
                 ValueDef::Global(inst) if module.is_variable(inst) => {
                     let pointer = module.try_type_of(value).ok_or_else(misplaced)?;
-                    let is_port = matches!(
-                        module.storage_class(pointer),
-                        Some(StorageClass::Input | StorageClass::Output)
-                    );
-                    let is_heap =
-                        matches!(built_in, BuiltIn::SamplerHeapEXT | BuiltIn::ResourceHeapEXT);
-                    let rule = "a built-in variable must be an input or an output";
-                    ensure(is_port != is_heap, rule)?;
+                    let class = module.storage_class(pointer);
+                    match built_in {
+                        BuiltIn::SamplerHeapEXT | BuiltIn::ResourceHeapEXT => ensure(
+                            class == Some(StorageClass::UniformConstant),
+                            "a heap must have the storage class UniformConstant",
+                        ),
+                        _ => ensure(
+                            matches!(class, Some(StorageClass::Input | StorageClass::Output)),
+                            "a built-in variable must be an input or an output",
+                        ),
+                    }?;
                     (module.pointee(pointer), Some(value))
                 }
                 ValueDef::Global(_)
