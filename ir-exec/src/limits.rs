@@ -11,7 +11,8 @@ pub const WORKGROUP_BYTES: u64 = 1 << 20;
 pub const THREAD_BYTES: u64 = 1 << 28;
 
 /// The most operations on single words that a shader comes to, once its calls are inlined.
-/// Every instruction counts for at least one, even in code that never runs.
+/// Every instruction counts for at least one, even in code that never runs. A shader whose first
+/// part shows that it will pass the limit by far is refused there.
 pub const OPERATIONS: usize = 1 << 22;
 
 /// The deepest that types nest.

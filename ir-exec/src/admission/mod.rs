@@ -22,12 +22,12 @@ pub(crate) fn admit(module: &Module) -> Result<()> {
             .map(|it| operations(module, it))
             .sum()
     };
-    within(
-        calls.expanded_sizes(size, |_| true)[entry.function],
-        limits::OPERATIONS,
-        "operations, with calls inlined",
-    )?;
+    within_operations(calls.expanded_sizes(size, |_| true)[entry.function])?;
     accounting::check(module, calls.callees_first())
+}
+
+pub(crate) fn within_operations(count: u64) -> Result<()> {
+    within(count, limits::OPERATIONS, "operations, with calls inlined")
 }
 
 pub(crate) fn code_of(module: &Module, function: Function) -> impl Iterator<Item = Inst> {

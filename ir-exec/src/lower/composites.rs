@@ -1,5 +1,6 @@
 //! Operations that only move words about.
 
+use ir_core::conventions::{MatrixLayout, part_stride};
 use ir_core::{Opcode, Operand, Type, TypeKind, Value};
 
 use super::layout::Spacing;
@@ -134,9 +135,7 @@ impl Lowerer<'_> {
                     (Spacing::Words(gap), Some(pointee)) => {
                         self.layouts.word_count(pointee)?.saturating_mul(gap)
                     }
-                    _ => module
-                        .decoration_literal(pointer, ir_core::Decoration::ArrayStride)
-                        .unwrap_or(1),
+                    _ => part_stride(module, pointer, MatrixLayout::default()).unwrap_or(1),
                 };
                 let bytes = Num::word(
                     b,

@@ -157,7 +157,7 @@ impl Lowerer<'_> {
             | InstKind::Store
             | InstKind::Access { .. }
             | InstKind::Builtin(_)
-            | InstKind::Spirv(_) => self.instruction(inst, kind)?,
+            | InstKind::Spirv(_) => self.measured_instruction(inst, kind)?,
         }
         Ok(module.next_step(Step::Inst(inst)))
     }

@@ -3,8 +3,8 @@
 //! As words, a pointer is its offset and then its region, which is also a buffer's 64-bit address.
 //! An offset of all ones is out of bounds for good.
 
-use ir_core::conventions::MatrixLayout;
-use ir_core::{Decoration, Inst, StorageClass, Type, TypeKind, Value};
+use ir_core::conventions::{MatrixLayout, part_stride};
+use ir_core::{Inst, StorageClass, Type, TypeKind, Value};
 use smallvec::SmallVec;
 
 use super::layout::Spacing;
@@ -197,9 +197,9 @@ impl Lowerer<'_> {
             let stride = match pointer.target.spacing {
                 _ if matches!(pointer.target.kind, Memory::Descriptors { .. }) => 1,
                 Spacing::Words(gap) => self.layouts.word_count(ty)?.saturating_mul(gap),
-                Spacing::Explicit(_) => module
-                    .decoration_literal(module.type_of(base), Decoration::ArrayStride)
-                    .unwrap_or(0),
+                Spacing::Explicit(_) => {
+                    part_stride(module, module.type_of(base), MatrixLayout::default()).unwrap_or(0)
+                }
             };
             let ([start, region], element) = (self.flatten(&pointer), self.signed(element)?[0]);
             let mut moved = b.alu(Alu::SignedOffset, &[start, element.low, b.constant(stride)]);

@@ -5,6 +5,7 @@ mod atomics;
 mod composites;
 mod float_controls;
 mod flow;
+mod forecast;
 mod glsl;
 mod images;
 mod layout;
@@ -27,11 +28,12 @@ use ir_core::{
 
 use self::float_controls::FloatModes;
 use self::flow::Flow;
+use self::forecast::Forecast;
 use self::layout::Layouts;
 use self::memory::Pointer;
 use self::ports::Helper;
 use self::variables::Variables;
-use crate::admission::code_of;
+use crate::admission::{code_of, within_operations};
 use crate::batch::{Batch, Stage};
 use crate::error::{Result, unsupported, within};
 use crate::graph::{Builder, Label, Word};
@@ -61,6 +63,7 @@ struct Lowerer<'a> {
     helper: Helper,
     /// The words and steps so far, which grow with inlining as nodes may not.
     work: usize,
+    forecast: Forecast,
     /// How deep the constant that is being lowered lies in others.
     depth: u32,
 }
@@ -87,6 +90,7 @@ pub(crate) fn lower(module: &Module, b: &Builder, subgroup_size: u32) -> Result<
         needs: Vec::new(),
         helper: Helper::Never,
         work: 0,
+        forecast: Forecast::new(),
         depth: 0,
     };
     lowerer.entry_point(entry.function)?;
@@ -117,14 +121,23 @@ impl Lowerer<'_> {
         Ok(())
     }
 
+    fn spent(&self) -> usize {
+        self.b.node_count().max(self.work / 16)
+    }
+
     fn spend(&mut self, work: usize) -> Result<()> {
         self.work = self.work.saturating_add(work);
-        let most = self.b.node_count().max(self.work / 16);
-        within(
-            most as u64,
-            limits::OPERATIONS,
-            "operations, with calls inlined",
-        )
+        within_operations(self.spent() as u64)
+    }
+
+    /// As [`Self::instruction`], and refuses a shader that is on its way past the limit.
+    fn measured_instruction(&mut self, inst: Inst, kind: InstKind) -> Result<()> {
+        let before = self.spent();
+        self.instruction(inst, kind)?;
+        let foreseen = self
+            .forecast
+            .note(self.module, inst, [before, self.spent()]);
+        foreseen.map_or(Ok(()), within_operations)
     }
 
     fn zero(&self) -> Word {

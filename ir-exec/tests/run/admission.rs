@@ -94,16 +94,20 @@ fn what_the_entry_point_does_not_reach_is_not_held_against_it() {
 }
 
 /// Each function calls the one before it twice, and the first has `leaf` for a body.
-fn call_tree(depth: u32, leaf: &str) -> Module {
+fn doubling_functions(depth: u32, leaf: &str) -> String {
     let mut functions =
         format!("%f0 = func(%p:ptr<StorageBuffer, u32>):void {{ $B1: {{ {leaf} }} }}\n");
     for level in 1..=depth {
         let call = format!("void = call %f{}, %p", level - 1);
         writeln!(functions, "%f{level} = func(%p:ptr<StorageBuffer, u32>):void {{ $B1: {{\n%a:{call}\n%b:{call}\n}} }}").unwrap();
     }
+    functions
+}
+
+fn call_tree(depth: u32, leaf: &str) -> Module {
     kernel(
         1,
-        &functions,
+        &doubling_functions(depth, leaf),
         &format!("%done:void = call %f{depth}, %slot"),
     )
 }
@@ -123,6 +127,30 @@ fn calls_are_counted_before_they_are_expanded() {
             .unwrap();
         assert_eq!(data, [256]);
     }
+}
+
+#[test]
+fn costly_instructions_are_refused_before_most_are_lowered() {
+    let invert = "%matrix:ptr<StorageBuffer, mat4x4<f32>> = access %block, 0u
+                  %m:mat4x4<f32> = load %matrix
+                  %n:mat4x4<f32> = matrix_inverse %m
+                  store %matrix, %n";
+    let functions = doubling_functions(16, invert);
+    let globals = format!(
+        "!Block = struct @Block {{ m: mat4x4<f32> @Offset(0) @ColMajor @MatrixStride(16) }}
+         %block:ptr<StorageBuffer, !Block> = var @DescriptorSet(0) @Binding(1)
+         {functions}"
+    );
+    // The first call is well within the limit, and the executor cannot run what follows it.
+    let start = "%a:void = call %f10, %slot
+                 %time:vec2<u32> = spirv.read_clock_khr 3u
+                 %low:u32 = spirv.composite_extract %time, 0
+                 store %slot, %low";
+    let small = kernel(1, &globals, start);
+    assert_refused(&small, ErrorKind::Unsupported, "OpReadClockKHR");
+    let large = kernel(1, &globals, &format!("{start}\n%b:void = call %f16, %slot"));
+    let limit = format!("limit of {} operations", limits::OPERATIONS);
+    assert_refused(&large, ErrorKind::Limit, &limit);
 }
 
 /// `!Vast` has 2^50 empty structs, and `!Long` 2^62.
