@@ -14,6 +14,9 @@ pub(crate) enum Role {
     /// It describes a declaration to the pipeline or to a tool. It stays with its target, and
     /// what the code computes does not depend on it.
     Description,
+    /// It says what an image or sampler is for, on the pointer that it is loaded through. So an
+    /// argument takes it from the parameter that it replaces.
+    Purpose,
     /// It lets a driver do less, or promises something of one variable or pointer. A program is
     /// still right without it, so it may vanish with its target, and is never given to another.
     Licence,
@@ -49,9 +52,8 @@ impl Role {
                 GLSLShared, GLSLPacked, CPacked, Offset, OffsetIdEXT, MemberOffsetNV,
                 // Where a resource is and what it is for. Resources stay, used or not.
                 Binding, DescriptorSet, InputAttachmentIndex, SpecId, CounterBuffer, BankNV,
-                WeightTextureQCOM, BlockMatchTextureQCOM, BlockMatchSamplerQCOM, BindlessSamplerNV,
-                BindlessImageNV, BoundSamplerNV, BoundImageNV, HitObjectShaderRecordBufferNV,
-                HitObjectShaderRecordBufferEXT,
+                BindlessSamplerNV, BindlessImageNV, BoundSamplerNV, BoundImageNV,
+                HitObjectShaderRecordBufferNV, HitObjectShaderRecordBufferEXT,
                 // Inputs and outputs, which stay too. `sample_shading` keeps a use of those whose
                 // use matters, and `memory` knows the builtins that change.
                 BuiltIn, Location, Component, Index, NoPerspective, Flat, Patch, Centroid, Sample,
@@ -67,6 +69,7 @@ impl Role {
                 // Text for tools.
                 UserSemantic, UserTypeGOOGLE, UTFEncodedKHR,
             }
+            Purpose { WeightTextureQCOM, BlockMatchTextureQCOM, BlockMatchSamplerQCOM }
             Licence {
                 Restrict, RestrictPointer, Constant, NonWritable, NonReadable, Uniform, UniformId,
                 Alignment, AlignmentId, MaxByteOffset, MaxByteOffsetId,

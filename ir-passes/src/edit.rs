@@ -6,7 +6,7 @@ use ir_core::{
 };
 use smallvec::SmallVec;
 
-use crate::accounting::{has_unknown_mode, is_pinned, is_transparent};
+use crate::accounting::{Role, has_unknown_mode, is_pinned, is_transparent};
 
 /// The most edges that one `OpPhi` can have.
 pub(crate) const PHI_EDGES: usize = 32_766;
@@ -157,6 +157,14 @@ pub(crate) fn has_decoration(module: &Module, value: Value, which: Decoration) -
 pub(crate) fn inherit(module: &mut Module, from: Value, to: Value, which: Decoration) {
     if has_decoration(module, from, which) {
         module.decorate(to, which, &[]);
+    }
+}
+
+/// Gives `to` each decoration of `from` that says what an image or sampler is for.
+pub(crate) fn inherit_purpose(module: &mut Module, from: Value, to: Value) {
+    let purposes = decorations(module, from).filter(|&it| Role::of(it) == Role::Purpose);
+    for purpose in Vec::from_iter(purposes) {
+        module.decorate(to, purpose, &[]);
     }
 }
 

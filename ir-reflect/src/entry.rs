@@ -1,5 +1,7 @@
 //! Puts the report together, one entry point at a time.
 
+use std::cell::OnceCell;
+
 use ir_core::conventions::{
     Attributes, Descriptor, MemoryKind, contents_of, descriptor_of, image_of,
 };
@@ -15,7 +17,7 @@ use crate::layout::Layouts;
 use crate::usage::Usage;
 use crate::{
     Access, Binding, DescriptorKind, Element, EntryPoint, Port, PushConstants, Reflection,
-    SpecConstant,
+    SpecConstant, purposes,
 };
 
 /// Vulkan wants the offset and the size of a push constant range to be multiples of this.
@@ -36,6 +38,8 @@ pub(crate) struct Reflector<'m> {
     /// These two are found once, however many entry points share the variable or the function.
     roles: IdMap<Value, Option<Role>>,
     workgroups: FastMap<Function, Workgroup>,
+    /// Found only if there is a sampled image.
+    purposes: OnceCell<FastMap<Value, DescriptorKind>>,
 }
 
 impl<'m> Reflector<'m> {
@@ -46,6 +50,7 @@ impl<'m> Reflector<'m> {
             usage: Usage::new(module),
             roles: IdMap::new(),
             workgroups: FastMap::default(),
+            purposes: OnceCell::new(),
         }
     }
 
@@ -183,7 +188,6 @@ impl<'m> Reflector<'m> {
             MemoryKind::UniformBuffer => return DescriptorKind::UniformBuffer,
             _ => {}
         }
-        let has = |which| self.module.decoration(variable, which).is_some();
         let image = image_of(self.module, ty).map(|it| (it.dim, it.sampled == Some(false)));
         match (self.module.type_opcode(ty), image) {
             (_, Some((Dim::SubpassData, _))) => DescriptorKind::InputAttachment,
@@ -191,11 +195,14 @@ impl<'m> Reflector<'m> {
             (_, Some((Dim::Buffer, false))) => DescriptorKind::UniformTexelBuffer,
             (Opcode::TypeSampledImage, _) => DescriptorKind::CombinedImageSampler,
             (_, Some((_, true))) => DescriptorKind::StorageImage,
-            (_, Some(_)) if has(Decoration::WeightTextureQCOM) => DescriptorKind::SampleWeightImage,
-            (_, Some(_)) if has(Decoration::BlockMatchTextureQCOM) => {
-                DescriptorKind::BlockMatchImage
+            (_, Some((_, false))) => {
+                let kinds = self
+                    .purposes
+                    .get_or_init(|| purposes::of_images(self.module));
+                *kinds
+                    .get(&variable)
+                    .unwrap_or(&DescriptorKind::SampledImage)
             }
-            (_, Some((_, false))) => DescriptorKind::SampledImage,
             (Opcode::TypeSampler, _) => DescriptorKind::Sampler,
             (Opcode::TypeAccelerationStructureKHR, _) => DescriptorKind::AccelerationStructure,
             (Opcode::TypeTensorARM, _) => DescriptorKind::Tensor,

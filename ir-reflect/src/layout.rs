@@ -184,8 +184,9 @@ impl<'m> Layouts<'m> {
         let element = match module.type_kind(ty) {
             TypeKind::Scalar(scalar) => Some(Element::Scalar { scalar }),
             TypeKind::Vector {
-                count: components, ..
-            } => scalar_of(ty).map(|scalar| Element::Vector { scalar, components }),
+                element,
+                count: components,
+            } => scalar_of(element).map(|scalar| Element::Vector { scalar, components }),
             TypeKind::Matrix { column, count } => {
                 module.numeric(column).map(|column| Element::Matrix {
                     scalar: column.scalar,

@@ -29,6 +29,7 @@ mod constants;
 mod data;
 mod entry;
 mod layout;
+mod purposes;
 mod report;
 mod types;
 mod usage;

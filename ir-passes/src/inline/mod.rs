@@ -227,7 +227,9 @@ impl Inliner {
         let start = insert_before(module, call, Opcode::Nop, None, &[]);
         for (index, param) in callee.params(module).to_vec().into_iter().enumerate() {
             let arg = module.arg(call, index + 1);
-            copier.substitute(param, stand_in(module, param, arg, call));
+            let arg = stand_in(module, param, arg, call);
+            edit::inherit_purpose(module, param, arg);
+            copier.substitute(param, arg);
         }
         let mut scopes = InlinedScopes::at(module, call);
         let body = callee.body(module).expect("it has a profile");
