@@ -60,10 +60,14 @@ pub(super) fn format_by_contents(path: &Path, bytes: &[u8]) -> Option<&'static s
     // The head may end within a character.
     let cut = text.strip_suffix(char::REPLACEMENT_CHARACTER);
     let text = cut.filter(|_| head.len() < bytes.len()).unwrap_or(&text);
-    let is_odd =
-        |it: char| it == char::REPLACEMENT_CHARACTER || it.is_control() && !"\t\r\n".contains(it);
-    if text.contains(is_odd) {
+    if text.contains(|it: char| it.is_control() && !"\t\r\n".contains(it)) {
         return None;
+    }
+    // A table's heading may be in a spreadsheet's own encoding.
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        let (_, rows) = text.split_once('\n')?;
+        let is_table = rows.is_ascii() && rows.contains('\n') && is_list_of_numbers(rows);
+        return is_table.then_some(TEXT);
     }
     let is_named_raw = has_extension(path, "bin") || has_extension(path, "raw");
     let has_lines = encoding == encoding_rs::UTF_8
@@ -77,10 +81,16 @@ fn is_list_of_numbers(text: &str) -> bool {
     const SHORT: usize = 8;
     let is_separator = |it: char| it.is_whitespace() || ",;:|[]{}()\"".contains(it);
     let is_number = |word: &str| {
-        let hex = word
-            .strip_prefix("0x")
-            .map(|it| u64::from_str_radix(it, 16));
-        word.parse::<f64>().is_ok() || hex.is_some_and(|it| it.is_ok())
+        // A dump has hexadecimal bytes or words with no prefix, and source code has suffixes.
+        let word = word.to_ascii_lowercase();
+        let is_dumped = text.len() >= SHORT && word.len().is_power_of_two() && word.len() > 1;
+        let hex = word.strip_prefix("0x").or(is_dumped.then_some(&word));
+        let hex = hex.map(|it| u64::from_str_radix(it.trim_end_matches(['u', 'l']), 16));
+        let decimal = word
+            .strip_suffix(['f', 'h', 'u', 'l'])
+            .filter(|_| text.len() >= SHORT);
+        let is_decimal = |it: &str| it.parse::<f64>().is_ok();
+        is_decimal(&word) || decimal.is_some_and(is_decimal) || hex.is_some_and(|it| it.is_ok())
     };
     let words = text.split(is_separator).filter(|it| !it.is_empty());
     let numbers = words.clone().filter(|it| is_number(it)).count();

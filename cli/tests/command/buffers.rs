@@ -36,7 +36,7 @@ fn a_file_that_is_plainly_not_raw_is_refused_by_its_name_or_contents() {
         .flat_map(u16::to_le_bytes)
         .collect();
     let long = "0.5, ".repeat(5_000);
-    let cases: [(&str, &[u8], &str); 13] = [
+    let cases: [(&str, &[u8], &str); 17] = [
         ("in.txt", b"1234", "name is that of text"),
         ("in.CSV", b"gr\xf6\xdfe\n1\n", "table of text"),
         ("in.npy", &[0; 8], "NumPy"),
@@ -47,6 +47,14 @@ fn a_file_that_is_plainly_not_raw_is_refused_by_its_name_or_contents() {
         ("long.bin", long.as_bytes(), "holds text"),
         ("table.raw", b"x;y\r\n1,5;-2e3\r\n", "holds text"),
         ("hex.bin", b"0x01 0xff", "holds text"),
+        ("bytes.bin", b"00 ff 1a 2b ", "holds text"),
+        ("words.bin", b"00ff1a2b\ndeadbeef\n", "holds text"),
+        ("source.bin", b"1.0f, 2.0f, 3u", "holds text"),
+        (
+            "latin.dat",
+            b"gr\xf6\xdfe;n\r\n1;2\r\n3;4\r\n",
+            "holds text",
+        ),
         ("json.bin", b"{\"values\": [1, 2]}", "`.json` file"),
         ("wide.bin", &utf16, "holds text"),
         ("notes", b"one and two\n", "holds text"),
@@ -125,6 +133,20 @@ fn json_goes_by_the_layout_and_comes_back_as_it_was() {
     sandbox.write("short.bin", &bytes[..10]);
     let outcome = sandbox.succeeds(&copy("short.bin", "-"));
     assert_eq!(outcome.stdout, b"{\"exact\":2.638344616030823e-256}\n");
+}
+
+#[test]
+fn a_half_is_rounded_once_and_a_vector_may_have_one_component() {
+    let sandbox = Sandbox::new();
+    let shader = IDLE
+        .replace("Float64", "Float16\ncapability LongVectorEXT")
+        .replace("exact: f64", "exact: f16")
+        .replace("count: i32", "count: vec1<i32>");
+    sandbox.write("idle.shir", shader);
+    // This is just past the middle between 1 and the next half. As a single it is the middle.
+    sandbox.write("in.json", r#"{"exact": 1.0004882813, "count": [7]}"#);
+    sandbox.succeeds(&copy("in.json", "out.bin"));
+    assert_eq!(sandbox.read("out.bin")[..9], [1, 0x3c, 0, 0, 0, 0, 0, 0, 7]);
 }
 
 #[test]

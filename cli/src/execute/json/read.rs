@@ -5,8 +5,9 @@ use std::io::{self, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use half::f16;
-use ir_core::{Scalar, ScalarKind};
+use ir_core::{Opcode, Scalar, ScalarKind};
 use ir_exec::limits;
+use ir_passes::fold_scalar;
 use ir_reflect::{DataType, Member};
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
@@ -241,10 +242,16 @@ fn to_bits(value: &Value, scalar: Scalar) -> Option<u64> {
     if scalar.kind == ScalarKind::Float {
         let given = value.as_f64().or_else(|| value.as_str()?.parse().ok())?;
         let (bits, is_finite) = match scalar.width {
-            16 => (
-                f16::from_f64(given).to_bits().into(),
-                f16::from_f64(given).is_finite(),
-            ),
+            16 => {
+                // `f16::from_f64` rounds twice on some processors.
+                let double = Scalar {
+                    width: 64,
+                    ..scalar
+                };
+                let bits =
+                    fold_scalar(Opcode::FConvert.into(), double, scalar, &[given.to_bits()])?;
+                (bits, f16::from_bits(bits as u16).is_finite())
+            }
             32 => ((given as f32).to_bits().into(), (given as f32).is_finite()),
             _ => return Some(given.to_bits()),
         };
