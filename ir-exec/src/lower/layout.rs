@@ -12,7 +12,8 @@ use crate::limits;
 pub(super) struct Member {
     /// Its first word in a value of the struct.
     pub(super) first_word: u32,
-    pub(super) offset: u32,
+    /// `None` if no decoration gives it, which only the first member can do without.
+    offset: Option<u32>,
     pub(super) matrix: MatrixLayout,
 }
 
@@ -113,7 +114,7 @@ impl<'m> Layouts<'m> {
             }
             members.push(Member {
                 first_word: words,
-                offset: layout.offset.unwrap_or(0),
+                offset: layout.offset.or(members.is_empty().then_some(0)),
                 matrix: layout.matrix,
             });
             words = words.saturating_add(facts.words);
@@ -136,7 +137,10 @@ impl<'m> Layouts<'m> {
     ) -> Result<(u32, Spacing)> {
         let member = self.facts(ty, 0)?.members[index as usize];
         Ok(match spacing {
-            Spacing::Explicit(_) => (member.offset, Spacing::Explicit(member.matrix)),
+            Spacing::Explicit(_) => match member.offset {
+                Some(offset) => (offset, Spacing::Explicit(member.matrix)),
+                None => return unsupported("a member of a buffer that has no Offset"),
+            },
             Spacing::Words(gap) => (member.first_word.saturating_mul(gap), spacing),
         })
     }
@@ -148,9 +152,11 @@ impl<'m> Layouts<'m> {
         Ok(match spacing {
             Spacing::Words(gap) => self.word_count(part)?.saturating_mul(gap),
             Spacing::Explicit(matrix) => match part_stride(module, ty, matrix) {
+                Some(stride) => stride,
                 // A `bool` has no size of its own, and takes a word.
-                None if module.numeric(ty).is_some() => 4,
-                stride => stride.unwrap_or(0),
+                None if module.numeric(ty).is_some() && !matrix.is_row_major => 4,
+                None if module.part_count(ty) == Some(1) => 0,
+                None => return unsupported("an array or matrix in a buffer that has no stride"),
             },
         })
     }
