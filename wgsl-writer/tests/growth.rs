@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use ir_core::{Builder, Jump, Module, Scalar, Value, Version};
+use ir_core::{Builder, Jump, Module, Place, Scalar, Value, Version};
 use wgsl_writer::{Error, ErrorKind, write};
 
 const DATA: &str = "!words = runtime_array<u32> @ArrayStride(4)
@@ -146,5 +146,47 @@ fn an_exit_from_a_loop_assigns_only_what_changed_since_the_last() {
             let is_chosen = b.eq(selector, label);
             b.jump_if(is_chosen, exit, selector);
         }
+    });
+}
+
+#[test]
+fn an_exit_in_the_last_arm_does_not_undo_that() {
+    grows_in_proportion(|b, exit, selector, variables| {
+        let goes_on = b.ne(selector, u32::MAX);
+        let steps = |b: &mut Builder<'_>| {
+            for (label, &variable) in (0u32..).zip(variables) {
+                triple(b, variable);
+                let is_chosen = b.eq(selector, label);
+                b.jump_if(is_chosen, exit, selector);
+            }
+            []
+        };
+        b.if_else(goes_on, steps, |b| {
+            let is_last = b.eq(selector, u32::MAX - 1);
+            b.jump_if(is_last, exit, selector);
+            []
+        });
+    });
+}
+
+#[test]
+fn a_case_that_is_fallen_through_copies_only_what_it_changes() {
+    grows_in_proportion(|b, _, selector, variables| {
+        let switch = b.create_switch(selector);
+        let inst = switch.inst(b);
+        b.append(inst);
+        let labels = 0..variables.len() as u64;
+        let cases = Vec::from_iter(labels.map(|label| switch.add_case(b, &[label])));
+        let last = switch.add_case(b, &[]);
+        switch.set_default_case(b, last);
+        for (index, &variable) in variables.iter().enumerate() {
+            let mut b = Builder::new(b, Place::End(cases[index].block()));
+            triple(&mut b, variable);
+            b.jump(
+                Jump::Fallthrough(*cases.get(index + 1).unwrap_or(&last)),
+                (),
+            );
+        }
+        Builder::new(b, Place::End(last.block())).jump(Jump::ExitSwitch(switch), ());
     });
 }

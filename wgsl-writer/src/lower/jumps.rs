@@ -9,6 +9,7 @@
 //! loop { switch … { exit_loop } }  =>    loop { switch … { leave = true; break; } if leave { break; } }
 //! ```
 
+use ir_core::hash::FastMap;
 use ir_core::{
     Block, Builder, Construct, ConstructKind, Inst, InstKind, Join, Jump, Loop, Module,
     MultiInBlock, Op, Operand, Place, Scalar, Step, Switch, Terminator, Value,
@@ -104,6 +105,8 @@ fn merge_run(
     let mut b = Builder::new(module, Place::End(merged));
     let guards = guards(&mut b, switch, run, default_at);
     let mut arguments = initial_values(&mut b, run[0]);
+    // What each result is if its case is skipped. All the cases before a skipped one are skipped.
+    let mut if_skipped = FastMap::default();
     for (index, &case) in run.iter().enumerate() {
         for (param, argument) in case.params(&b).to_vec().into_iter().zip(arguments) {
             b.replace_all_uses(param, argument);
@@ -121,10 +124,25 @@ fn merge_run(
         let params = next.params(&b).to_vec();
         arguments = add_results_like(&mut b, branch.into(), &params);
         move_contents(&mut b, case.block(), runs);
-        for jump in Vec::from_iter(b.jumps_to(Join::Start(next))) {
+        let jumps = Vec::from_iter(b.jumps_to(Join::Start(next)));
+        let initial = initial_values(&mut b, next);
+        for (position, argument) in arguments.iter_mut().enumerate() {
+            // An earlier result serves for what this case only passes on, so it is not copied.
+            let mut passed = jumps
+                .iter()
+                .map(|&it| b.edge_args(it, Join::Start(next))[position].value());
+            if let Some(Some(earlier)) = passed.next()
+                && if_skipped.get(&earlier) == Some(&initial[position])
+                && passed.all(|it| it == Some(earlier))
+            {
+                *argument = earlier;
+            } else {
+                if_skipped.insert(*argument, initial[position]);
+            }
+        }
+        for jump in jumps {
             retarget(&mut b, jump, Jump::ExitIf(branch));
         }
-        let initial = initial_values(&mut b, next);
         Builder::new(&mut b, Place::End(skips)).jump(Jump::ExitIf(branch), initial.as_slice());
     }
 }

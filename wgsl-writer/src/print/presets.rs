@@ -11,10 +11,9 @@
 //! ```
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use ir_core::hash::{FastMap, FastSet};
-use ir_core::{ConstructKind, IdMap, Inst, Step, Value, ValueDef};
+use ir_core::{ConstructKind, IdMap, Inst, InstKind, Op, Step, Value, ValueDef};
 
 use super::Printer;
 use super::joins::Moves;
@@ -50,6 +49,14 @@ struct Edge {
     value: Value,
 }
 
+/// An assignment of `value` before the instruction `place`.
+#[derive(Clone, Copy)]
+struct Preset {
+    step: u32,
+    place: Inst,
+    value: Value,
+}
+
 impl Printer<'_> {
     /// `targets` are values of one join, whose variables are declared.
     pub(super) fn plan_presets(&mut self, targets: &[Value]) {
@@ -75,32 +82,84 @@ impl Printer<'_> {
 
     fn plan_variable_presets(&mut self, variable: Value, steps: &IdMap<Inst, u32>) {
         let mut edges = self.edges_into(variable, steps);
-        edges.sort_unstable_by_key(|it| (it.value, it.step));
-        let alike = edges.chunk_by(|a, b| a.value == b.value);
-        let mut groups = Vec::from_iter(alike.filter(|it| it.len() > 1));
-        groups.sort_by_key(|it| Reverse(it.len()));
-        // The first and last step of each stretch in which the variable holds a preset. No edge
-        // lies in an inner loop, so control only goes forward from a preset to its edges.
-        let mut stretches = BTreeMap::<u32, u32>::new();
-        for group in groups {
-            let (first, last) = (group[0], group[group.len() - 1]);
-            let place = self.dominator(first.inst, last.step);
-            let earlier = stretches.range(..=last.step).next_back();
-            if self.is_same_variable(variable, first.value)
-                || earlier.is_some_and(|(_, &end)| end >= steps[place])
-            {
-                continue;
+        edges.retain(|it| !self.is_same_variable(variable, it.value));
+        let proposed = self.propose_presets(&mut edges, steps);
+        let mut presets = Vec::<Preset>::with_capacity(proposed.len());
+        for preset in proposed {
+            let held = self.preset_at(&presets, preset.step, steps);
+            if held.is_none_or(|it| presets[it].value != preset.value) {
+                presets.push(preset);
             }
-            stretches.insert(steps[place], last.step);
-            let presets = &mut self.presets;
-            presets
-                .before
-                .entry(place)
-                .or_default()
-                .push((variable, first.value));
-            presets
-                .covered
-                .extend(group.iter().map(|it| (it.inst, it.target)));
+        }
+        let mut is_needed = vec![false; presets.len()];
+        for edge in edges {
+            if let Some(index) = self.preset_at(&presets, edge.step, steps)
+                && presets[index].value == edge.value
+            {
+                is_needed[index] = true;
+                self.presets.covered.insert((edge.inst, edge.target));
+            }
+        }
+        for (preset, _) in presets.iter().zip(is_needed).filter(|it| it.1) {
+            let moves = self.presets.before.entry(preset.place).or_default();
+            moves.push((variable, preset.value));
+        }
+    }
+
+    /// A preset before all the edges that pass one value, and one before the rest of each run of
+    /// them, in case another value's has come between. They are in order, with one at each place.
+    /// It leaves in `edges` only those that share their value.
+    fn propose_presets(&self, edges: &mut Vec<Edge>, steps: &IdMap<Inst, u32>) -> Vec<Preset> {
+        let is_alike = |a: &Edge, b: &Edge| a.value == b.value;
+        let mut proposed = Vec::new();
+        let mut propose = |group: &[Edge]| {
+            if let [first, .., last] = group {
+                let place = self.dominator(first.inst, last.step);
+                let preset = Preset {
+                    step: steps[place],
+                    place,
+                    value: first.value,
+                };
+                proposed.push((preset, group.len()));
+            }
+        };
+        edges.sort_unstable_by_key(|it| (it.value, it.step));
+        let groups = edges.chunk_by(is_alike).filter(|it| it.len() > 1);
+        groups.clone().for_each(&mut propose);
+        *edges = groups.flatten().copied().collect();
+        edges.sort_unstable_by_key(|it| it.step);
+        for run in edges.chunk_by(is_alike) {
+            (0..run.len()).for_each(|start| propose(&run[start..]));
+        }
+        // One before a loop would not hold in its second turn.
+        proposed
+            .retain(|it| !matches!(self.module.op(it.0.place), Op::Ordinary(InstKind::Loop(_))));
+        proposed.sort_by_key(|&(preset, count)| (preset.step, Reverse(count)));
+        proposed.dedup_by_key(|it| it.0.step);
+        proposed.into_iter().map(|it| it.0).collect()
+    }
+
+    /// Which of `presets` is the last to run on every way to `step`. No edge lies in an inner
+    /// loop, so control only goes forward from a preset to its edges.
+    fn preset_at(&self, presets: &[Preset], step: u32, steps: &IdMap<Inst, u32>) -> Option<usize> {
+        let (module, mut latest) = (self.module, step);
+        loop {
+            let index = presets
+                .partition_point(|it| it.step <= latest)
+                .checked_sub(1)?;
+            let place = presets[index].place;
+            let around = self.dominator(place, step);
+            if around == place {
+                return Some(index);
+            }
+            // One in another arm of an `If` or `Switch` has not run. Any other may have.
+            let construct = module.op(around).construct()?;
+            if matches!(construct.kind(module), ConstructKind::Loop(_))
+                || self.block_ends[*construct.blocks(module).last()?] < step
+            {
+                return None;
+            }
+            latest = steps[around];
         }
     }
 
