@@ -13,6 +13,13 @@ use crate::survey::is_reference;
 /// The last operand of `LinkageAttributes`, for what another module defines.
 const IMPORT: u32 = 1;
 
+/// Which other invocations can change some memory.
+enum Sharing {
+    None,
+    Workgroup,
+    Device,
+}
+
 /// The verdict on a decoration, unless that depends on what it decorates.
 #[inline]
 fn judge(decoration: Decoration) -> Option<Verdict> {
@@ -113,22 +120,23 @@ impl Accountant<'_> {
     /// A decoration of a type or member counts for each value that holds or points to that type.
     fn type_decorations(&mut self, interface: &mut Option<FastSet<Value>>) -> Result<()> {
         let module = self.module;
-        // A type is searched once for memory that is shared, and once for all else.
-        let mut seen = IdMap::<Type, [bool; 2]>::new();
+        // A verdict depends on who shares the memory, so a type is searched once for each answer.
+        let mut seen = IdMap::<Type, [bool; 3]>::new();
         for value in module.all_values() {
             let Some(ty) = module.try_type_of(value) else {
                 continue;
             };
-            let is_shared = self
-                .survey
-                .root(value)
-                .is_some_and(|it| is_shared(module, it));
-            if seen[ty][usize::from(is_shared)] || !self.is_used(value, interface) {
+            let sharing = match self.survey.root(value) {
+                Some(root) if is_workgroup(module, root) => Sharing::Workgroup,
+                Some(root) if is_shared(module, root) => Sharing::Device,
+                _ => Sharing::None,
+            } as usize;
+            if seen[ty][sharing] || !self.is_used(value, interface) {
                 continue;
             }
             let mut pending = vec![ty];
             while let Some(ty) = pending.pop() {
-                if std::mem::replace(&mut seen[ty][usize::from(is_shared)], true) {
+                if std::mem::replace(&mut seen[ty][sharing], true) {
                     continue;
                 }
                 pending.extend(module.type_operands(ty).iter().filter_map(|it| it.ty()));

@@ -1,7 +1,7 @@
 //! Execution modes.
 
-use ir_core::conventions::Family;
-use ir_core::{AnnotationKind, ExecutionMode, Function, Opcode, Operand};
+use ir_core::conventions::{Attributes, Family};
+use ir_core::{AnnotationKind, BuiltIn, ExecutionMode, Function, Opcode, Operand};
 use spirv_syntax::FPFastMathMode;
 
 use super::Accountant;
@@ -105,7 +105,10 @@ impl Accountant<'_> {
         let insts = functions
             .iter()
             .flat_map(|&it| survey.insts_of(survey.facts(it)));
-        let mut verdict = Harmless;
+        let mut sees_lanes = survey.globals_reached(entry).into_iter().any(|it| {
+            let builtin = Attributes::of_variable(module, it).builtin;
+            builtin.is_some_and(tells_lane)
+        });
         for opcode in insts.filter_map(|it| module.op(it).opcode()) {
             let is_of_quads = matches!(
                 opcode,
@@ -113,10 +116,26 @@ impl Accountant<'_> {
             );
             if is_of_quads && mode == ExecutionMode::DerivativeGroupQuadsKHR {
                 return Refused;
-            } else if Family::of(opcode).sees_subgroups() {
-                verdict = Dropped("which invocations make a quad is left to the device");
             }
+            sees_lanes |= Family::of(opcode).sees_subgroups();
         }
-        verdict
+        match sees_lanes {
+            true => Dropped("which invocations make a quad is left to the device"),
+            false => Harmless,
+        }
     }
+}
+
+/// Whether a builtin shows where an invocation is among the subgroups.
+fn tells_lane(builtin: BuiltIn) -> bool {
+    matches!(
+        builtin,
+        BuiltIn::SubgroupId
+            | BuiltIn::SubgroupLocalInvocationId
+            | BuiltIn::SubgroupEqMask
+            | BuiltIn::SubgroupGeMask
+            | BuiltIn::SubgroupGtMask
+            | BuiltIn::SubgroupLeMask
+            | BuiltIn::SubgroupLtMask
+    )
 }

@@ -118,7 +118,9 @@ fn inexpressible(module: &Module) -> impl Iterator<Item = Value> + '_ {
         let value = module.result(inst)?;
         let is_inexpressible = match (module.op(inst).opcode()?, module.operands(inst)) {
             (Opcode::SpecConstantOp, &[Operand::Literal(opcode), ..]) => {
+                let is_numeric = module.numeric(module.type_of(value)).is_some();
                 opcode == u32::from(Opcode::CompositeInsert.0)
+                    || opcode == u32::from(Opcode::Select.0) && !is_numeric
                     || module.args(inst).all(|it| module.constant(it).is_some())
             }
             _ => {

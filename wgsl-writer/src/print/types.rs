@@ -150,7 +150,9 @@ impl Printer<'_> {
                     p.member_names.push(member_name);
                     put!(p, "    ");
                     if let Some(&size) = p.lowered.layouts.member_sizes.get(&(ty, index)) {
-                        put!(p, "@size(", size, ") ");
+                        // A number with no suffix becomes an `i32`.
+                        let suffix = if i32::try_from(size).is_ok() { "" } else { "u" };
+                        put!(p, "@size(", size, suffix, ") ");
                     }
                     put!(p, member_name, ": ", member, ",\n");
                 }
