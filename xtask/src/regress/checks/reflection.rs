@@ -205,7 +205,12 @@ fn is_plainly_accessed(module: &Module, entry: Function, variable: Value) -> boo
     let bodies = functions.iter().filter_map(|it| it.body(module));
     bodies.flat_map(|it| module.walk(it)).any(|inst| {
         let accesses = module.op(inst).opcode().is_some_and(|it| {
-            matches!(it, Opcode::Load | Opcode::Store) || Family::of(it) == Family::Atomic
+            let is_of_floats = matches!(
+                it,
+                Opcode::AtomicFAddEXT | Opcode::AtomicFMinEXT | Opcode::AtomicFMaxEXT
+            );
+            matches!(it, Opcode::Load | Opcode::Store)
+                || Family::of(it) == Family::Atomic && !is_of_floats
         });
         accesses && root(module.arg(inst, 0)) == Some(variable)
     })

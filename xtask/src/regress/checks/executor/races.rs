@@ -1,15 +1,13 @@
 //! Finds the bytes of buffers that several invocations store to. Any of them may be the last.
 
-use std::ops::RangeInclusive;
-
 use ir_core::{Builder, BuiltIn, InstKind, Module, Scalar, StorageClass};
 
 use super::cells::{self, Cell};
 use super::inputs::Memory;
 use crate::regress::Outcome;
 
-/// No shader is likely to store these bytes, unless it copies one from another cell.
-const UNTOUCHED: RangeInclusive<u8> = 0x81..=0xbd;
+/// Any byte but zero, which marks a store.
+const UNTOUCHED: u8 = 1;
 
 /// For each cell, whether it is a suspect that two of the workgroup's invocations store to.
 ///
@@ -23,8 +21,8 @@ pub(super) fn among(
     run: impl Fn(&Module, &Memory) -> Outcome<Vec<Cell>>,
 ) -> Outcome<Vec<bool>> {
     let mut memory = before.clone();
-    for (suspect, byte) in suspects.iter().zip(UNTOUCHED.cycle()) {
-        suspect.fill(&mut memory, byte);
+    for suspect in suspects {
+        suspect.fill(&mut memory, UNTOUCHED);
     }
     let untouched = cells::of(&memory);
     let mut races = vec![false; untouched.len()];
@@ -40,7 +38,8 @@ pub(super) fn among(
     Ok(races)
 }
 
-/// The module in which only invocations whose index has `value` in `bit` store to buffers.
+/// The module in which only invocations whose index has `value` in `bit` store to buffers, and
+/// they store zeros.
 fn with_stores_if(module: &Module, bit: u32, value: u32) -> Module {
     let mut module = module.clone();
     for inst in Vec::from_iter(module.walk_functions()) {
@@ -50,11 +49,12 @@ fn with_stores_if(module: &Module, bit: u32, value: u32) -> Module {
         let (pointer, stored) = (module.arg(inst, 0), module.arg(inst, 1));
         let class = module.storage_class(module.type_of(pointer));
         if let Some(StorageClass::StorageBuffer | StorageClass::Uniform) = class {
+            let zero = module.null(module.type_of(stored));
             let mut b = Builder::before(&mut module, inst);
             let index = b.builtin_input(BuiltIn::LocalInvocationIndex, Scalar::U32);
             let own = b.and(index, 1u32 << bit);
             let is_chosen = b.eq(own, value << bit);
-            b.if_then(is_chosen, |b| _ = b.store(pointer, stored));
+            b.if_then(is_chosen, |b| _ = b.store(pointer, zero));
             module.remove(inst);
         }
     }
