@@ -81,6 +81,13 @@ impl Site {
                 module.def_op(value).and_then(|(op, _)| op.opcode()),
             ),
         };
+        // GLSL's blocks often have no name of their own.
+        let of_block = || {
+            let inst = self.inst(module).filter(|&it| module.is_variable(it))?;
+            let pointer = module.try_type_of(module.result(inst)?)?;
+            module.name(module.pointee(pointer)?)
+        };
+        let name = name.filter(|it| !it.is_empty()).or_else(of_block);
         let quoted = name.filter(|it| !it.is_empty()).map(|it| format!("{it:?}"));
         quoted.or_else(|| Some(format!("Op{}", opcode?)))
     }

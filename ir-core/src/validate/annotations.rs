@@ -115,6 +115,8 @@ impl Validator<'_> {
         let operands = annotation.operands(module);
         for &operand in operands.iter().filter(|it| it.literal().is_none()) {
             self.check_id(operand)?;
+            let rule = "a decoration or an execution mode cannot name a function";
+            ensure(operand.function().is_none(), rule)?;
             self.deferred.push((Site::from(target), operand));
         }
         match annotation.kind() {

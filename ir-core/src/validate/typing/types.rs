@@ -115,6 +115,16 @@ fn check_image(module: &Module, ty: Type) -> Checked {
 /// Checks a type that has no [`TypeKind`] of its own. A core type with wrong operands has none.
 fn check_extension_type(module: &Module, ty: Type) -> Checked {
     use Operand::Literal;
+    let is_misplaced = |it: &Operand| {
+        it.function().is_some()
+            || it
+                .value()
+                .is_some_and(|it| module.try_type_of(it).is_none())
+    };
+    ensure(
+        !module.type_operands(ty).iter().any(is_misplaced),
+        "a type cannot name a function, a string or an import",
+    )?;
     let is_scalar = |ty, kinds: Kinds| {
         Number::of(module, ty)
             .is_some_and(|it| it.count == Count::Scalar && kinds.has(it.scalar.kind))

@@ -1,4 +1,4 @@
-// warning: coherent or volatile memory is now so only within a workgroup (OpVariable)
+// warning: coherent or volatile memory is now so only within a workgroup ("Queue")
 struct Queue {
     ticket: atomic<u32>,
     data: array<u32>,
