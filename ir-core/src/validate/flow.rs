@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Validator;
 use super::error::{Checked, Fault, ensure};
-use super::scope::Scope;
+use super::scope::{Scope, describes_code};
 use super::shape::{self, Level, check_enumerant, check_instruction, one_of};
 use super::typing::Typing;
 use crate::conventions::Call;
@@ -153,10 +153,14 @@ impl Validator<'_> {
             }
             op => self.check_control_flow(function, frame, inst, op),
         };
+        let is_sound = checked.is_ok();
         self.report(inst, checked);
         if let Some((result, value)) = result {
             let scope = match data.op {
                 Op::Ordinary(InstKind::Spirv(Opcode::SampledImage)) => self.scopes.straight_line(),
+                Op::Ordinary(InstKind::Spirv(
+                    Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR,
+                )) if is_sound && describes_code(module, inst) => Scope::NOWHERE,
                 _ => frame.scope,
             };
             if !is_global {

@@ -3,8 +3,10 @@
 use super::Validator;
 use super::declarations::TypeState;
 use super::error::{Checked, Fault, Site, ensure};
-use super::typing::any_of;
-use crate::{Id, Inst, Location, Module, Op, Opcode, Operand, Type, Value, ValueDef, conventions};
+use super::typing::{any_of, is_constant};
+use crate::{
+    Id, Inst, Location, Module, Op, Opcode, Operand, Type, TypeKind, Value, ValueDef, conventions,
+};
 
 /// Where a value is visible. Each block, and each loop for its parameters, opens one of its own,
 /// so leaving a block hides all its values in one step.
@@ -19,6 +21,8 @@ impl Scope {
     /// A string or an import. Few instructions take those, so it counts as closed.
     pub(super) const UNTYPED: Self = Self(2);
     pub(super) const GLOBAL: Self = Self(3);
+    /// Defined, and for nothing to mention.
+    pub(super) const NOWHERE: Self = Self(4);
 }
 
 pub(super) struct Scopes {
@@ -31,7 +35,7 @@ pub(super) struct Scopes {
 impl Scopes {
     pub(super) fn new(module: &Module) -> Self {
         let mut is_open = Vec::with_capacity(8 + 2 * module.blocks.len());
-        is_open.extend([false, false, false, true]);
+        is_open.extend([false, false, false, true, false]);
         Self {
             of_value: vec![Scope::UNSEEN.0; module.value_count()],
             is_open,
@@ -77,6 +81,27 @@ impl Scopes {
     fn is_visible(&self, value: Value) -> bool {
         self.of(value).is_some_and(|it| self.is_open[it.0 as usize])
     }
+}
+
+/// Whether `inst` is debug information about a variable, a value or a function. It goes when that
+/// does, so nothing may depend on it.
+pub(super) fn describes_code(module: &Module, inst: Inst) -> bool {
+    const DECLARE_OR_VALUE: [Operand; 2] = [Operand::Literal(28), Operand::Literal(29)];
+    let is_code = |operand: &Operand| match *operand {
+        Operand::Value(value) => {
+            module
+                .try_type_of(value)
+                .is_some_and(|it| module.type_kind(it) != TypeKind::Void)
+                && !is_constant(module, value)
+        }
+        _ => operand.function().is_some(),
+    };
+    let operands = module.operands(inst);
+    (operands
+        .get(1)
+        .is_some_and(|it| DECLARE_OR_VALUE.contains(it))
+        || operands.iter().any(is_code))
+        && module.is_debug_info(inst)
 }
 
 /// Whether `op` may have the operand at `index`, a type, function, string or import, as an id.
@@ -168,6 +193,8 @@ impl Validator<'_> {
             "is the result of an instruction that is in no block"
         } else if self.scopes.of(value) == Some(Scope::UNSEEN) {
             "is used before it is defined"
+        } else if self.scopes.of(value) == Some(Scope::NOWHERE) {
+            "is debug information about code, which nothing can use"
         } else if opcode == Some(Opcode::SampledImage) {
             "is a sampled image that was made before the last control flow"
         } else {
