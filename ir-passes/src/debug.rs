@@ -26,6 +26,16 @@ pub(crate) fn is_declare(module: &Module, inst: Inst) -> bool {
     is_a(module, inst, DECLARE) && has_subject(module, inst)
 }
 
+/// Whether `inst` is a `DebugDeclare` that can be said again elsewhere, of another subject. One that
+/// mentions other code, as in an index that varies, cannot.
+pub(crate) fn is_plain_declare(module: &Module, inst: Inst) -> bool {
+    let is_lasting =
+        |it| module.is_global(it) && module.def_inst(it).is_none_or(|it| !module.is_variable(it));
+    let mut operands = module.operands(inst).iter().enumerate();
+    is_declare(module, inst)
+        && operands.all(|(at, it)| at == SUBJECT || it.value().is_none_or(is_lasting))
+}
+
 /// Whether `inst` is a `DebugValue`.
 pub(crate) fn is_value(module: &Module, inst: Inst) -> bool {
     is_a(module, inst, VALUE) && has_subject(module, inst)

@@ -197,7 +197,7 @@ impl Promotion<'_> {
         else {
             return;
         };
-        if debug::is_declare(self.module, inst) && part.path.is_empty() {
+        if debug::is_plain_declare(self.module, inst) && part.path.is_empty() {
             self.declares[part.slot] = Some(inst);
             let held = self.current[part.slot].filter(|&it| !is_undef(self.module, it));
             if let Some(value) = held.filter(|&it| self.scope.sees(self.module, it)) {

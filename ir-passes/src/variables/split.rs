@@ -107,7 +107,7 @@ impl Split {
             }
         }
         for inst in descriptions {
-            if debug::is_declare(module, inst) {
+            if debug::is_plain_declare(module, inst) {
                 for (&index, &part) in &self.parts {
                     debug::declare_part(module, inst, index, result(module, part));
                 }
