@@ -295,6 +295,14 @@ impl Validator<'_> {
                 self.deferred.push((site, operand));
             }
         }
+        let is_code = |operand: &Operand| {
+            let inst = operand.value().and_then(|it| module.def_inst(it));
+            operand.function().is_some() || inst.is_some_and(|it| module.is_variable(it))
+        };
+        ensure(
+            !operands.iter().any(is_code),
+            "its location's marker cannot name a function or a variable",
+        )?;
         let is_a = |value, opcode: Opcode| matches!(module.def(value), ValueDef::Global(inst) if module.op(inst) == opcode.into());
         let has_shape = match *operands {
             [Value(file), Literal(_), Literal(_)] if opcode == Opcode::Line => {
