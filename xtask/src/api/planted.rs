@@ -96,7 +96,7 @@ fn any_other_change_is_taken() -> Result<()> {
         ("First", "First, Second"),
         ("pub c: u32", "pub c: u32, pub z: u32"),
         ("pub a: u32, pub b: u32", "pub b: u32, pub a: u32"),
-        ("Opaque(u8)", "Opaque { e: u8, f: String }"),
+        ("Opaque(u8);", "Opaque { e: u8, f: String }"),
         ("fn visit(&self);", "fn visit(&self); fn leave(&self) {}"),
         ("pub fn twice", "pub const fn twice"),
         (
