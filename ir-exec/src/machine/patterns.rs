@@ -1,7 +1,7 @@
 //! The expressions that have a kernel of their own. Any other runs a lane at a time.
 //!
 //! In a pattern, `v0` is the first argument in a varying register and `u1` the second in a uniform
-//! one. `length2` and `length3` are the squared lengths of the first two or three. A kernel is bound by its loads and its store, so an operation that joins a pattern is
+//! one. A kernel is bound by its loads and its store, so an operation that joins a pattern is
 //! nearly free.
 
 use std::sync::LazyLock;
@@ -19,16 +19,10 @@ macro_rules! expr {
     (v1) => { V<1> };
     (v2) => { V<2> };
     (v3) => { V<3> };
-    (v4) => { V<4> };
-    (v5) => { V<5> };
     (u0) => { U<0> };
     (u1) => { U<1> };
     (u2) => { U<2> };
     (u3) => { U<3> };
-    (u4) => { U<4> };
-    (u5) => { U<5> };
-    (length2) => { expr!((FAdd (FMul v0 v0) (FMul v1 v1))) };
-    (length3) => { expr!((FAdd length2 (FMul v2 v2))) };
     (($function:ident $($operand:tt)*)) => { Apply<narrow::$function, $(expr!($operand)),*> };
 }
 
@@ -42,53 +36,27 @@ macro_rules! rules {
 /// uniform argument before a varying one.
 #[rustfmt::skip]
 const MAPS: &[Rule] = rules! { Map:
-    // Lengths, dot products and matrix products. The divider works beside the other units.
-    (FDiv u3 (Sqrt (FAdd length3 u4))) (FDiv u3 (Sqrt length3))
-    (FSub (Sqrt length3) u3) (FSub (Sqrt length2) u2) (Sqrt length3) (Sqrt length2)
-    (FDiv u0 (Sqrt (FAdd v1 u2))) (FDiv u0 (Sqrt v1)) (FSub (Sqrt v0) u1)
-    length3
-    (FAdd (FAdd (FMul v0 u1) (FMul v2 u3)) (FMul v4 u5))
-    (FAdd (FAdd (FMul v0 v1) (FMul v2 v3)) (FMul v4 v5))
-    (FAdd (FAdd (FMul v0 u1) (FMul v2 u3)) u4)
-    (FAdd (FAdd (FMul v0 u1) (FMul v2 u3)) v4)
-    (FAdd (FAdd (FMul v0 v1) (FMul v2 v3)) v4)
-    length2
-    (FAdd (FMul v0 u1) (FMul v2 u3))
-    (FAdd (FMul v0 v1) (FMul v2 v3))
-    (FAdd (FSub (FMul v0 v1) (FMul v2 v3)) u4)
-    (FAdd (FSub (FMul v0 v1) (FMul v2 v3)) v4)
-    (FSub (FMul v0 v1) (FMul v2 v3))
-
-    // Products with sums.
-    (FAdd (FMul (FMul v0 u1) v2) u3) (FAdd (FMul (FMul v0 u1) v2) v3)
-    (FAdd (FMul (FSub v0 v1) v2) v3)
+    // Products with sums. The divider works beside the other units.
     (FAdd (FMul v0 u1) u2) (FAdd (FMul v0 u1) v2) (FAdd (FMul v0 v1) u2) (FAdd (FMul v0 v1) v2)
     (FSub (FMul v0 u1) u2) (FSub (FMul v0 u1) v2) (FSub (FMul v0 v1) v2)
     (FSub u0 (FMul v1 u2)) (FSub v0 (FMul v1 u2)) (FSub u0 (FMul v1 v2)) (FSub v0 (FMul v1 v2))
-    (FMul (FMul (FMul v0 u1) v2) v3)
     (FMul (FMul v0 u1) v2) (FMul (FMul v0 v1) u2) (FMul (FMul v0 v1) v2)
     (FMul (FAdd v0 u1) u2) (FMul (FAdd v0 v1) u2) (FMul (FAdd v0 v1) v2)
     (FMul (FSub v0 v1) u2) (FMul (FSub v0 v1) v2) (FMul (FSub u0 v1) v2)
     (FAdd (FAdd v0 u1) v2) (FAdd (FAdd v0 v1) v2) (FAdd (FSub v0 v1) v2)
-    (FSub (FMul v0 u1) (Floor (FMul v0 u1))) (FSub v0 (Floor v0))
-    (FMin (FMax (FAdd (FMul v0 u1) u2) u3) u4) (FMin (FMax v0 u1) u2)
-    (FDiv (FMul v0 v1) v2) (FDiv u0 (FMul v1 v2))
+    (FSub v0 (Floor v0)) (FMin (FMax v0 u1) u2)
+    (FDiv (FMul v0 v1) v2) (FDiv u0 (FMul v1 v2)) (FDiv u0 (Sqrt v1)) (FSub (Sqrt v0) u1)
 
     // Waves and powers.
     (Sin (FMul v0 u1)) (Cos (FMul v0 u1)) (Exp2 (FMul v0 u1))
 
     // Indexes.
-    (IAdd (SMin (SMax (IAdd v0 u1) u2) u3) v4)
     (IAdd (IMul v0 u1) u2) (IAdd (IMul v0 u1) v2) (IAdd (IMul v0 v1) v2)
     (IAdd (Shl v0 u1) v2) (IAdd (IAdd v0 v1) u2) (IAdd (IAdd v0 u1) v2) (IAdd (IAdd v0 v1) v2)
-    (SMin (SMax (IAdd v0 u1) u2) u3) (SMin (SMax v0 u1) u2)
-    (ISub v0 (IMul (UDiv v0 u1) u1))
+    (SMin (SMax v0 u1) u2)
     (Offset u0 v1 u2 u3) (Offset v0 v1 u2 u3)
 
     // Hashes and bit fields.
-    (IMul (Xor (Shr v0 u1) v0) u2)
-    (Xor (Or (Shl v0 u1) (Shr v0 u2)) v3)
-    (Or (Shl v0 u1) (Shr v0 u2))
     (Xor (Shr v0 u1) v0) (Xor (Shl v0 u1) v0) (Xor (Shr v0 u1) v2) (Xor (Shl v0 u1) v2)
     (Or (Shl v0 u1) v2) (And (Shr v0 u1) u2) (And (IAdd v0 u1) u2)
     (IMul (Xor v0 v1) u2) (IAdd (Xor v0 v1) u2) (IAdd (Xor v0 v1) v2)
@@ -112,7 +80,7 @@ const MAPS: &[Rule] = rules! { Map:
     (FDiv v0 u1) (FDiv u0 v1) (FDiv v0 v1) (Fma v0 u1 v2) (Fma v0 v1 u2) (Fma v0 v1 v2)
     (FMin v0 u1) (FMin v0 v1) (FMax v0 u1) (FMax v0 v1) (Flush v0 u1)
     (FmaTowardZero v0 v1 v2)
-    (FEq v0 v1) (FLt length2 u2) (FLt v0 u1) (FLt u0 v1) (FLt v0 v1) (FLe v0 u1) (FLe u0 v1) (FLe v0 v1)
+    (FEq v0 v1) (FLt v0 u1) (FLt u0 v1) (FLt v0 v1) (FLe v0 u1) (FLe u0 v1) (FLe v0 v1)
     (Sqrt v0) (Floor v0) (Ceil v0) (Trunc v0) (RoundEven v0)
     (Sin v0) (Cos v0) (Exp2 v0) (Log2 v0) (Atan2 v0 v1) (Tanh v0)
     (FToS v0) (FToU v0) (SToF v0) (UToF v0) (FromHalf v0) (ToHalf v0)
@@ -122,7 +90,7 @@ const MAPS: &[Rule] = rules! { Map:
 #[rustfmt::skip]
 const SPLITS: &[Rule] = rules! { Split:
     (Eq (And v0 u1) u2) (Ne (And v0 u1) u2) (And (Ne v0 u1) u2)
-    (FLt u2 length2) (FLt length2 u2) (FLt u0 (FAdd v1 v2))
+    (FLt u0 (FAdd v1 v2))
     (Eq v0 u1) (Eq v0 v1) (Ne v0 u1) (Ne v0 v1)
     (ULt v0 u1) (ULt u0 v1) (ULt v0 v1) (ULe v0 u1) (ULe u0 v1) (ULe v0 v1)
     (SLt v0 u1) (SLt u0 v1) (SLt v0 v1) (SLe v0 u1) (SLe u0 v1) (SLe v0 v1)
