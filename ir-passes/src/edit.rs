@@ -11,6 +11,14 @@ use crate::accounting::{Role, has_unknown_mode, is_pinned, is_transparent};
 /// The most edges that one `OpPhi` can have.
 pub(crate) const PHI_EDGES: usize = 32_766;
 
+/// No pass nests a construct deeper than this, which leaves room under SPIR-V's 1,023.
+pub(crate) const NESTING: usize = 1_000;
+
+/// A join's values and a jump's arguments cost as much to copy as instructions.
+pub(crate) fn copy_cost(module: &Module, inst: Inst) -> u64 {
+    1 + module.operands(inst).len() as u64 / 16
+}
+
 /// The functions that have a body, each with its top block.
 pub(crate) fn bodies(module: &Module) -> Vec<(Function, Block)> {
     let functions = module.functions().iter();

@@ -37,6 +37,7 @@ mod rectify;
 mod registry;
 mod sample_shading;
 mod sweep;
+mod unroll;
 mod variables;
 
 pub use crate::dead::{remove_dead_code, remove_dead_functions, remove_dead_globals};
@@ -55,4 +56,5 @@ pub use crate::pipeline::strip_debug::strip_debug_info;
 pub use crate::rectify::rectify_signedness;
 pub use crate::registry::{Pass, PassInfo};
 pub use crate::sweep::{fold_branches, merge_common_subexpressions, simplify};
+pub use crate::unroll::unroll;
 pub use crate::variables::{promote_variables, split_aggregates};

@@ -88,6 +88,7 @@ static PASSES: &[PassInfo] = passes! {
         Plain(crate::remove_dead_functions)
     "remove-dead-globals" "Remove unused types, constants and private variables"
         Plain(crate::remove_dead_globals)
+    "unroll" "Write out short loops whose trips can be counted" Plain(crate::unroll)
     "specialize" "Fix every specialization constant, as given or at its default"
         WithArgument("[=ID=VALUE,...]", specialize)
     "keep-entry-point" "Keep one entry point, and only what it needs"

@@ -6,14 +6,11 @@
 use ir_core::conventions::{Call, CallGraph, named_functions};
 use ir_core::{Function, IdMap, Inst, InstKind, Module, limits};
 
+use crate::edit::copy_cost;
+
 /// Inlining copies at most this many instructions, plus [`GROWTH`] times those of the module.
 const ALLOWANCE: u64 = 1 << 18;
 const GROWTH: u64 = 16;
-
-/// A join's values and a jump's arguments cost as much to copy as instructions.
-pub(super) fn cost(module: &Module, inst: Inst) -> u64 {
-    1 + module.operands(inst).len() as u64 / 16
-}
 
 /// The functions that can run, and what each costs to copy.
 pub(super) struct Census {
@@ -37,7 +34,7 @@ impl Census {
         let graph = CallGraph::search(roots, |function, calls| {
             let body = function.body(module).into_iter();
             for inst in body.flat_map(|it| module.walk(it)) {
-                costs[function] += cost(module, inst);
+                costs[function] += copy_cost(module, inst);
                 calls.extend(named_functions(module, inst).map(|callee| Call { inst, callee }));
             }
         });

@@ -22,12 +22,9 @@ use ir_core::{
 use self::growth::{Budget, Census};
 use crate::accounting::{has_unknown_mode, is_pinned, is_volatile};
 use crate::debug::{self, InlinedScopes};
-use crate::edit::{self, Substitution, insert_before, is_continuing, is_loop, stand_in};
+use crate::edit::{self, NESTING, Substitution, insert_before, is_continuing, is_loop, stand_in};
 use crate::memory::{Memory, Region};
 use crate::sample_shading;
-
-/// Inlining nests no construct deeper than this, which leaves room under SPIR-V's 1,023.
-const NESTING: usize = 1_000;
 
 /// Inlines every call, except of functions that are marked `DontInline`. See [`inline_calls`].
 pub fn inline(module: &mut Module) -> bool {
@@ -293,7 +290,7 @@ fn profile(module: &Module, body: Block) -> Profile {
     for step in module.steps(body) {
         match step {
             Step::Inst(inst) => {
-                profile.instructions += growth::cost(module, inst);
+                profile.instructions += edit::copy_cost(module, inst);
                 nesting += usize::from(module.op(inst).construct().is_some());
                 profile.nesting = profile.nesting.max(nesting);
                 profile.can_stop |= stops(module, inst);
