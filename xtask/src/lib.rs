@@ -7,6 +7,7 @@ pub mod api;
 pub mod bench;
 pub mod corpus;
 pub mod dawn;
+pub mod draws;
 pub mod driver;
 pub mod fuzz;
 pub mod loss;

@@ -1,8 +1,9 @@
 //! One draw on an open device: a triangle over a whole picture, with textures.
 //!
-//! An error leaks what was made so far, and so does success: a child takes a bounded number of jobs.
+//! Pipelines and pictures are leaked: a child takes a bounded number of jobs.
 #![allow(unsafe_code)]
 
+use std::ffi::CString;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
@@ -13,27 +14,36 @@ use super::memory::{Buffer, GENERAL, Image};
 use super::resources::Resources;
 use super::{Draw, Job, Outcome, Timing};
 
-/// The outcome's one buffer is the picture.
+/// The outcome's buffers are the pictures.
 pub(super) fn run(device: &Device, job: &Job, draw: &Draw) -> Result<Outcome> {
     let mut resources = Resources::new(device, job, vk::ShaderStageFlags::FRAGMENT)?;
     resources.fill()?;
-    let target = Image::new(device, &draw.target)?;
-    let mut picture = Buffer::new(device, draw.target.level_offsets[1] as usize / 4)?;
-    picture.words().fill(0);
-    target.transfer(device, &draw.target, &picture, true)?;
+    let (mut targets, mut pictures) = (Vec::new(), Vec::new());
+    for texture in &draw.targets {
+        let words = texture.level_offsets[1].div_ceil(4) as usize;
+        let picture = pictures.push_mut(Buffer::new(device, words)?);
+        picture.words().fill(0);
+        let target = targets.push_mut(Image::new(device, texture)?);
+        target.transfer(device, texture, picture, true)?;
+    }
     let start = Instant::now();
-    record(device, job, draw, &resources, &target)?;
-    let (compiling, first) = (start.elapsed(), device.submit()?);
+    record(device, job, draw, &resources, &targets)?;
+    let (compiling, first) = (start.elapsed(), draw.clock.time(|| device.submit())?);
     let mut timing = Timing {
         first_result: compiling + first,
         dispatch: first,
     };
     for _ in 0..job.repeats {
-        timing.dispatch = timing.dispatch.min(device.submit()?);
+        timing.dispatch = timing.dispatch.min(draw.clock.time(|| device.submit())?);
     }
-    target.transfer(device, &draw.target, &picture, false)?;
+    let mut buffers = Vec::new();
+    for ((texture, target), picture) in draw.targets.iter().zip(&targets).zip(&mut pictures) {
+        target.transfer(device, texture, picture, false)?;
+        buffers.push(picture.words().to_vec());
+    }
+    resources.destroy();
     Ok(Outcome {
-        buffers: vec![picture.words().to_vec()],
+        buffers,
         timing,
         subgroup_size: device.subgroup_size,
     })
@@ -44,20 +54,23 @@ fn record(
     job: &Job,
     draw: &Draw,
     resources: &Resources,
-    target: &Image,
+    targets: &[Image],
 ) -> Result<()> {
     let Device { api, commands, .. } = device;
-    let [width, height, _] = draw.target.size;
+    let [width, height, _] = draw.targets[0].size;
     let area = [vk::Rect2D::from(vk::Extent2D { width, height })];
     let viewports = [vk::Viewport::default()
         .width(width as f32)
         .height(height as f32)
         .max_depth(1.0)];
-    let (formats, blends) = (
-        [vk::Format::from_raw(draw.target.format)],
-        [vk::PipelineColorBlendAttachmentState::default()
-            .color_write_mask(vk::ColorComponentFlags::RGBA)],
+    let formats = Vec::from_iter(
+        draw.targets
+            .iter()
+            .map(|it| vk::Format::from_raw(it.format)),
     );
+    let plain = vk::PipelineColorBlendAttachmentState::default()
+        .color_write_mask(vk::ColorComponentFlags::RGBA);
+    let (blends, name) = (vec![plain; targets.len()], CString::new(&*job.entry_point)?);
     let vertices = vk::PipelineVertexInputStateCreateInfo::default();
     let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
         .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
@@ -73,17 +86,19 @@ fn record(
     let mut rendering =
         vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&formats);
     // The picture starts as zeros and is not cleared, as ours is not.
-    let attachments = [vk::RenderingAttachmentInfo::default()
-        .image_view(target.view)
-        .image_layout(GENERAL)];
+    let attachments = Vec::from_iter(targets.iter().map(|target| {
+        vk::RenderingAttachmentInfo::default()
+            .image_view(target.view)
+            .image_layout(GENERAL)
+    }));
     let graphics = vk::PipelineBindPoint::GRAPHICS;
     // SAFETY: a module that the driver cannot take may crash it, which is why this is a child
     // process. The command buffer is not pending, and every description outlives its call.
     unsafe {
         let mut stages = Vec::new();
-        for (stage, words) in [
-            (vk::ShaderStageFlags::VERTEX, &draw.vertex_module),
-            (vk::ShaderStageFlags::FRAGMENT, &job.module),
+        for (stage, words, name) in [
+            (vk::ShaderStageFlags::VERTEX, &draw.vertex_module, c"main"),
+            (vk::ShaderStageFlags::FRAGMENT, &job.module, &name),
         ] {
             let module =
                 api.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None)?;
@@ -91,7 +106,7 @@ fn record(
                 vk::PipelineShaderStageCreateInfo::default()
                     .stage(stage)
                     .module(module)
-                    .name(c"main"),
+                    .name(name),
             );
         }
         let description = vk::GraphicsPipelineCreateInfo::default()

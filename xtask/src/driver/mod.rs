@@ -28,9 +28,10 @@ mod worker;
 use std::io::{BufReader, BufWriter};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use cpu_time::ProcessTime;
 use ir_core::{Capability, Module};
 use serde::{Deserialize, Serialize};
 
@@ -93,7 +94,7 @@ pub struct Job {
     /// SPIR-V words.
     #[serde(skip)]
     pub module: Vec<u32>,
-    /// The name of the compute entry point.
+    /// The name of the entry point.
     pub entry_point: String,
     /// How many workgroups to run.
     pub groups: [u32; 3],
@@ -109,15 +110,38 @@ pub struct Job {
     pub repeats: u32,
     /// For the whole job, repeats included.
     pub time_limit: Duration,
-    /// Makes it a draw of the fragment module's entry point `main`.
+    /// Makes it a draw of a fragment module.
     pub draw: Option<Draw>,
 }
 
 /// What a draw needs beside its fragment shader.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Draw {
-    pub(crate) target: Texture,
+    /// One for each output, by location. They are of one size.
+    pub(crate) targets: Vec<Texture>,
     pub(crate) vertex_module: Vec<u32>,
+    pub(crate) clock: Clock,
+}
+
+/// What a draw is timed by.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Clock {
+    /// The time that passes.
+    Wall,
+    /// The processor time of all threads, which other programs disturb less.
+    Processor,
+}
+
+impl Clock {
+    /// How long some work takes.
+    pub(crate) fn time<T>(self, work: impl FnOnce() -> Result<T>) -> Result<Duration> {
+        let (wall, processor) = (Instant::now(), ProcessTime::now());
+        work()?;
+        Ok(match self {
+            Self::Wall => wall.elapsed(),
+            Self::Processor => processor.elapsed(),
+        })
+    }
 }
 
 impl Job {

@@ -34,6 +34,7 @@ impl Slot {
     ) -> Result<Self> {
         let usage = match kind {
             vk::DescriptorType::STORAGE_IMAGE => vk::ImageUsageFlags::STORAGE,
+            vk::DescriptorType::INPUT_ATTACHMENT => vk::ImageUsageFlags::INPUT_ATTACHMENT,
             _ => vk::ImageUsageFlags::SAMPLED,
         };
         Ok(Self {

@@ -6,11 +6,18 @@
 mod scene;
 
 use anyhow::{Result, ensure};
-use ir_exec::{AddressMode, BorderColor, Compare, Filter, Format, ImageKind, ImageLayout, Sampler};
+use ash::vk::DescriptorType;
+use ir_exec::{
+    AddressMode, BorderColor, Compare, Filter, Format, Image, ImageKind, ImageLayout, Sampler,
+};
 
-pub use self::scene::{Scene, waves};
-use crate::driver::{Driver, Kind};
+pub(crate) use self::scene::{Bound, Contents, Scene, Varying};
+use crate::bench::compile_glsl;
+use crate::driver::{Clock, Driver, Kind};
 use crate::paths;
+
+/// In later ones, glslang no longer writes `OpKill`.
+pub(crate) const ENVIRONMENT: &str = "vulkan1.1";
 
 /// Neither side is even, so that quads lie across the edges.
 const SIZE: [u32; 2] = [61, 47];
@@ -64,7 +71,7 @@ fn samplers() -> Vec<Sampler> {
     all
 }
 
-fn textures(sampler: Sampler) -> Result<Vec<(ir_exec::Image, Option<Sampler>)>> {
+fn textures(sampler: Sampler) -> Result<Vec<Bound>> {
     use {Format as F, ImageKind as K};
     let sampled = [
         (K::D2, F::RGBA8_UNORM, [32, 20, 1], 1),
@@ -86,16 +93,57 @@ fn textures(sampler: Sampler) -> Result<Vec<(ir_exec::Image, Option<Sampler>)>> 
             .with_levels(4);
         all.push((
             waves(layout, if format.is_integer() { -100.0 } else { 1.0 })?,
-            Some(sampler),
+            DescriptorType::COMBINED_IMAGE_SAMPLER,
         ));
     }
     for (format, scale) in [(F::RGBA8_SNORM, -1.0), (F::R32_UINT, 100.0)] {
         all.push((
             waves(ImageLayout::new(K::D2, format, [64, 64, 1]), scale)?,
-            None,
+            DescriptorType::STORAGE_IMAGE,
         ));
     }
-    Ok(all)
+    let bound = |(binding, (image, kind))| Bound {
+        place: (0, binding),
+        kind,
+        contents: Contents::Image(image, sampler),
+    };
+    Ok((0..).zip(all).map(bound).collect())
+}
+
+/// An image whose texels come from their place, from 0 to 1 on each axis, their level and layer.
+pub(crate) fn painted(
+    layout: ImageLayout,
+    paint: impl Fn([f64; 3], u32, u32) -> [f64; 4],
+) -> Result<Image> {
+    let mut texels = Vec::new();
+    let centres = |side: u32| (0..side).map(move |at| (f64::from(at) + 0.5) / f64::from(side));
+    for level in 0..layout.levels() {
+        let [width, height, depth] = layout.level_size(level);
+        for layer in 0..layout.layers() {
+            for z in centres(depth) {
+                for y in centres(height) {
+                    texels.extend(centres(width).map(|x| paint([x, y, z], level, layer)));
+                }
+            }
+        }
+    }
+    let mut image = Image::new(layout)?;
+    image.fill(|index| texels[index]);
+    Ok(image)
+}
+
+/// An image whose components are waves from 0 to `scale`, which differ in each level and layer.
+pub(crate) fn waves(layout: ImageLayout, scale: f64) -> Result<Image> {
+    painted(layout, |[x, y, z], level, layer| {
+        let phase = 0.6 * f64::from(level) + f64::from(layer);
+        [
+            5.0 * x + y + z,
+            2.0 * x - 6.0 * y,
+            3.0 * y + 5.0 * z,
+            2.0 - 4.0 * x * y,
+        ]
+        .map(|it| scale * (0.5 + 0.5 * (it + phase).sin()))
+    })
 }
 
 /// Draws and compares every picture.
@@ -110,32 +158,29 @@ pub fn run() -> Result<()> {
         })
     }) {
         let path = file?.into_path();
-        let mut scene = Scene::new(&path, Format::RGBA32_FLOAT, SIZE)?;
+        let module = compile_glsl(&path, ENVIRONMENT)?;
+        let mut scene = Scene::new(module, &[Format::RGBA32_FLOAT], SIZE)?;
         let is_sampling = std::fs::read_to_string(&path)?.matches("texture").count() > 1;
         for sampler in samplers()
             .into_iter()
             .take(if is_sampling { usize::MAX } else { 1 })
         {
-            scene.textures = textures(sampler)?;
-            let ((ours, _), job) = (scene.draw(0)?, scene.job(0)?);
+            scene.resources = textures(sampler)?;
+            let ((ours, _), job) = (scene.draw(0, Clock::Wall)?, scene.job(0, Clock::Wall)?);
             ensure!(
-                ours.texels().any(|it| it != [0.0; 4]),
+                ours[0].texels().any(|it| it != [0.0; 4]),
                 "{} draws nothing",
                 path.display()
             );
             let mut complaints = Vec::new();
             for driver in &mut drivers {
                 complaints.push(match driver.run(&job)? {
-                    Ok(outcome) => {
-                        match scene.share_that_differs(&ours, &outcome.buffers[0], TOLERANCE)? {
-                            ..=OUTLIERS => break,
-                            share => format!(
-                                "{:.0}% differ from {}",
-                                100.0 * share,
-                                driver.kind().name()
-                            ),
+                    Ok(outcome) => match Scene::share_that_differs(&ours, &outcome, TOLERANCE)? {
+                        ..=OUTLIERS => break,
+                        share => {
+                            format!("{:.0}% differ from {}", 100.0 * share, driver.kind().name())
                         }
-                    }
+                    },
                     Err(failure) => format!("{}: {failure}", driver.kind().name()),
                 });
             }

@@ -1,145 +1,208 @@
-//! A fragment shader with its textures, to be drawn by the executor and by a driver.
+//! A fragment shader with its resources, to be drawn by the executor and by a driver.
 
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::fmt::Write;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use ash::vk;
+use ir_core::{BuiltIn, ExecutionModel};
 use ir_exec::{
-    Bindings, Format, Image, ImageKind, ImageLayout, Plane, Port, Program, Resource, Sampler,
+    Bindings, CompileOptions, Format, Image, ImageKind, ImageLayout, Plane, Port, Program,
+    Resource, Sampler,
 };
 
+use super::ENVIRONMENT;
 use crate::bench::compile_glsl;
-use crate::driver::{Draw, Job, Slot, Texture};
-use crate::paths;
+use crate::driver::{Clock, Draw, Job, Outcome, Slot, Texture};
 
-/// In later ones, glslang no longer writes `OpKill`.
-const ENVIRONMENT: &str = "vulkan1.1";
+/// A resource at a set and a binding. Neighbours at one place are an array.
+#[derive(Clone)]
+pub(crate) struct Bound {
+    pub(crate) place: (u32, u32),
+    pub(crate) kind: vk::DescriptorType,
+    pub(crate) contents: Contents,
+}
 
-/// All that one picture is made from. The input at location 0 is the coordinate from 0 to 1.
-pub struct Scene {
+#[derive(Clone)]
+pub(crate) enum Contents {
+    Buffer(Vec<u32>),
+    /// The descriptor's kind says which of the two a shader sees.
+    Image(Image, Sampler),
+}
+
+/// An input that changes evenly over the picture.
+#[derive(Clone, Copy)]
+pub(crate) struct Varying {
+    /// Its type in GLSL.
+    pub(crate) ty: &'static str,
+    /// Its value at the top left, and how much it grows across and down.
+    pub(crate) plane: [[f32; 4]; 3],
+}
+
+impl Varying {
+    const COORDINATE: Self = Self {
+        ty: "vec2",
+        plane: [[0.0; 4], [1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0]],
+    };
+}
+
+/// All that one draw is made from.
+pub(crate) struct Scene {
     module: Vec<u32>,
+    entry_point: String,
     program: Program,
-    /// The images at set 0 from binding 0, each with its sampler unless it is a storage image.
-    pub textures: Vec<(Image, Option<Sampler>)>,
-    target: ImageLayout,
+    pub(crate) resources: Vec<Bound>,
+    pub(crate) push_constants: Vec<u32>,
+    /// By location.
+    pub(crate) inputs: Vec<Varying>,
+    /// The depth of a fragment at the top, and how much it grows to the bottom.
+    pub(crate) depth: [f32; 2],
+    /// By location.
+    targets: Vec<ImageLayout>,
 }
 
 impl Scene {
-    /// A scene with no textures, from a file of GLSL.
-    pub fn new(shader: &Path, format: Format, [width, height]: [u32; 2]) -> Result<Self> {
-        let module = compile_glsl(shader, ENVIRONMENT)?;
-        let program = Program::compile(&spirv_reader::read(&module)?)?;
+    /// A scene with no resources, whose one input is the coordinate from 0 to 1.
+    pub(crate) fn new(
+        words: Vec<u32>,
+        outputs: &[Format],
+        [width, height]: [u32; 2],
+    ) -> Result<Self> {
+        let (module, stage) = (spirv_reader::read(&words)?, ExecutionModel::Fragment);
+        let entry = module.entry_points().iter().find(|it| it.stage == stage);
+        let target = |&format| ImageLayout::new(ImageKind::D2, format, [width, height, 1]);
         Ok(Self {
-            module,
-            program,
-            textures: Vec::new(),
-            target: ImageLayout::new(ImageKind::D2, format, [width, height, 1]),
+            entry_point: module
+                .text(entry.context("no fragment shader")?.name)
+                .to_string(),
+            program: Program::compile_with(&module, &CompileOptions::default().with_stage(stage))?,
+            module: words,
+            resources: Vec::new(),
+            push_constants: Vec::new(),
+            inputs: vec![Varying::COORDINATE],
+            depth: [0.0; 2],
+            targets: outputs.iter().map(target).collect(),
         })
     }
 
-    /// The executor's picture, and its best time.
-    pub fn draw(&self, repeats: u32) -> Result<(Image, Duration)> {
-        let (mut picture, mut textures) = (Image::new(self.target)?, self.textures.clone());
+    /// The executor's pictures, and its best time.
+    pub(crate) fn draw(&self, repeats: u32, clock: Clock) -> Result<(Vec<Image>, Duration)> {
+        let pictures = self.targets.iter().map(|&it| Image::new(it));
+        let mut pictures = pictures.collect::<Result<Vec<_>, _>>()?;
+        let [top, down] = self.depth;
+        let depth = Plane::new([0.0, 0.0, top, 1.0], [0.0; 4], [0.0, 0.0, down, 0.0]);
         let mut bindings = Bindings::new()
-            .plane(Port::Location(0), Plane::COORDINATE)
-            .output(Port::Location(0), &mut picture);
-        for (binding, (image, sampler)) in (0..).zip(&mut textures) {
-            bindings = bindings.bind(
-                0,
-                binding,
-                Resource::storage_image(image).with_sampler(sampler.unwrap_or_default()),
-            );
+            .push_constants(&self.push_constants)
+            .plane(Port::BuiltIn(BuiltIn::FragCoord), depth);
+        for (location, input) in (0..).zip(&self.inputs) {
+            let [start, across, down] = input.plane;
+            bindings = bindings.plane(Port::Location(location), Plane::new(start, across, down));
         }
-        let ([width, height, _], mut best) = (self.target.size(), Duration::MAX);
+        for (location, picture) in (0..).zip(&mut pictures) {
+            bindings = bindings.output(Port::Location(location), picture);
+        }
+        let mut resources = self.resources.clone();
+        for array in resources.chunk_by_mut(|a, b| a.place == b.place) {
+            let (set, binding) = array[0].place;
+            let elements = array.iter_mut().map(|it| match &mut it.contents {
+                Contents::Buffer(words) => Resource::buffer(words),
+                Contents::Image(image, sampler) => {
+                    Resource::storage_image(image).with_sampler(*sampler)
+                }
+            });
+            bindings = bindings.bind_array(set, binding, elements);
+        }
+        let ([width, height, _], mut best) = (self.targets[0].size(), Duration::MAX);
         for _ in 0..=repeats {
-            let start = Instant::now();
-            self.program.draw([width, height], &bindings)?;
-            best = best.min(start.elapsed());
+            best = best.min(clock.time(|| Ok(self.program.draw([width, height], &bindings)?))?);
         }
-        Ok((picture, best))
+        Ok((pictures, best))
     }
 
     /// The same for a driver.
-    pub fn job(&self, repeats: u32) -> Result<Job> {
-        let slots = (0..)
-            .zip(&self.textures)
-            .map(|(binding, (image, sampler))| {
-                let kind = match sampler {
-                    Some(_) => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
-                    None => vk::DescriptorType::STORAGE_IMAGE,
-                };
-                Slot::texture(
-                    (0, binding),
-                    kind,
-                    image.layout(),
-                    sampler.unwrap_or_default(),
-                )
-            });
+    pub(crate) fn job(&self, repeats: u32, clock: Clock) -> Result<Job> {
+        let (mut slots, mut buffers) = (Vec::new(), Vec::new());
+        for Bound {
+            place,
+            kind,
+            contents,
+        } in &self.resources
+        {
+            let (slot, words) = match contents {
+                Contents::Buffer(words) => (Slot::buffer(*place, *kind), words.clone()),
+                Contents::Image(image, sampler) => (
+                    Slot::texture(*place, *kind, image.layout(), *sampler)?,
+                    bytemuck::pod_collect_to_vec(image.bytes()),
+                ),
+            };
+            slots.push(slot);
+            buffers.push(words);
+        }
         let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT;
-        let target = Texture::new(self.target, usage, Sampler::default())?;
-        let vertex_module = compile_glsl(
-            &paths::workspace().join("tests/pictures/whole.vert"),
-            ENVIRONMENT,
-        )?;
-        let texels = self
-            .textures
-            .iter()
-            .map(|(image, _)| bytemuck::pod_collect_to_vec(image.bytes()));
+        let target = |&layout| Texture::new(layout, usage, Sampler::default());
         Ok(Job {
-            buffers: texels.collect(),
-            slots: slots.collect::<Result<_>>()?,
+            entry_point: self.entry_point.clone(),
+            buffers,
+            slots,
+            push_constants: bytemuck::pod_collect_to_vec(&self.push_constants),
             draw: Some(Draw {
-                target,
-                vertex_module,
+                targets: self.targets.iter().map(target).collect::<Result<_>>()?,
+                vertex_module: self.vertex_module()?,
+                clock,
             }),
             repeats,
-            time_limit: Duration::from_secs(120),
+            time_limit: Duration::from_secs(300),
             ..Job::over_64_words(&self.module)
         })
     }
 
-    /// The share of pixels in which a driver's picture differs from ours by more than `tolerance`.
-    pub fn share_that_differs(&self, ours: &Image, theirs: &[u32], tolerance: f64) -> Result<f64> {
-        let theirs = Image::from_bytes(self.target, bytemuck::cast_slice(theirs))?;
+    /// One triangle over the whole picture, which gives a driver the same inputs.
+    fn vertex_module(&self) -> Result<Vec<u32>> {
+        let (mut outputs, mut body) = (String::new(), String::new());
+        for (location, Varying { ty, plane }) in self.inputs.iter().enumerate() {
+            let [start, across, down] =
+                plane.map(|[x, y, z, w]| format!("vec4({x:?}, {y:?}, {z:?}, {w:?})"));
+            writeln!(
+                outputs,
+                "layout(location = {location}) out {ty} out{location};"
+            )?;
+            writeln!(
+                body,
+                "out{location} = {ty}({start} + uv.x * {across} + uv.y * {down});"
+            )?;
+        }
+        let [top, down] = self.depth;
+        let text = format!(
+            "#version 450
+            {outputs}
+            void main() {{
+                vec2 uv = vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 2.0;
+                gl_Position = vec4(uv * 2.0 - 1.0, {top:?} + uv.y * {down:?}, 1.0);
+                {body}
+            }}"
+        );
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("whole.vert");
+        std::fs::write(&path, text)?;
+        compile_glsl(&path, ENVIRONMENT)
+    }
+
+    /// The greatest share of pixels in which a driver's picture differs from ours by more than
+    /// `tolerance`.
+    pub(crate) fn share_that_differs(
+        ours: &[Image],
+        theirs: &Outcome,
+        tolerance: f64,
+    ) -> Result<f64> {
         let is_near = |(a, b): &([f64; 4], [f64; 4])| {
             a.iter().zip(b).all(|(a, b)| (a - b).abs() <= tolerance)
         };
-        Ok(ours
-            .texels()
-            .zip(theirs.texels())
-            .filter(|it| !is_near(it))
-            .count() as f64
-            / ours.texels().len() as f64)
+        let mut worst = 0_f64;
+        for (ours, theirs) in ours.iter().zip(&theirs.buffers) {
+            let theirs = Image::from_bytes(ours.layout(), bytemuck::cast_slice(theirs))?;
+            let far = ours.texels().zip(theirs.texels()).filter(|it| !is_near(it));
+            worst = worst.max(far.count() as f64 / ours.texels().len() as f64);
+        }
+        Ok(worst)
     }
-}
-
-/// An image whose components are waves from 0 to `scale`, which differ in each level and layer.
-pub fn waves(layout: ImageLayout, scale: f64) -> Result<Image> {
-    let mut places = (0..layout.levels()).flat_map(|level| {
-        let [width, height, depth] = layout.level_size(level);
-        (0..width * height * depth * layout.layers()).map(move |index| {
-            let at = [
-                (index % width, width),
-                (index / width % height, height),
-                (index / width / height % depth, depth),
-            ];
-            (
-                at.map(|(at, side)| (f64::from(at) + 0.5) / f64::from(side)),
-                0.6 * f64::from(level) + f64::from(index / width / height / depth),
-            )
-        })
-    });
-    let mut image = Image::new(layout)?;
-    image.fill(|_| {
-        let ([x, y, z], phase) = places.next().unwrap_or_default();
-        [
-            5.0 * x + y + z,
-            2.0 * x - 6.0 * y,
-            3.0 * y + 5.0 * z,
-            2.0 - 4.0 * x * y,
-        ]
-        .map(|it| scale * (0.5 + 0.5 * (it + phase).sin()))
-    });
-    Ok(image)
 }
