@@ -39,6 +39,7 @@ mod lower;
 mod machine;
 mod needs;
 mod options;
+mod prepare;
 mod program;
 mod schedule;
 

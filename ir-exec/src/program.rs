@@ -11,6 +11,7 @@ use crate::graph::Builder;
 use crate::lower::{Lowered, lower};
 use crate::machine::Code;
 use crate::needs::Need;
+use crate::prepare::unrolled;
 use crate::{Bindings, CompileOptions, RunOptions, emit, limits, schedule};
 
 /// One entry point, ready to run. It can be shared between threads.
@@ -56,13 +57,20 @@ impl Program {
         admit(&module)?;
         if options.optimize {
             ir_passes::optimize(&mut module);
+            if let Some(Ok(program)) = unrolled(&module).map(|it| Self::build(&it, options)) {
+                return Ok(program);
+            }
         }
+        Self::build(&module, options)
+    }
+
+    fn build(module: &Module, options: &CompileOptions) -> Result<Self> {
         let builder = Builder::new();
         let Lowered {
             batch,
             needs,
             tables,
-        } = lower(&module, &builder, size)?;
+        } = lower(module, &builder, options.subgroup_size)?;
         let code = emit::emit(&builder.finish(), options.build);
         let registers = code.varying_count as u64 * u64::from(batch.lanes) * 4;
         within(
@@ -75,7 +83,7 @@ impl Program {
             batch,
             needs,
             tables,
-            stage: entry.stage,
+            stage: module.entry_points()[0].stage,
         })
     }
 

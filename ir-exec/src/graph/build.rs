@@ -35,7 +35,7 @@ pub(super) struct State {
 }
 
 /// Its methods take `&self`, so that calls can nest as the formulas that they build do.
-pub(crate) struct Builder(RefCell<State>);
+pub(crate) struct Builder(pub(super) RefCell<State>);
 
 impl State {
     fn level(&self) -> Level {

@@ -5,6 +5,7 @@
 //! while the others go on, so lanes meet again at the first label that they have in common.
 
 mod build;
+mod divide;
 mod simplify;
 
 use std::ops::{Index, Range};
@@ -12,6 +13,7 @@ use std::ops::{Index, Range};
 use smallvec::SmallVec;
 
 pub(crate) use self::build::Builder;
+pub(crate) use self::divide::Sign;
 use crate::alu::Alu;
 
 /// One word for each lane.

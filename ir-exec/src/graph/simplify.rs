@@ -71,12 +71,12 @@ impl State {
         (node.op == Op::Alu(alu)).then(|| (node.args[0], node.args[1]))
     }
 
-    fn with_constant(&mut self, alu: Alu, word: Word, bits: u32) -> Word {
+    pub(super) fn with_constant(&mut self, alu: Alu, word: Word, bits: u32) -> Word {
         let constant = self.constant(bits);
         self.alu(alu, &[word, constant])
     }
 
-    fn most(&self, word: Word) -> u32 {
+    pub(super) fn most(&self, word: Word) -> u32 {
         self.facts[word.index()].most
     }
 
@@ -84,7 +84,7 @@ impl State {
         let (a, b) = (args[0], *args.get(1)?);
         let known = self.graph.constant(b);
         Some(match (alu, known) {
-            (IAdd | Or | Xor | Shl | Shr | Sar, Some(0)) | (IMul | UDiv | SDiv, Some(1)) => a,
+            (IAdd | Or | Xor | Shl | Shr | Sar, Some(0)) | (IMul, Some(1)) => a,
             (And, Some(mask)) if ones_up_to(self.most(a)) & !mask == 0 => a,
             (UMin, Some(top)) if self.most(a) <= top => a,
             (ULt, Some(top)) if self.most(a) < top => self.constant(!0),
@@ -92,7 +92,8 @@ impl State {
             (Flush, _) if self.operands_of(Flush, a).is_some_and(|it| it.1 == b) => a,
             (And | Or, _) if a == b => a,
             (ISub, Some(bits)) => self.with_constant(IAdd, a, bits.wrapping_neg()),
-            (UDiv, Some(by)) if by.is_power_of_two() => self.with_constant(Shr, a, by.ilog2()),
+            (UDiv, Some(by)) => self.unsigned_quotient(a, by),
+            (SDiv, Some(by)) => self.signed_quotient(a, by.cast_signed()),
             (FDiv, Some(bits)) if bits << 9 == 0 && (1.0 / f32::from_bits(bits)).is_normal() => {
                 self.with_constant(FMul, a, f32::from_bits(bits).recip().to_bits())
             }
@@ -172,7 +173,7 @@ impl State {
             Or | Xor => Some(ones_up_to(a.max(b))),
             Shl => a.checked_mul(1 << (known? % 32)),
             Shr => Some(a >> (known.unwrap_or(0) % 32)),
-            UDiv => Some(a / known.unwrap_or(1).max(1)),
+            UDiv => Some(a),
             Select => Some(b.max(self.most(args[2]))),
             _ => None,
         }

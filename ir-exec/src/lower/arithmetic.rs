@@ -9,7 +9,7 @@ use super::rounding::HALF;
 use super::{Lowerer, value_at};
 use crate::alu::Alu::{self, *};
 use crate::error::Result;
-use crate::graph::Word;
+use crate::graph::{Sign, Word};
 
 /// An opcode that is one operation, perhaps with its operands swapped or its result negated.
 fn direct(opcode: Opcode) -> Option<(Alu, ScalarKind, Twist)> {
@@ -18,7 +18,6 @@ fn direct(opcode: Opcode) -> Option<(Alu, ScalarKind, Twist)> {
         O::IAdd => (IAdd, Uint, Plain),
         O::ISub => (ISub, Uint, Plain),
         O::IMul => (IMul, Uint, Plain),
-        O::UDiv => (UDiv, Uint, Plain),
         O::SDiv => (SDiv, Sint, Plain),
         O::BitwiseAnd | O::LogicalAnd => (And, Uint, Plain),
         O::BitwiseOr | O::LogicalOr => (Or, Uint, Plain),
@@ -78,19 +77,16 @@ fn formula(opcode: Opcode) -> Option<(ScalarKind, Formula)> {
     let found: (ScalarKind, Formula) = match opcode {
         O::SNegate => (Uint, |x, _| x[0].int(0).apply(ISub, x)),
         O::Not | O::LogicalNot => (Uint, |x, _| x[0].not()),
-        O::UMod => (Uint, |x, _| match x[1].known() {
-            Some(divisor) if divisor.is_power_of_two() => x[0].by(And, (divisor - 1).into()),
-            _ => remainder(UDiv, x[0], x[1]),
+        O::UDiv => (Uint, |x, _| match x[1].exact_log2() {
+            Some(power) => x[0].by(Shr, power.into()),
+            None => x[0].apply(UDiv, &x[1..]),
         }),
-        O::SRem => (Sint, |x, _| remainder(SDiv, x[0], x[1])),
-        O::SMod => (Sint, |x, _| {
-            let rest = remainder(SDiv, x[0], x[1]);
-            let has_other_sign = rest
-                .apply(Xor, &[x[1]])
-                .by(SLt, 0)
-                .apply(And, &[rest.by(Ne, 0)]);
-            has_other_sign.select(rest.apply(IAdd, &[x[1]]), rest)
+        O::UMod => (Uint, |x, _| match x[1].exact_log2() {
+            Some(power) => x[0].by(And, !(-1 << power)),
+            None => remainder(x[0], x[1], Sign::None),
         }),
+        O::SRem => (Sint, |x, _| remainder(x[0], x[1], Sign::OfDividend)),
+        O::SMod => (Sint, |x, _| remainder(x[0], x[1], Sign::OfDivisor)),
         O::ShiftLeftLogical => (Uint, |x, _| shift(x[0], Shl, x[1])),
         O::ShiftRightLogical => (Uint, |x, _| shift(x[0], Shr, x[1])),
         O::ShiftRightArithmetic => (Sint, |x, _| shift(x[0], Sar, x[1])),
@@ -137,8 +133,17 @@ fn formula(opcode: Opcode) -> Option<(ScalarKind, Formula)> {
     Some(found)
 }
 
-fn remainder<'a>(divide: Alu, a: Num<'a>, b: Num<'a>) -> Num<'a> {
-    a.apply(ISub, &[a.apply(divide, &[b]).apply(IMul, &[b])])
+fn remainder<'a>(a: Num<'a>, b: Num<'a>, sign: Sign) -> Num<'a> {
+    if let Some(rest) = b.known().and_then(|by| a.remainder(by, sign)) {
+        return rest;
+    }
+    let divide = if sign == Sign::None { UDiv } else { SDiv };
+    let rest = a.apply(ISub, &[a.apply(divide, &[b]).apply(IMul, &[b])]);
+    if sign != Sign::OfDivisor {
+        return rest;
+    }
+    let has_other_sign = (rest.apply(Xor, &[b]).by(SLt, 0)).apply(And, &[rest.by(Ne, 0)]);
+    has_other_sign.select(rest.apply(IAdd, &[b]), rest)
 }
 
 fn shift<'a>(value: Num<'a>, alu: Alu, count: Num<'a>) -> Num<'a> {

@@ -49,6 +49,28 @@ fn exp(x: Num<'_>) -> Num<'_> {
     (x * LOG2_E).apply(Exp2, &[])
 }
 
+/// The largest whole exponent that is multiplied out.
+const SMALL_EXPONENT: f32 = 64.0;
+
+/// A small whole constant exponent takes a negative base too, as it does on drivers.
+fn pow<'a>(base: Num<'a>, exponent: Num<'a>) -> Num<'a> {
+    let known = exponent.known().map(f32::from_bits);
+    let Some(whole) = known.filter(|it| it.fract() == 0.0 && it.abs() <= SMALL_EXPONENT) else {
+        return (base.apply(Log2, &[]) * exponent).apply(Exp2, &[]);
+    };
+    let count = whole.abs() as u32;
+    let Some(top_bit) = count.checked_ilog2() else {
+        return base.float(1.0);
+    };
+    let power = (0..top_bit)
+        .rev()
+        .fold(base, |it, bit| match count >> bit & 1 {
+            0 => it * it,
+            _ => it * it * base,
+        });
+    if whole < 0.0 { 1.0 / power } else { power }
+}
+
 /// `sqrt(1 - x²)`, with no loss near 1.
 fn other_side(x: Num<'_>) -> Num<'_> {
     ((1.0 - x) * (1.0 + x)).sqrt()
@@ -76,7 +98,7 @@ fn formula(builtin: BuiltinFn, kind: ScalarKind) -> Option<Formula> {
         (B::Acos, _) => |x| other_side(x[0]).apply(Atan2, x),
         (B::Atan, _) => |x| x[0].apply(Atan2, &[x[0].float(1.0)]),
         (B::Cosh, _) => |x| exp(x[0] - LN_2) + exp(-LN_2 - x[0]),
-        (B::Pow, _) => |x| (x[0].apply(Log2, &[]) * x[1]).apply(Exp2, &[]),
+        (B::Pow, _) => |x| pow(x[0], x[1]),
         (B::Exp, _) => |x| exp(x[0]),
         (B::Log, _) => |x| x[0].apply(Log2, &[]) * LN_2,
         (B::InverseSqrt, _) => |x| 1.0 / x[0].sqrt(),

@@ -12,7 +12,7 @@ use super::Lowerer;
 use super::rounding::Rounding;
 use crate::alu::Alu;
 use crate::error::{Result, unsupported};
-use crate::graph::{Builder, Word};
+use crate::graph::{Builder, Sign, Word};
 
 #[derive(Clone, Copy)]
 pub(super) struct Num<'a> {
@@ -50,6 +50,18 @@ impl<'a> Num<'a> {
 
     pub(super) fn known(self) -> Option<u32> {
         self.b.as_constant(self.low).filter(|_| self.high.is_none())
+    }
+
+    /// The exponent, if this integer is a constant power of two.
+    pub(super) fn exact_log2(self) -> Option<u32> {
+        let high = self.high.map_or(Some(0), |it| self.b.as_constant(it))?;
+        let bits = u64::from(high) << 32 | u64::from(self.b.as_constant(self.low)?);
+        bits.is_power_of_two().then(|| bits.ilog2())
+    }
+
+    /// As [`Builder::remainder`], for an integer of one word.
+    pub(super) fn remainder(self, by: u32, sign: Sign) -> Option<Self> {
+        Some(self.with(self.b.remainder(self.low, by, sign)?, None))
     }
 
     /// An integer of this one's width.

@@ -3,6 +3,7 @@
 
 mod admission;
 mod compute;
+mod constant_operands;
 mod floats;
 mod graphics;
 mod quads;
