@@ -1,4 +1,4 @@
-//! Inlining counts its copies first, so a small module that stands for a huge one stays small.
+//! Inlining and unrolling count their copies first, so a small module that stands for a huge one stays small.
 
 use std::fmt::Write;
 
@@ -66,4 +66,42 @@ fn calls_that_are_not_chosen_cost_nothing() {
     });
     assert_eq!(module.functions().len(), 38);
     assert_eq!(calls(&module), 2 * 36 + 16);
+}
+
+/// `count` nests, each of `depth` loops that are marked `Unroll` and make `trips` trips.
+fn loop_nests(count: usize, depth: usize, trips: u32) -> Module {
+    let mut nest = String::new();
+    for at in 0..depth {
+        nest = format!(
+            "loop 0u [b: $b{at}, c: $c{at}] @control(Unroll) {{
+               $b{at} (%i{at}:u32): {{
+                 %done{at}:bool = spirv.i_equal %i{at}, {trips}u
+                 branch_if %done{at} exit_loop
+                 store %out, %i{at}
+                 {nest}
+                 continue
+               }}
+               $c{at}: {{
+                 %next{at}:u32 = spirv.add %i{at}, 1u
+                 next_iteration %next{at}
+               }}
+             }}"
+        );
+    }
+    let mut text = String::from("shir 1\n%out:ptr<Output, u32> = var @Location(0)\n");
+    for index in 0..count {
+        writeln!(text, "%f{index} = func():void {{ $B1: {{\n{nest}\n}} }}").unwrap();
+    }
+    parse(&text).unwrap()
+}
+
+#[test]
+fn unrolling_stops_at_its_budget() {
+    for (count, depth, trips) in [(1, 40, 2), (1, 3, 1_000), (200, 1, 1_000)] {
+        let mut module = loop_nests(count, depth, trips);
+        let before = module.walk_functions().count();
+        assert!(ir_passes::unroll(&mut module));
+        validate(&module).unwrap();
+        assert!(module.walk_functions().count() <= (1 << 16) + 5 * before);
+    }
 }

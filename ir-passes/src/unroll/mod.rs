@@ -13,6 +13,7 @@
 
 mod expand;
 mod gain;
+mod tables;
 mod trips;
 
 use ir_core::{Block, ConstructKind, Join, Loop, LoopControl, Module, Step};
@@ -99,6 +100,9 @@ pub fn unroll(module: &mut Module) -> bool {
         sweep(module, Rules::ALL);
         changed = true;
     }
+    if changed {
+        tables::initialize(module, &mut unroller.memory);
+    }
     changed
 }
 
@@ -167,20 +171,20 @@ impl Unroller {
         {
             return None;
         }
-        let is_marked = is_marked(LoopControl::Unroll);
-        let most = if is_marked {
+        self.simulator.spend(size)?;
+        let most = if is_marked(LoopControl::Unroll) {
             Length::MARKED
-        } else {
+        } else if gain::fixes_an_index(module, it) {
             Length::INDEXING
+        } else {
+            Length::PLAIN
         };
         let length = self.simulator.measure(module, it, size, most)?;
         // The last copy is there for the test that leaves.
         let copies = length.trips + 1;
         let left = self.budget.checked_sub(length.trips * size)?;
         let exits = module.jumps_to(end).count() as u64;
-        let is_admitted = exits * copies <= PHI_EDGES as u64
-            && expand::can_expand(module, it)
-            && (is_marked || length.fits(Length::PLAIN) || gain::fixes_an_index(module, it));
+        let is_admitted = exits * copies <= PHI_EDGES as u64 && expand::can_expand(module, it);
         is_admitted.then(|| {
             self.budget = left;
             copies

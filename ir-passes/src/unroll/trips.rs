@@ -43,6 +43,12 @@ impl Simulator {
         }
     }
 
+    /// Accounts for a look at so many instructions, unless the fuel has run out.
+    pub(super) fn spend(&mut self, instructions: u64) -> Option<()> {
+        self.fuel = self.fuel.checked_sub(instructions)?;
+        Some(())
+    }
+
     /// The length of a loop of `size` instructions, if it surely ends within `most`.
     pub(super) fn measure(
         &mut self,
@@ -60,7 +66,7 @@ impl Simulator {
         while self.enter(module, Join::Start(body)) {
             // A trip that decides nothing shows a bound that is not constant.
             std::mem::take(&mut self.has_decided).then_some(())?;
-            self.fuel = self.fuel.checked_sub(size)?;
+            self.spend(size)?;
             self.run(module, body.block());
             if self.enter(module, Join::Start(continuing)) {
                 self.run(module, continuing.block());

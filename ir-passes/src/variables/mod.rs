@@ -21,7 +21,7 @@ fn constant_part(module: &Module, ty: Type, operand: Operand) -> Option<(u32, Ty
 }
 
 /// Whether `inst` is a load or store that need not stay one.
-fn is_plain_access(module: &Module, memory: &mut Memory, inst: Inst) -> bool {
+pub(crate) fn is_plain_access(module: &Module, memory: &mut Memory, inst: Inst) -> bool {
     matches!(
         module.op(inst),
         Op::Ordinary(InstKind::Load | InstKind::Store)
