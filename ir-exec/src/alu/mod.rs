@@ -7,7 +7,7 @@
 mod math;
 mod toward_zero;
 
-use libm::Libm;
+pub(crate) use self::math::narrow::short_remainder;
 
 /// A 32-bit operation as a type, for kernels to be built from.
 pub(crate) trait Function {
@@ -65,6 +65,7 @@ macro_rules! operations {
             pub(crate) const COUNT: usize = [$(Self::$name),*].len();
 
             /// The operation on 32-bit values.
+            #[inline(always)]
             pub(crate) fn narrow(self) -> fn(u32, u32, u32, u32) -> u32 {
                 match self {
                     $(Self::$name => narrow::$name::apply,)*
@@ -72,6 +73,7 @@ macro_rules! operations {
             }
 
             /// The operation on 64-bit values.
+            #[inline(always)]
             pub(crate) fn wide(self) -> fn(u64, u64, u64, u64) -> u64 {
                 match self {
                     $(Self::$name => wide::$name::apply,)*
@@ -160,22 +162,25 @@ operations! {
     BitCount(a: U) => a.count_ones() as U;
     BitReverse(a: U) => a.reverse_bits();
     /// The number of the highest bit that is set, or -1.
-    FindMsb(a: U) => ((U::BITS - a.leading_zeros()) as U).wrapping_sub(1);
+    FindMsb(a: U) => by_width::highest_bit(a);
     /// An address. All ones is out of bounds for every memory, and stays so.
     Offset(base: U, index: U, stride: U, limit: U) => {
         let offset = base.saturating_add(index.wrapping_mul(stride));
         if index < limit { offset } else { U::MAX }
     };
     SignedOffset(base: U, index: S, stride: U) => {
-        let offset = (index as i128).saturating_mul(stride as i128).saturating_add(base as i128);
-        U::try_from(offset).ok().filter(|_| base != U::MAX).unwrap_or(U::MAX)
+        let step = index.unsigned_abs().wrapping_mul(stride);
+        let offset = if index < 0 { base.wrapping_sub(step) } else { base.wrapping_add(step) };
+        let wraps = if index < 0 { step > base } else { offset < base };
+        let is_far = by_width::multiply_high(index.unsigned_abs(), stride) != 0;
+        if wraps | is_far | (base == U::MAX) { U::MAX } else { offset }
     };
 
     FAdd(a: F, b: F) => a + b;
     FSub(a: F, b: F) => a - b;
     FMul(a: F, b: F) => a * b;
     FDiv(a: F, b: F) => a / b;
-    FRem(a: F, b: F) => Libm::<F>::fmod(a, b);
+    FRem(a: F, b: F) => by_width::remainder(a, b);
     Fma(a: F, b: F, c: F) => a.mul_add(b, c);
     /// As `Fma`, rounded toward zero.
     FmaTowardZero(a: F, b: F, c: F) => by_width::fma_toward_zero(a, b, c);
@@ -205,21 +210,22 @@ operations! {
     Log2(a: F) => by_width::log2(a);
     Atan2(y: F, x: F) => by_width::atan2(y, x);
     Tanh(a: F) => by_width::tanh(a);
-    Sinh(a: F) => Libm::<F>::sinh(a);
-    Asinh(a: F) => Libm::<F>::asinh(a);
-    Acosh(a: F) => Libm::<F>::acosh(a);
-    Atanh(a: F) => Libm::<F>::atanh(a);
-    Ldexp(a: F, power: S) => Libm::<F>::ldexp(a, power.clamp(-5000, 5000) as i32);
-    Significand(a: F) => Libm::<F>::frexp(a).0;
-    Exponent(a: F) => Libm::<F>::frexp(a).1 as S;
+    Sinh(a: F) => by_width::sinh(a);
+    Asinh(a: F) => by_width::asinh(a);
+    Acosh(a: F) => by_width::acosh(a);
+    Atanh(a: F) => by_width::atanh(a);
+    Ldexp(a: F, power: S) => by_width::ldexp(a, power.clamp(-5000, 5000));
+    /// A zero, an infinity or a NaN is its own significand, and has the exponent 0.
+    Significand(a: F) => by_width::frexp(a).0;
+    Exponent(a: F) => by_width::frexp(a).1;
 
     /// Conversions to integers saturate, and give zero for a NaN.
     FToS(a: F) => by_width::to_signed(a);
     FToU(a: F) => by_width::to_unsigned(a);
-    SToF(a: S) => a as F;
+    SToF(a: S) => by_width::from_signed(a);
     UToF(a: U) => a as F;
-    SToSingle(a: S) => (a as f32).to_bits() as U;
-    UToSingle(a: U) => (a as f32).to_bits() as U;
+    SToSingle(a: S) => by_width::single_from_signed(a).to_bits() as U;
+    UToSingle(a: U) => by_width::single_from_unsigned(a).to_bits() as U;
     FromSingle(a: U) => f32::from_bits(a as u32) as F;
     ToSingle(a: F) => (a as f32).to_bits() as U;
     FromHalf(a: U) => math::from_half(a as u32) as F;

@@ -62,7 +62,8 @@ impl Lifetimes {
                 Op::Label(label) if graph[label].header.is_some() => drop(open.pop()),
                 Op::Repeat(_) => {
                     for &(param, next) in &moves {
-                        let computed = matches!(graph[next].op, Op::Alu(_) | Op::Load(_));
+                        let computed =
+                            matches!(graph[next].op, Op::Alu(_) | Op::Wide(_) | Op::Load(_));
                         if computed
                             && graph[next].level == node.level
                             && analysis.is_uniform(next) == analysis.is_uniform(param)

@@ -14,6 +14,7 @@ use self::analysis::Analysis;
 use self::lifetimes::Lifetimes;
 use self::select::Choice;
 use crate::graph::{Access, Graph, Level, Op, Shape, Word};
+use crate::machine::address::Form;
 use crate::machine::{Build, Code, Instr, Kernel, Register, STOP, control, patterns, records};
 
 pub(crate) fn emit(graph: &Graph, build: Build) -> Code {
@@ -97,10 +98,12 @@ impl Emitter<'_> {
                     node.results().map(|it| self.register(it)).collect();
                 let mut instr = Instr::new(kernel.expect("it has a kernel"), op, &args, &results);
                 if matches!(op, Op::Load(_) | Op::Store(_))
-                    && let Some(part) = self.analysis.varying_part(node)
+                    && !(0..3).all(|at| instr.is_uniform(at))
                 {
-                    instr.shape = self.analysis.shape(part);
-                    self.push_access(instr, record);
+                    if let Some(part) = self.analysis.varying_part(node) {
+                        instr.shape = self.analysis.shape(part);
+                    }
+                    self.push_access(instr, select::form(self.analysis, node), record);
                 } else {
                     self.push(instr);
                 }
@@ -170,43 +173,48 @@ impl Emitter<'_> {
         self.code.instrs.push_mut(instr)
     }
 
-    /// Adds a load or store with one varying part to the last, which has `words`, if it follows on.
-    fn push_access(&mut self, instr: Instr, words: usize) {
+    /// Adds a load or store whose address varies to the last, which has `words`, if it follows on.
+    fn push_access(&mut self, instr: Instr, form: Form, words: usize) {
         let is_load = matches!(instr.op, Op::Load(_));
-        let can_join = instr.access.bytes == 4
-            && instr.shape != Shape::Step(0)
-            && (is_load || instr.uniform_args >> 3 == 0);
+        let can_join = instr.access.bytes == 4 && instr.shape != Shape::Step(0);
         let follows = |last: &&mut Instr| {
-            let address = if is_load { 4 } else { 3 };
+            let mut address = 0..if is_load { 4 } else { 3 };
             let offset = last.access.offset.checked_add(4 * words as u32);
+            // A load that replaces a part of its own address ends the record.
+            let is_kept = |at: usize| {
+                !is_load
+                    || at == 3
+                    || last.is_uniform(at)
+                    || !last.results[..words].contains(&last.args[at])
+            };
             can_join
                 && (1..records::WORDS).contains(&words)
                 && matches!(last.op, Op::Load(_)) == is_load
-                && last.args[..address] == instr.args[..address]
- && last.uniform_args == instr.uniform_args
-                && offset.is_some_and(|offset| Access { offset, ..last.access } == instr.access)
-                // A load that replaces its own index ends the record.
-                && !(is_load && last.results[..words].contains(&last.args[1 + usize::from(last.uniform_args >> 1 & 1)]))
+                && offset.is_some_and(|offset| {
+                    Access {
+                        offset,
+                        ..last.access
+                    } == instr.access
+                })
+                && address.all(|at| {
+                    last.args[at] == instr.args[at]
+                        && last.is_uniform(at) == instr.is_uniform(at)
+                        && is_kept(at)
+                })
         };
-        match self.code.instrs.last_mut().filter(follows) {
-            Some(last) if is_load => {
-                (last.kernel, last.results[words]) = (
-                    records::load_kernel(words + 1).built(self.build),
-                    instr.results[0],
-                );
-                self.record_words = words + 1;
-            }
-            Some(last) => {
-                (last.kernel, last.args[3 + words]) = (
-                    records::store_kernel(words + 1).built(self.build),
-                    instr.args[3],
-                );
-                self.record_words = words + 1;
-            }
-            None => {
-                self.record_words = can_join.into();
-                self.push(instr);
-            }
+        let Some(last) = self.code.instrs.last_mut().filter(follows) else {
+            self.record_words = can_join.into();
+            self.push(instr);
+            return;
+        };
+        self.record_words = words + 1;
+        if is_load {
+            last.kernel = records::load_kernel(form, words + 1).built(self.build);
+            last.results[words] = instr.results[0];
+        } else {
+            last.kernel = records::store_kernel(form, words + 1).built(self.build);
+            last.args[3 + words] = instr.args[3];
+            last.uniform_args |= u16::from(instr.is_uniform(3)) << (3 + words);
         }
     }
 

@@ -5,11 +5,13 @@ use smallvec::SmallVec;
 use super::analysis::Analysis;
 use super::lifetimes::moves;
 use crate::alu::{Alu, narrow};
-use crate::graph::{Across, Graph, Level, Node, NodeId, Op, Texel, Update, Word};
-use crate::machine::arithmetic::{self, Pattern, U, V};
+use crate::graph::{Across, Graph, Level, Node, NodeId, Op, Texel, Word};
+use crate::machine::address::Form;
+use crate::machine::arithmetic::{self, Pattern};
 use crate::machine::patterns::{self, Rule};
 use crate::machine::{
-    Build, Kernel, Variants, across, bilinear, control, memory, sampling, texels,
+    Build, Kernel, Variants, across, atomics, bilinear, control, memory, sampling, scans, texels,
+    wide,
 };
 
 /// A word that a kernel reads.
@@ -69,13 +71,20 @@ fn args_of(node: &Node, range: std::ops::Range<usize>) -> SmallVec<[Arg; 4]> {
     node.args.iter().enumerate().map(arg).collect()
 }
 
+/// The form of an address that is not uniform.
+pub(super) fn form(analysis: &Analysis, access: &Node) -> Form {
+    match analysis.varying_part(access) {
+        Some(_) => Form::OnePart,
+        None => Form::Any,
+    }
+}
+
 impl Selector<'_> {
     fn choose(&mut self, id: NodeId) -> Option<Choice> {
         let (node, analysis) = (&self.graph[id], self.analysis);
         let plain = |run| (Kernel::plain(run), args_of(node, 0..0));
         let vector = |variants: Variants, range| (variants.built(self.build), args_of(node, range));
         let uniform = |count: usize| node.args[..count].iter().all(|&it| analysis.is_uniform(it));
-        let regular = |bytes: u8| bytes == 4 && analysis.varying_part(node).is_some();
         let chosen: Option<Chosen> = match node.op {
             Op::Constant(_) | Op::Input(..) => return None,
             Op::Alu(_) if !self.is_read[node.result().index()] => return None,
@@ -90,39 +99,27 @@ impl Selector<'_> {
             }
             Op::Alu(alu) => (self.first_fit(patterns::maps(alu), node))
                 .or_else(|| Some(plain(arithmetic::any_varying))),
-            Op::Wide(alu) => Some(match patterns::wide_map(alu) {
-                Some(variants) => vector(variants, 0..4),
+            Op::Wide(alu) => Some(match wide::kernel(alu) {
+                Some(variants) => vector(variants, 0..0),
                 None => plain(arithmetic::any_varying),
             }),
             Op::Measure(_) => Some(plain(arithmetic::any_varying)),
             Op::Load(_) if uniform(3) => Some(plain(memory::load_uniform)),
-            Op::Load(access) if regular(access.bytes) => Some((
-                Variants::of::<memory::Load>().built(self.build),
-                self.load_args(node),
-            )),
-            Op::Load(_) => Some(plain(memory::load_any)),
-            Op::Store(_) if uniform(3) => Some(plain(memory::store_uniform)),
-            Op::Store(access) if regular(access.bytes) => {
-                Some(if analysis.is_uniform(node.args[3]) {
-                    vector(Variants::of::<memory::Store<U<3>>>(), 0..0)
-                } else {
-                    vector(Variants::of::<memory::Store<V<3>>>(), 0..0)
-                })
+            Op::Load(access) => {
+                let kernel = memory::load_kernel(form(analysis, node), access.bytes);
+                Some((kernel.built(self.build), self.load_args(node)))
             }
-            Op::Store(_) => Some(plain(memory::store_any)),
-            Op::Atomic(access, update) => {
-                let kernel = match update {
-                    Update::Combine(alu)
-                        if regular(access.bytes) || access.bytes == 4 && uniform(3) =>
-                    {
-                        memory::atomic_kernel(alu, uniform(3))
-                    }
-                    _ => None,
-                };
-                Some(
-                    kernel
-                        .map_or_else(|| plain(memory::atomic_any), |it| (it, args_of(node, 3..4))),
-                )
+            Op::Store(_) if uniform(3) => Some(plain(memory::store_uniform)),
+            Op::Store(access) => Some(vector(
+                memory::store_kernel(form(analysis, node), access.bytes),
+                0..0,
+            )),
+            Op::Atomic(access, _) => {
+                let form = (!uniform(3)).then(|| form(analysis, node));
+                Some((
+                    atomics::kernel(form, access.bytes, self.build),
+                    args_of(node, 3..7),
+                ))
             }
             Op::Texel(Texel::Fetch) => Some(vector(Variants::of::<texels::Fetch>(), 1..3)),
             Op::Texel(Texel::Write) => {
@@ -139,13 +136,10 @@ impl Selector<'_> {
                 Some((kernel, args))
             }
             Op::Texel(Texel::Sample { .. }) => Some(plain(sampling::sample_any)),
-            Op::Across(Across::Derivative { .. }, _) => {
-                Some(vector(Variants::of::<across::Derivative>(), 0..1))
-            }
             Op::Fence => Some(plain(memory::fence)),
             Op::Across(Across::Scan(alu, _), size) => {
-                let kernel = across::scan_kernel(alu, size).filter(|_| node.args.len() == 2);
-                Some(kernel.map_or_else(|| plain(across::any), |it| vector(it, 0..1)))
+                let words = node.args.len() / 2;
+                Some(vector(scans::kernel(alu, words == 2, size), 0..words))
             }
             Op::Across(across, size) => Some((
                 across::kernel(across, size, self.build),
@@ -168,6 +162,9 @@ impl Selector<'_> {
     /// A uniform addend of the varying part becomes a fourth argument.
     fn load_args(&self, load: &Node) -> SmallVec<[Arg; 4]> {
         let mut args = args_of(load, 0..0);
+        if form(self.analysis, load) != Form::OnePart {
+            return args;
+        }
         let at = if self.analysis.is_uniform(load.args[1]) {
             2
         } else {

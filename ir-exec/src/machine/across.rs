@@ -1,14 +1,25 @@
-//! Operations across the lanes of a subgroup, or of a cluster in one. Their arguments are in
-//! varying registers, which are never their results' too.
+//! Votes, shuffles and derivatives, across the lanes of a subgroup or of a cluster in one. Their
+//! arguments are in varying registers, which are never their results' too.
 
-use std::marker::PhantomData;
-
-use super::arithmetic::on_lanes;
-use super::patterns::kernel_for;
+use super::arithmetic::{on_lanes, on_pair};
 use super::raw::{Isa, Vectorized};
-use super::{BLOCK, Block, Build, Chunk, Instr, Kernel, Machine, Variants};
-use crate::alu::{Alu, Function, narrow};
-use crate::graph::{Across, Op, Span};
+use super::{BLOCK, Block, Build, Chunk, Instr, Kernel, Live, Machine, Variants};
+use crate::alu::narrow::{self, And, Eq, FindMsb, IAdd, ISub, Or, Shr};
+use crate::graph::{Across, Op};
+
+/// Each lane's number in its chunk.
+pub(super) const LANES: Chunk = [0, 1, 2, 3, 4, 5, 6, 7];
+
+/// For any such operation but a scan.
+pub(crate) fn kernel(across: Across, size: u8, build: Build) -> Kernel {
+    let variants = match (across, usize::from(size) <= BLOCK) {
+        (Across::Derivative { .. }, _) => Variants::of::<Derivative>(),
+        (Across::Shuffle, true) => Variants::of::<Shuffle>(),
+        (_, true) => Variants::of::<Vote>(),
+        (_, false) => Variants::of::<OverBlocks>(),
+    };
+    variants.built(build)
+}
 
 #[inline(always)]
 fn decode(instr: &Instr) -> (Across, usize) {
@@ -18,152 +29,152 @@ fn decode(instr: &Instr) -> (Across, usize) {
     }
 }
 
-/// Calls `visit` with the first lane and the active bits of each cluster that has any.
+/// For each lane of a block's chunk, the number in the block of its cluster's first lane.
 #[inline(always)]
-fn for_each_cluster(machine: &Machine, size: usize, mut visit: impl FnMut(usize, u128)) {
-    let blocks = machine.active.blocks();
-    if size <= BLOCK {
-        for live in blocks {
-            for first in (0..BLOCK >> size.ilog2()).map(|cluster| cluster * size) {
-                let bits = live.bits >> first & u32::MAX >> (BLOCK - size);
-                if bits != 0 {
-                    visit(live.block as usize * BLOCK + first, bits.into());
-                }
-            }
-        }
-    } else {
-        let first = |block: u32| (block as usize * BLOCK) & !(size - 1);
-        for cluster in blocks.chunk_by(|a, b| first(a.block) == first(b.block)) {
-            let place = |block: u32| block as usize * BLOCK % size;
-            let bits = cluster
-                .iter()
-                .map(|it| u128::from(it.bits) << place(it.block));
-            visit(first(cluster[0].block), bits.sum());
-        }
-    }
+fn cluster_starts<I: Isa>(chunk: usize, size: usize) -> Chunk {
+    let lanes = on_pair::<I, IAdd>(LANES, [8 * chunk as u32; 8]);
+    on_pair::<I, And>(lanes, [!(size as u32 - 1); 8])
 }
 
-/// Any such operation.
-pub(crate) fn any(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
-    let (across, size) = decode(instr);
-    let results = machine.lanes(instr.results[0]);
-    let arg = |at: usize| machine.lanes(instr.args[at]);
-    // Clusters come in order, so a fill spoils only those that are still to be done.
-    match across {
-        Across::First => for_each_cluster(machine, size, |first, bits| {
-            results.fill(first, first + size, bits.trailing_zeros());
-        }),
-        Across::Ballot(word) => for_each_cluster(machine, size, |first, bits| {
-            let (start, conditions) = (32 * usize::from(word), arg(0));
-            let holds = |lane: usize| conditions.lane(first + start + lane).get() & (1_u32 << lane);
-            let votes: u32 = (0..size.min(32)).map(holds).sum();
-            results.fill(first, first + size, votes & (bits >> start) as u32);
-        }),
-        Across::Shuffle => for_each_cluster(machine, size, |first, bits| {
-            let (values, sources) = (arg(0), arg(1));
-            for lane in first..first + size {
-                let source = sources.lane(lane).get();
-                let active = bits.unbounded_shr(source) & 1 != 0;
-                let value = active.then(|| values.lane(first + source as usize).get());
-                results.lane(lane).set(value.unwrap_or(0));
-            }
-        }),
-        Across::Derivative { .. } => unreachable!("it has a kernel of its own"),
-        Across::Scan(alu, span) => for_each_cluster(machine, size, |first, bits| {
-            scan_cluster(machine, instr, (alu, span), first..first + size, bits);
-        }),
+/// The live lanes in which a condition holds.
+#[inline(always)]
+fn votes<I: Isa>(live: Live, conditions: &[Block]) -> u32 {
+    let mut bits = 0;
+    for (chunk, conditions) in conditions[live.block as usize].0.iter().enumerate() {
+        bits |= I::signs(conditions.get()) << (8 * chunk);
     }
-    pc + 1
+    bits & live.bits
 }
 
-fn scan_cluster(
-    machine: &Machine,
-    instr: &Instr,
-    (alu, span): (Alu, Span),
-    lanes: std::ops::Range<usize>,
-    bits: u128,
-) {
-    let wide = instr.arg_count == 4;
-    let mut sum = machine.number(instr, 1 + usize::from(wide), wide, lanes.start);
-    for lane in lanes
-        .clone()
-        .filter(|lane| bits >> (lane - lanes.start) & 1 != 0)
-    {
-        let (before, value) = (sum, machine.number(instr, 0, wide, lane));
-        sum = if wide {
-            alu.wide()(sum, value, 0, 0)
-        } else {
-            alu.narrow()(sum as u32, value as u32, 0, 0).into()
-        };
-        machine.set_number(
-            instr,
-            wide,
-            lane,
-            if span == Span::Exclusive { before } else { sum },
-        );
-    }
-    if span == Span::All {
-        lanes.for_each(|lane| machine.set_number(instr, wide, lane, sum));
-    }
-}
+/// A ballot or the first lane, in clusters of at most one block.
+struct Vote;
 
-/// A shuffle or a ballot, in clusters that each are one block.
-struct Whole;
-
-impl Vectorized for Whole {
+impl Vectorized for Vote {
     #[inline(always)]
     fn run<I: Isa>(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
-        let (values, results) = (
-            machine.lanes(instr.args[0]).0,
-            machine.lanes(instr.results[0]).0,
-        );
-        let is_shuffle = decode(instr).0 == Across::Shuffle;
-        for live in machine.active.blocks() {
-            let block = live.block as usize;
-            let mut chunks = [[0; 8]; 4];
-            for (at, chunk) in chunks.iter_mut().enumerate() {
-                *chunk = I::blend(live.bits, at, values[block].0[at].get(), [0; 8]);
-            }
-            if !is_shuffle {
-                let votes = (0..4).fold(0, |all, at| all | I::signs(chunks[at]) << (8 * at));
-                results[block].0.iter().for_each(|it| it.set([votes; 8]));
+        let ((across, size), results) = (decode(instr), machine.lanes(instr.results[0]).0);
+        let is_first = across == Across::First;
+        for &live in machine.active.blocks() {
+            let bits = match is_first {
+                true => live.bits,
+                false => votes::<I>(live, machine.lanes(instr.args[0]).0),
+            };
+            let results = &results[live.block as usize].0;
+            if size == BLOCK {
+                let word = if is_first {
+                    bits.trailing_zeros()
+                } else {
+                    bits
+                };
+                results.iter().for_each(|it| it.set([word; 8]));
                 continue;
             }
-            let [low, high]: [[u32; 16]; 2] = bytemuck::cast(chunks);
-            for (sources, result) in machine.lanes(instr.args[1]).0[block]
-                .0
-                .iter()
-                .zip(&results[block].0)
-            {
-                let sources = sources.get();
-                let (mut words, others) = (I::look_up(&low, sources), I::look_up(&high, sources));
-                for lane in 0..8 {
-                    let is_in = |half: u32| u32::from(sources[lane] >> 4 == half).wrapping_neg();
-                    words[lane] = words[lane] & is_in(0) | others[lane] & is_in(1);
+            for (chunk, result) in results.iter().enumerate() {
+                let own = on_pair::<I, Shr>([bits; 8], cluster_starts::<I>(chunk, size));
+                let mut own = on_pair::<I, And>(own, [(1 << size) - 1; 8]);
+                if is_first {
+                    let lowest = on_pair::<I, And>(own, on_pair::<I, ISub>([0; 8], own));
+                    own = on_pair::<I, FindMsb>(lowest, lowest);
                 }
-                result.set(I::whole(words));
+                result.set(own);
             }
         }
         pc + 1
     }
 }
 
-pub(crate) fn kernel(across: Across, size: u8, build: Build) -> Kernel {
-    match across {
-        Across::Shuffle | Across::Ballot(0) if usize::from(size) == BLOCK => {
-            Variants::of::<Whole>().built(build)
+/// A shuffle, in clusters of at most one block. An idle lane, or one outside the cluster, gives zero.
+struct Shuffle;
+
+impl Vectorized for Shuffle {
+    #[inline(always)]
+    fn run<I: Isa>(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
+        let (values, sources) = (
+            machine.lanes(instr.args[0]).0,
+            machine.lanes(instr.args[1]).0,
+        );
+        let (size, results) = (decode(instr).1, machine.lanes(instr.results[0]).0);
+        for live in machine.active.blocks() {
+            let block = live.block as usize;
+            let mut chunks = [[0; 8]; 4];
+            for (at, chunk) in chunks.iter_mut().enumerate() {
+                *chunk = I::blend(live.bits, at, values[block].0[at].get(), [0; 8]);
+            }
+            let [low, high]: [[u32; 16]; 2] = bytemuck::cast(chunks);
+            for (at, result) in results[block].0.iter().enumerate() {
+                let sources = sources[block].0[at].get();
+                let lanes = on_pair::<I, Or>(sources, cluster_starts::<I>(at, size));
+                let words = match size {
+                    ..=8 => I::permute(chunks[at], lanes),
+                    _ => {
+                        let is_high = on_pair::<I, narrow::Shl>(lanes, [27; 8]);
+                        let (low, high) = (I::look_up(&low, lanes), I::look_up(&high, lanes));
+                        on_lanes::<narrow::Select>(is_high, I::whole(high), I::whole(low), [0; 8])
+                    }
+                };
+                let excess = on_pair::<I, And>(sources, [!(size as u32 - 1); 8]);
+                result.set(on_pair::<I, And>(words, on_pair::<I, Eq>(excess, [0; 8])));
+            }
         }
-        _ => Kernel::plain(any),
+        pc + 1
     }
 }
 
-/// A 32-bit scan of clusters that are whole chunks of one block. Its identity is uniform.
-struct Scan<F>(PhantomData<F>);
+/// Any of those three, in clusters of several blocks.
+struct OverBlocks;
 
-/// Lane `n` gets the lane of `values` that `from(n)` names, or `fill` if that is negative.
+impl Vectorized for OverBlocks {
+    #[inline(always)]
+    fn run<I: Isa>(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
+        let ((across, size), results) = (decode(instr), machine.lanes(instr.results[0]).0);
+        let (values, count) = (machine.lanes(instr.args[0]).0, (size / BLOCK) as u32);
+        for cluster in machine
+            .active
+            .blocks()
+            .chunk_by(|a, b| a.block ^ b.block < count)
+        {
+            let place = |live: &Live| (live.block & (count - 1)) as usize;
+            let word = match across {
+                Across::First => {
+                    (place(&cluster[0]) * BLOCK) as u32 + cluster[0].bits.trailing_zeros()
+                }
+                Across::Ballot(word) => match cluster.iter().find(|it| place(it) == word.into()) {
+                    Some(&live) => votes::<I>(live, values),
+                    None => 0,
+                },
+                _ => {
+                    let mut table = [[[0; 8]; 4]; 4];
+                    for live in cluster {
+                        for (at, chunk) in values[live.block as usize].0.iter().enumerate() {
+                            table[place(live)][at] = I::blend(live.bits, at, chunk.get(), [0; 8]);
+                        }
+                    }
+                    let table = table.as_flattened().as_flattened();
+                    for block in cluster.iter().map(|live| live.block as usize) {
+                        let sources = &machine.lanes(instr.args[1]).0[block];
+                        for lane in 0..BLOCK {
+                            let value = table.get(sources.lane(lane).get() as usize);
+                            results[block].lane(lane).set(value.copied().unwrap_or(0));
+                        }
+                    }
+                    continue;
+                }
+            };
+            for live in cluster {
+                results[live.block as usize]
+                    .0
+                    .iter()
+                    .for_each(|it| it.set([word; 8]));
+            }
+        }
+        pc + 1
+    }
+}
+
+/// Lane `n` gets the lane of `values` that `from(n)` names, or that of `fill` if that is negative.
 #[inline(always)]
-fn moved<I: Isa>(values: Chunk, fill: u32, from: impl Fn(isize) -> isize) -> Chunk {
-    let mut result = [fill; 8];
+pub(super) fn moved<I: Isa>(values: Chunk, fill: Chunk, from: impl Fn(isize) -> isize) -> Chunk {
+    let mut result = fill;
     for (lane, result) in result.iter_mut().enumerate() {
         if let Ok(from) = usize::try_from(from(lane as isize)) {
             *result = values[from];
@@ -172,85 +183,9 @@ fn moved<I: Isa>(values: Chunk, fill: u32, from: impl Fn(isize) -> isize) -> Chu
     I::whole(result)
 }
 
-impl<F: Function> Vectorized for Scan<F> {
-    #[inline(always)]
-    fn run<I: Isa>(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
-        let (Across::Scan(_, span), size) = decode(instr) else {
-            unreachable!("the instruction is a scan");
-        };
-        let (values, results) = (
-            machine.lanes(instr.args[0]).0,
-            machine.lanes(instr.results[0]).0,
-        );
-        let identity = machine.uniform(instr.args[1]);
-        for live in machine.active.blocks() {
-            let (values, results) = (&values[live.block as usize], &results[live.block as usize]);
-            let mut chunks = [[identity; 8]; 4];
-            for (at, chunk) in chunks.iter_mut().enumerate() {
-                *chunk = I::blend(live.bits, at, values.0[at].get(), *chunk);
-            }
-            match size {
-                8 => Self::scan::<I, 1>(span, identity, &chunks, results),
-                16 => Self::scan::<I, 2>(span, identity, &chunks, results),
-                _ => Self::scan::<I, 4>(span, identity, &chunks, results),
-            }
-        }
-        pc + 1
-    }
-}
-
-impl<F: Function> Scan<F> {
-    /// Scans a block whose clusters are `N` chunks each.
-    #[inline(always)]
-    fn scan<I: Isa, const N: usize>(
-        span: Span,
-        identity: u32,
-        chunks: &[Chunk; 4],
-        results: &Block,
-    ) {
-        let clusters = chunks.as_chunks::<N>().0.iter();
-        for (cluster, results) in clusters.zip(results.0.as_chunks::<N>().0) {
-            if span == Span::All {
-                let mut sum = cluster[0];
-                for &chunk in &cluster[1..] {
-                    sum = Self::combine::<I>(sum, chunk);
-                }
-                let sum = Self::combine::<I>(sum, moved::<I>(sum, 0, |lane| lane ^ 4));
-                let sum = Self::combine::<I>(sum, moved::<I>(sum, 0, |lane| lane ^ 2));
-                let sum = F::apply(sum[0], sum[1], 0, 0);
-                results.iter().for_each(|result| result.set([sum; 8]));
-                continue;
-            }
-            let mut before = identity;
-            for (&sum, result) in cluster.iter().zip(results) {
-                let sum = Self::combine::<I>(moved::<I>(sum, identity, |lane| lane - 1), sum);
-                let sum = Self::combine::<I>(moved::<I>(sum, identity, |lane| lane - 2), sum);
-                let sum = Self::combine::<I>(moved::<I>(sum, identity, |lane| lane - 4), sum);
-                let sum = Self::combine::<I>([before; 8], sum);
-                result.set(match span {
-                    Span::Exclusive => moved::<I>(sum, before, |lane| lane - 1),
-                    Span::Inclusive | Span::All => sum,
-                });
-                before = sum[7];
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn combine<I: Isa>(a: Chunk, b: Chunk) -> Chunk {
-        I::whole(on_lanes::<F>(a, b, [0; 8], [0; 8]))
-    }
-}
-
-pub(crate) fn scan_kernel(alu: Alu, size: u8) -> Option<Variants> {
-    let kernel = kernel_for!(alu, |F| Variants::of::<Scan<F>>(), narrow:
-        IAdd UMin UMax SMin SMax And Or FAdd FMin FMax);
-    kernel.filter(|_| (8..=32).contains(&size))
-}
-
 /// A derivative. Where a lane that it needs is not active, it takes the quad's other row or column,
 /// or else is zero: Vulkan leaves that open, and an idle lane holds anything.
-pub(crate) struct Derivative;
+struct Derivative;
 
 impl Vectorized for Derivative {
     #[inline(always)]
@@ -303,8 +238,8 @@ fn differences<I: Isa>(
     step: isize,
 ) {
     for (value, result) in values.0.iter().zip(&results.0) {
-        let start = moved::<I>(value.get(), 0, &from);
-        let end = moved::<I>(value.get(), 0, |lane| from(lane) + step);
+        let start = moved::<I>(value.get(), [0; 8], &from);
+        let end = moved::<I>(value.get(), [0; 8], |lane| from(lane) + step);
         result.set(on_lanes::<narrow::FSub>(end, start, [0; 8], [0; 8]));
     }
 }

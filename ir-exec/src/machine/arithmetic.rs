@@ -3,9 +3,10 @@
 
 use std::marker::PhantomData;
 
+use super::operand::Operand;
 use super::raw::{Isa, Vectorized};
 use super::{Block, Chunk, Instr, Machine};
-use crate::alu::{Alu, Function, WideFunction};
+use crate::alu::{Alu, Function, narrow, short_remainder};
 use crate::graph::Op;
 
 /// An expression as data, for choosing a kernel.
@@ -24,7 +25,7 @@ pub(crate) trait Expr {
     /// The expression with its registers looked up.
     type Bound<'m>: Copy;
     fn bind<'m>(machine: &'m Machine, instr: &Instr) -> Self::Bound<'m>;
-    fn eval(bound: Self::Bound<'_>, block: usize, chunk: usize) -> Chunk;
+    fn eval<I: Isa>(bound: Self::Bound<'_>, block: usize, chunk: usize) -> Chunk;
 }
 
 /// A varying argument.
@@ -40,7 +41,7 @@ impl<const ARG: usize> Expr for V<ARG> {
     }
 
     #[inline(always)]
-    fn eval(blocks: &[Block], block: usize, chunk: usize) -> Chunk {
+    fn eval<I: Isa>(blocks: &[Block], block: usize, chunk: usize) -> Chunk {
         blocks[block].0[chunk].get()
     }
 }
@@ -58,7 +59,7 @@ impl<const ARG: usize> Expr for U<ARG> {
     }
 
     #[inline(always)]
-    fn eval(word: u32, _: usize, _: usize) -> Chunk {
+    fn eval<I: Isa>(word: u32, _: usize, _: usize) -> Chunk {
         [word; 8]
     }
 }
@@ -72,7 +73,7 @@ impl Expr for () {
     fn bind(_: &Machine, _: &Instr) {}
 
     #[inline(always)]
-    fn eval((): (), _: usize, _: usize) -> Chunk {
+    fn eval<I: Isa>((): (), _: usize, _: usize) -> Chunk {
         [0; 8]
     }
 }
@@ -96,10 +97,15 @@ impl<F: Function, A: Expr, B: Expr, C: Expr, D: Expr> Expr for Apply<F, A, B, C,
     }
 
     #[inline(always)]
-    fn eval((a, b, c, d): Self::Bound<'_>, block: usize, chunk: usize) -> Chunk {
-        let (a, b) = (A::eval(a, block, chunk), B::eval(b, block, chunk));
-        let (c, d) = (C::eval(c, block, chunk), D::eval(d, block, chunk));
-        on_lanes::<F>(a, b, c, d)
+    fn eval<I: Isa>((a, b, c, d): Self::Bound<'_>, block: usize, chunk: usize) -> Chunk {
+        let (a, b) = (A::eval::<I>(a, block, chunk), B::eval::<I>(b, block, chunk));
+        let (c, d) = (C::eval::<I>(c, block, chunk), D::eval::<I>(d, block, chunk));
+        match F::ALU {
+            Alu::FromHalf => I::from_halves(a),
+            Alu::ToHalf => I::to_halves(a),
+            Alu::FRem => remainders::<I>(a, b),
+            _ => on_lanes::<F>(a, b, c, d),
+        }
     }
 }
 
@@ -113,6 +119,31 @@ pub(super) fn on_lanes<F: Function>(mut a: Chunk, b: Chunk, c: Chunk, d: Chunk) 
     a
 }
 
+/// Only a lane whose quotient is long needs the long computation.
+#[inline(always)]
+fn remainders<I: Isa>(a: Chunk, b: Chunk) -> Chunk {
+    let (mut rests, divisors) = (I::whole(a), I::whole(b));
+    for lane in 0..8 {
+        let [a, b] = [rests[lane], divisors[lane]].map(f32::from_bits);
+        rests[lane] = short_remainder(a, b).to_bits();
+    }
+    let mut rests = I::whole(rests);
+    let done = I::signs(on_pair::<I, narrow::FEq>(rests, rests));
+    if done != 0xFF {
+        std::hint::cold_path();
+        for lane in (0..8).filter(|lane| done >> lane & 1 == 0) {
+            rests[lane] = narrow::FRem::apply(a[lane], b[lane], 0, 0);
+        }
+    }
+    rests
+}
+
+/// A function of two chunks, each of which stays in one of the processor's registers.
+#[inline(always)]
+pub(super) fn on_pair<I: Isa, F: Function>(a: Chunk, b: Chunk) -> Chunk {
+    I::whole(on_lanes::<F>(I::whole(a), I::whole(b), [0; 8], [0; 8]))
+}
+
 /// Puts an expression's value in a varying register.
 pub(crate) struct Map<E>(PhantomData<E>);
 
@@ -124,36 +155,8 @@ impl<E: Expr> Vectorized for Map<E> {
             let block = live.block as usize;
             let mut chunk = 0;
             while chunk < 4 {
-                results[block].0[chunk].set(E::eval(bound, block, chunk));
+                results[block].0[chunk].set(E::eval::<I>(bound, block, chunk));
                 chunk += 1;
-            }
-        }
-        pc + 1
-    }
-}
-
-/// A 64-bit function of `N` varying pairs.
-pub(crate) struct MapWide<F, const N: usize>(PhantomData<F>);
-
-impl<F: WideFunction, const N: usize> Vectorized for MapWide<F, N> {
-    #[inline(always)]
-    fn run<I: Isa>(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
-        let args: [_; 4] = std::array::from_fn(|at| machine.lanes(instr.args[at % (2 * N)]).0);
-        let results = [0, 1].map(|at| machine.lanes(instr.results[at]).0);
-        for live in machine.active.blocks() {
-            let block = live.block as usize;
-            for chunk in 0..4 {
-                let read = |at: usize| args[at][block].0[chunk].get();
-                let (mut low, mut high, other_low, other_high) =
-                    (read(0), read(1), read(2), read(3));
-                for lane in 0..8 {
-                    let a = u64::from(high[lane]) << 32 | u64::from(low[lane]);
-                    let b = u64::from(other_high[lane]) << 32 | u64::from(other_low[lane]);
-                    let bits = F::apply(a, b, 0, 0);
-                    (low[lane], high[lane]) = (bits as u32, (bits >> 32) as u32);
-                }
-                results[0][block].0[chunk].set(low);
-                results[1][block].0[chunk].set(high);
             }
         }
         pc + 1
@@ -175,40 +178,28 @@ pub(crate) fn copy_uniform(machine: &mut Machine, instr: &Instr, pc: usize) -> u
     pc + 1
 }
 
-/// The value of any operation in one lane, and whether it has two words.
+/// The value of any operation on these words, and whether it has two itself. It ignores those that
+/// it does not take.
 #[inline(always)]
-fn evaluate(machine: &Machine, instr: &Instr, lane: usize) -> (u64, bool) {
-    let arg = |at: usize, wide| {
-        let given = at < usize::from(instr.arg_count);
-        if given {
-            machine.number(instr, at, wide, lane)
-        } else {
-            0
-        }
-    };
+fn evaluate(machine: &Machine, instr: &Instr, word: impl Fn(usize) -> u32) -> (u64, bool) {
+    let number = |at: usize| u64::from(word(2 * at + 1)) << 32 | u64::from(word(2 * at));
     match instr.op {
-        Op::Alu(alu) => {
-            let word = |at| arg(at, false) as u32;
-            let bits = alu.narrow()(word(0), word(1), word(2), word(3));
-            (bits.into(), false)
-        }
-        Op::Wide(alu) => (
-            alu.wide()(arg(0, true), arg(2, true), arg(4, true), 0),
-            true,
-        ),
-        Op::Measure(measure) => (
-            machine
-                .measure(measure, arg(0, false) as u32, arg(1, false) as u32)
-                .into(),
+        Op::Alu(alu) => (
+            alu.narrow()(word(0), word(1), word(2), word(3)).into(),
             false,
         ),
+        Op::Wide(alu) => (alu.wide()(number(0), number(1), number(2), 0), true),
+        Op::Measure(measure) => {
+            let level = if instr.arg_count > 1 { word(1) } else { 0 };
+            (machine.measure(measure, word(0), level).into(), false)
+        }
         _ => unreachable!("the instruction computes a number"),
     }
 }
 
 /// Any operation on uniform arguments.
 pub(crate) fn any_uniform(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
-    let (bits, wide) = evaluate(machine, instr, 0);
+    let (bits, wide) = evaluate(machine, instr, |at| machine.uniform(instr.args[at]));
     machine.uniforms[instr.results[0] as usize] = bits as u32;
     if wide {
         machine.uniforms[instr.results[1] as usize] = (bits >> 32) as u32;
@@ -216,13 +207,20 @@ pub(crate) fn any_uniform(machine: &mut Machine, instr: &Instr, pc: usize) -> us
     pc + 1
 }
 
-/// Any operation, a lane at a time. It fills whole chunks, as shapes promise.
+/// A long computation, or a rare one, a lane at a time. It fills whole chunks, as shapes promise.
 pub(crate) fn any_varying(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
-    for live in machine.active.blocks() {
-        let lanes = (0..super::BLOCK).filter(|lane| (live.bits >> (lane & !7)) as u8 != 0);
-        for lane in lanes.map(|lane| live.block as usize * super::BLOCK + lane) {
-            let (bits, wide) = evaluate(machine, instr, lane);
-            machine.set_number(instr, wide, lane, bits);
+    let last = usize::from(instr.arg_count) - 1;
+    let args: [_; 6] = std::array::from_fn(|at| Operand::new(machine, instr, at.min(last)));
+    for &live in machine.active.blocks() {
+        let args = args.each_ref().map(|it| it.block(live));
+        let results = |at: usize| &machine.lanes(instr.results[at]).0[live.block as usize];
+        let (lows, highs) = (results(0), results(1));
+        for lane in live.chunks().flat_map(|chunk| 8 * chunk..8 * chunk + 8) {
+            let (bits, wide) = evaluate(machine, instr, |at| args[at].lane(lane).get());
+            lows.lane(lane).set(bits as u32);
+            if wide {
+                highs.lane(lane).set((bits >> 32) as u32);
+            }
         }
     }
     pc + 1

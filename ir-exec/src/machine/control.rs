@@ -41,7 +41,7 @@ impl<E: Expr> Vectorized for Split<E> {
         for &Live { block, bits } in machine.active.blocks() {
             let mut holds = 0;
             for chunk in 0..4 {
-                holds |= I::signs(E::eval(bound, block as usize, chunk)) << (8 * chunk);
+                holds |= I::signs(E::eval::<I>(bound, block as usize, chunk)) << (8 * chunk);
             }
             let bits = (holds ^ flip) & bits;
             taken[count] = Live { block, bits };
@@ -134,7 +134,7 @@ impl<E: Expr> Vectorized for Pass<E> {
         for &Live { block, bits } in mask.blocks() {
             let block = block as usize;
             for (chunk, old) in results[block].0.iter().enumerate() {
-                let new = E::eval(bound, block, chunk);
+                let new = E::eval::<I>(bound, block, chunk);
                 old.set(I::blend(bits, chunk, new, old.get()));
             }
         }

@@ -5,16 +5,21 @@
 //! other lanes is never read. Only stores and the values passed to labels heed single lanes.
 
 pub(crate) mod across;
+pub(crate) mod address;
 pub(crate) mod arithmetic;
+pub(crate) mod atomics;
 pub(crate) mod bilinear;
 pub(crate) mod control;
 pub(crate) mod memory;
+mod operand;
 pub(crate) mod packing;
 pub(crate) mod patterns;
 mod raw;
 pub(crate) mod records;
 pub(crate) mod sampling;
+pub(crate) mod scans;
 pub(crate) mod texels;
+pub(crate) mod wide;
 
 use std::cell::Cell;
 
@@ -36,7 +41,7 @@ pub(crate) struct Block([Cell<Chunk>; 4]);
 impl Block {
     #[inline(always)]
     fn lane(&self, lane: usize) -> &Cell<u32> {
-        &self.0[lane / 8 % 4].as_array_of_cells()[lane % 8]
+        &raw::cells(self)[lane % BLOCK]
     }
 }
 
@@ -70,7 +75,7 @@ pub(crate) enum Register {
 
 /// The lanes of one block that are in a set.
 #[derive(Clone, Copy, Default)]
-struct Live {
+pub(crate) struct Live {
     block: u32,
     bits: u32,
 }
@@ -194,7 +199,7 @@ impl Instr {
     }
 
     #[inline(always)]
-    fn is_uniform(&self, arg: usize) -> bool {
+    pub(crate) fn is_uniform(&self, arg: usize) -> bool {
         self.uniform_args >> arg & 1 != 0
     }
 }
@@ -328,26 +333,6 @@ impl<'a> Machine<'a> {
             self.uniform(instr.args[arg])
         } else {
             self.lanes(instr.args[arg]).lane(lane).get()
-        }
-    }
-
-    /// One or two arguments as a number.
-    #[inline(always)]
-    fn number(&self, instr: &Instr, arg: usize, wide: bool, lane: usize) -> u64 {
-        let high = if wide {
-            self.arg(instr, arg + 1, lane)
-        } else {
-            0
-        };
-        u64::from(high) << 32 | u64::from(self.arg(instr, arg, lane))
-    }
-
-    #[inline(always)]
-    fn set_number(&self, instr: &Instr, wide: bool, lane: usize, value: u64) {
-        self.lanes(instr.results[0]).lane(lane).set(value as u32);
-        if wide {
-            let high = self.lanes(instr.results[1]);
-            high.lane(lane).set((value >> 32) as u32);
         }
     }
 

@@ -1,15 +1,15 @@
-//! The expressions that have a kernel of their own. Any other runs a lane at a time.
+//! The expressions on words that have a kernel of their own. Any other runs a lane at a time.
 //!
 //! In a pattern, `v0` is the first argument in a varying register and `u1` the second in a uniform
 //! one. A kernel is bound by its loads and its store, so an operation that joins a pattern is
-//! nearly free.
+//! nearly free. `Round` gives the single that is the nearest half.
 
 use std::sync::LazyLock;
 
-use super::arithmetic::{Apply, Expr, Map, MapWide, Pattern, U, V, uniform_pair};
+use super::arithmetic::{Apply, Expr, Map, Pattern, U, V, uniform_pair};
 use super::control::{Split, branch};
 use super::{Kernel, Variants};
-use crate::alu::{Alu, narrow, wide};
+use crate::alu::{Alu, narrow};
 
 /// A pattern and its kernel.
 pub(crate) type Rule = (&'static Pattern, Variants);
@@ -23,6 +23,7 @@ macro_rules! expr {
     (u1) => { U<1> };
     (u2) => { U<2> };
     (u3) => { U<3> };
+    ((Round $value:tt)) => { expr!((FromHalf (ToHalf $value))) };
     (($function:ident $($operand:tt)*)) => { Apply<narrow::$function, $(expr!($operand)),*> };
 }
 
@@ -54,7 +55,8 @@ const MAPS: &[Rule] = rules! { Map:
     (IAdd (IMul v0 u1) u2) (IAdd (IMul v0 u1) v2) (IAdd (IMul v0 v1) v2)
     (IAdd (Shl v0 u1) v2) (IAdd (IAdd v0 v1) u2) (IAdd (IAdd v0 u1) v2) (IAdd (IAdd v0 v1) v2)
     (SMin (SMax v0 u1) u2)
-    (Offset u0 v1 u2 u3) (Offset v0 v1 u2 u3)
+    (Offset u0 v1 u2 u3) (Offset v0 u1 u2 u3) (Offset v0 v1 u2 u3)
+    (SignedOffset u0 v1 u2) (SignedOffset v0 u1 u2) (SignedOffset v0 v1 u2)
 
     // Hashes and bit fields.
     (Xor (Shr v0 u1) v0) (Xor (Shl v0 u1) v0) (Xor (Shr v0 u1) v2) (Xor (Shl v0 u1) v2)
@@ -62,27 +64,36 @@ const MAPS: &[Rule] = rules! { Map:
     (IMul (Xor v0 v1) u2) (IAdd (Xor v0 v1) u2) (IAdd (Xor v0 v1) v2)
     (Xor (IAdd v0 v1) v2) (Xor (Xor v0 v1) v2) (Xor (And v0 v1) v2)
 
+    // Narrow numbers, which are computed in 32 bits and then cut.
+    (And (IAdd v0 v1) u2) (And (ISub v0 v1) u2) (And (IMul v0 u1) u2) (And (IMul v0 v1) u2)
+    (Sar (Shl v0 u1) u2)
+    (Round (FAdd v0 v1)) (Round (FMul v0 u1)) (Round (FMul v0 v1)) (Round v0)
+    (ToHalf (FAdd v0 v1)) (ToHalf (FMul v0 v1))
+
     // Choices.
     (Select (FLt v0 u1) v2 v3) (Select (FLt u0 v1) v2 v3) (Select (FLt v0 v1) v2 v3)
     (Select (Eq v0 u1) v2 v3)
-    (Select v0 u1 u2) (Select v0 v1 u2) (Select v0 u1 v2) (Select v0 v1 v2)
+    (Select v0 u1 u2) (Select v0 v1 u2) (Select v0 u1 v2) (Select u0 v1 v2) (Select v0 v1 v2)
 
     // Single operations.
     (IAdd v0 u1) (IAdd v0 v1) (ISub v0 u1) (ISub u0 v1) (ISub v0 v1) (IMul v0 u1) (IMul v0 v1)
-    (UMulHigh v0 v1) (UDiv v0 u1) (UDiv v0 v1) (SDiv v0 u1) (SDiv v0 v1)
+    (UMulHigh v0 u1) (UMulHigh v0 v1) (UDiv v0 u1) (UDiv v0 v1) (SDiv v0 u1) (SDiv v0 v1)
     (And v0 u1) (And v0 v1) (Or v0 u1) (Or v0 v1) (Xor v0 u1) (Xor v0 v1)
-    (Shl v0 u1) (Shl v0 v1) (Shr v0 u1) (Shr v0 v1) (Sar v0 u1) (Sar v0 v1)
-    (UMin v0 u1) (UMin v0 v1) (UMax v0 v1) (SMin v0 u1) (SMin v0 v1) (SMax v0 u1) (SMax v0 v1)
+    (Shl v0 u1) (Shl u0 v1) (Shl v0 v1) (Shr v0 u1) (Shr u0 v1) (Shr v0 v1) (Sar v0 u1) (Sar v0 v1)
+    (UMin v0 u1) (UMin v0 v1) (UMax v0 u1) (UMax v0 v1)
+    (SMin v0 u1) (SMin v0 v1) (SMax v0 u1) (SMax v0 v1)
     (Eq v0 u1) (Eq v0 v1) (Ne v0 u1) (Ne v0 v1)
-    (ULt v0 u1) (ULt v0 v1) (ULe v0 v1) (SLt v0 u1) (SLt v0 v1) (SLe v0 v1)
+    (ULt v0 u1) (ULt u0 v1) (ULt v0 v1) (ULe v0 v1) (SLt v0 u1) (SLt u0 v1) (SLt v0 v1) (SLe v0 v1)
     (BitCount v0) (BitReverse v0) (FindMsb v0)
     (FAdd v0 u1) (FAdd v0 v1) (FSub v0 u1) (FSub u0 v1) (FSub v0 v1) (FMul v0 u1) (FMul v0 v1)
-    (FDiv v0 u1) (FDiv u0 v1) (FDiv v0 v1) (Fma v0 u1 v2) (Fma v0 v1 u2) (Fma v0 v1 v2)
+    (FDiv v0 u1) (FDiv u0 v1) (FDiv v0 v1)
+    (Fma v0 u1 u2) (Fma u0 v1 v2) (Fma v0 u1 v2) (Fma v0 v1 u2) (Fma v0 v1 v2)
     (FMin v0 u1) (FMin v0 v1) (FMax v0 u1) (FMax v0 v1) (Flush v0 u1)
     (FmaTowardZero v0 v1 v2)
-    (FEq v0 v1) (FLt v0 u1) (FLt u0 v1) (FLt v0 v1) (FLe v0 u1) (FLe u0 v1) (FLe v0 v1)
+    (FEq v0 u1) (FEq v0 v1) (FLt v0 u1) (FLt u0 v1) (FLt v0 v1) (FLe v0 u1) (FLe u0 v1) (FLe v0 v1)
     (Sqrt v0) (Floor v0) (Ceil v0) (Trunc v0) (RoundEven v0)
     (Sin v0) (Cos v0) (Exp2 v0) (Log2 v0) (Atan2 v0 v1) (Tanh v0)
+    (Sinh v0) (Asinh v0) (Acosh v0) (Atanh v0) (FRem v0 v1) (Ldexp v0 v1) (Significand v0) (Exponent v0)
     (FToS v0) (FToU v0) (SToF v0) (UToF v0) (FromHalf v0) (ToHalf v0)
 };
 
@@ -144,14 +155,6 @@ pub(crate) fn uniform(alu: Alu) -> Option<Kernel> {
 /// A jump on a comparison of two uniform words.
 pub(crate) fn uniform_branch(alu: Alu) -> Option<Kernel> {
     kernel_for!(alu, |F| Kernel::plain(branch::<F>), narrow: Eq Ne ULt ULe SLt SLe FLt FLe)
-}
-
-/// A 64-bit operation whose arguments are all in varying registers.
-pub(crate) fn wide_map(alu: Alu) -> Option<Variants> {
-    let binary = kernel_for!(alu, |F| Variants::of::<MapWide<F, 2>>(), wide:
-        IAdd ISub IMul Shl Shr ULt SLt FAdd FSub FMul FDiv FLt FLe);
-    binary.or(kernel_for!(alu, |F| Variants::of::<MapWide<F, 1>>(), wide:
-        Sqrt FromSingle ToSingle))
 }
 
 #[cfg(test)]

@@ -1,90 +1,152 @@
-//! Loads and stores of two to four neighbouring words for each lane, as a vector in a buffer takes.
-//! A lane moves its words at once, and a transposition sorts them into registers.
+//! Loads and stores of two to four neighbouring words for each lane, as a vector or a 64-bit number
+//! in a buffer takes. A lane moves its words at once, and a transposition sorts them into registers.
 
-use super::memory::{View, view, with_bias};
-use super::raw::{Isa, Vectorized};
-use super::{Block, Instr, Machine, Variants};
+use super::address::{Address, Form, Transfer};
+use super::arithmetic::on_pair;
+use super::memory::{are_neighbours, firsts};
+use super::operand::Operand;
+use super::raw::Isa;
+use super::{BLOCK, Block, Instr, Live, Machine, Variants};
+use crate::alu::narrow::IAdd;
 
 /// The most words of a record.
 pub(crate) const WORDS: usize = 4;
 
-pub(crate) fn load_kernel(words: usize) -> Variants {
-    let kernels = [
-        Variants::of::<Load<2>>(),
-        Variants::of::<Load<3>>(),
-        Variants::of::<Load<4>>(),
-    ];
-    kernels[words - 2]
+pub(crate) fn load_kernel(form: Form, words: usize) -> Variants {
+    match words {
+        2 => form.kernel::<Load<2>>(),
+        3 => form.kernel::<Load<3>>(),
+        _ => form.kernel::<Load<4>>(),
+    }
 }
 
-pub(crate) fn store_kernel(words: usize) -> Variants {
-    let kernels = [
-        Variants::of::<Store<2>>(),
-        Variants::of::<Store<3>>(),
-        Variants::of::<Store<4>>(),
-    ];
-    kernels[words - 2]
+pub(crate) fn store_kernel(form: Form, words: usize) -> Variants {
+    match words {
+        2 => form.kernel::<Store<2>>(),
+        3 => form.kernel::<Store<3>>(),
+        _ => form.kernel::<Store<4>>(),
+    }
 }
 
 struct Load<const N: usize>;
 
-impl<const N: usize> Vectorized for Load<N> {
+/// A record that is partly out of bounds keeps the words that are inside.
+#[inline(never)]
+fn load_by_lanes<const N: usize>(
+    address: Address,
+    live: Live,
+    indexes: &Block,
+    results: [&[Block]; N],
+) {
+    let (records, results) = (
+        address.elements(0),
+        results.map(|it| &it[live.block as usize]),
+    );
+    for lane in live.lanes() {
+        let index = indexes.lane(lane).get().wrapping_add(address.bias);
+        let record: [u32; N] = match records.can_read(index) {
+            true => records.get(index),
+            false => std::array::from_fn(|word| address.elements(4 * word as u64).get(index)),
+        };
+        for (results, word) in results.iter().zip(record) {
+            results.lane(lane).set(word);
+        }
+    }
+}
+
+impl<const N: usize> Transfer for Load<N> {
     #[inline(always)]
-    fn run<I: Isa>(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
-        let View {
-            indexes, address, ..
-        } = view(machine, instr);
-        let (records, bias) = (address.elements::<[u32; WORDS]>(0), instr.bias(machine));
+    fn run<'b, I: Isa>(
+        machine: &Machine,
+        instr: &Instr,
+        address: Address,
+        blocks: impl Iterator<Item = (Live, &'b Block)>,
+    ) {
+        let records = address.elements::<[u32; WORDS]>(0);
         let results: [&[Block]; N] = std::array::from_fn(|at| machine.lanes(instr.results[at]).0);
-        for live in machine.active.blocks() {
-            let block = live.block as usize;
+        let (pairs, step) = address.elements::<[u32; 2]>(0).chunks();
+        for (live, indexes) in blocks {
+            if address.is_mixed {
+                load_by_lanes(address, live, indexes, results);
+                continue;
+            }
+            let firsts = firsts(indexes, address.bias);
+            if N == 2
+                && are_neighbours::<I>(address.shape, live, indexes, step)
+                && firsts.iter().all(|&it| pairs.can_read(it))
+            {
+                for (chunk, first) in firsts.into_iter().enumerate() {
+                    for (result, column) in results.iter().zip(I::from_pairs(pairs.get(first))) {
+                        result[live.block as usize].0[chunk].set(column);
+                    }
+                }
+                continue;
+            }
             for chunk in live.chunks() {
-                let indexes = with_bias::<I>(&indexes[block].0[chunk], bias);
-                let columns = I::gather_records(records, indexes).unwrap_or_else(|| {
-                    // A record that is partly out of bounds keeps the words that are inside.
-                    std::array::from_fn(|word| address.elements(4 * word as u64).gather(indexes))
-                });
-                for (result, column) in results.iter().zip(columns) {
-                    result[block].0[chunk].set(column);
+                let mut at = on_pair::<I, IAdd>(indexes.0[chunk].get(), [address.bias; 8]);
+                if live.bits != !0 {
+                    at = I::blend(live.bits, chunk, at, [0; 8]);
+                }
+                if let Some(columns) = I::gather_records(records, at) {
+                    for (result, column) in results.iter().zip(columns) {
+                        result[live.block as usize].0[chunk].set(column);
+                    }
+                } else {
+                    let bits = live.bits & 0xFF << (8 * chunk);
+                    load_by_lanes(address, Live { bits, ..live }, indexes, results);
                 }
             }
         }
-        pc + 1
     }
 }
 
 struct Store<const N: usize>;
 
-impl<const N: usize> Vectorized for Store<N> {
+impl<const N: usize> Transfer for Store<N> {
     #[inline(always)]
-    fn run<I: Isa>(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
-        let View {
-            indexes, address, ..
-        } = view(machine, instr);
+    fn run<'b, I: Isa>(
+        machine: &Machine,
+        instr: &Instr,
+        address: Address,
+        blocks: impl Iterator<Item = (Live, &'b Block)>,
+    ) {
         let records = address.elements::<[u32; N]>(0);
-        let values: [&[Block]; N] = std::array::from_fn(|at| machine.lanes(instr.args[3 + at]).0);
-        for live in machine.active.blocks() {
-            let block = live.block as usize;
-            for chunk in live.chunks() {
-                let column = |at: usize| values[at % N][block].0[chunk].get();
-                let rows = I::to_records([column(0), column(1), column(2), column(3)]);
-                for (lane, row) in rows.iter().enumerate() {
-                    let index = indexes[block].lane(8 * chunk + lane).get();
-                    if live.bits >> (8 * chunk + lane) & 1 == 0 {
-                        continue;
-                    }
-                    match row.first_chunk() {
-                        Some(&record) if records.can_write(index) => records.set(index, record),
-                        _ => {
-                            std::hint::cold_path();
-                            for (word, &value) in (0..).zip(&row[..N]) {
-                                address.elements(4 * word).set(index, value);
-                            }
-                        }
+        let values = [
+            Operand::new(machine, instr, 3),
+            Operand::new(machine, instr, 4),
+            Operand::new(machine, instr, 3 + 2 % N),
+            Operand::new(machine, instr, 3 + 3 % N),
+        ];
+        let (pairs, step) = address.elements::<[u32; 2]>(0).chunks();
+        for (live, indexes) in blocks {
+            let block = |at: usize| values[at % N].block(live);
+            let (values, firsts) = ([block(0), block(1), block(2), block(3)], firsts(indexes, 0));
+            let column = |at: usize, chunk: usize| values[at].0[chunk].get();
+            if N == 2
+                && live.bits == !0
+                && are_neighbours::<I>(address.shape, live, indexes, step)
+                && firsts.iter().all(|&it| pairs.can_write(it))
+            {
+                for (chunk, first) in firsts.into_iter().enumerate() {
+                    pairs.set(first, I::to_pairs([column(0, chunk), column(1, chunk)]));
+                }
+                continue;
+            }
+            let mut rows = [[0; WORDS]; BLOCK];
+            for (at, rows) in rows.as_chunks_mut().0.iter_mut().enumerate() {
+                *rows = I::to_records([column(0, at), column(1, at), column(2, at), column(3, at)]);
+            }
+            let record = |lane: usize| *rows[lane % BLOCK].first_chunk().expect("it is no longer");
+            if !records.scatter_block::<I>(live, indexes, record) {
+                std::hint::cold_path();
+                for lane in live.lanes() {
+                    for (word, value) in (0..).zip(record(lane)) {
+                        address
+                            .elements(4 * word)
+                            .set(indexes.lane(lane).get(), value);
                     }
                 }
             }
         }
-        pc + 1
     }
 }

@@ -8,6 +8,7 @@ mod floats;
 mod graphics;
 mod quads;
 mod safety;
+mod widths;
 
 use ir_core::Module;
 use ir_exec::{CompileOptions, Program};

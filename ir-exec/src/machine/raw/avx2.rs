@@ -1,18 +1,32 @@
-//! The build of the kernels for x86 processors with AVX2 and FMA.
+//! The build of the kernels for x86 processors with AVX2, FMA and F16C.
 
 use std::arch::asm;
 use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::{Elements, Isa, Vectorized};
+use super::{Elements, Isa, Vectorized, read};
 use crate::machine::{Chunk, Instr, Machine};
 
 struct Avx2;
 
+/// The order in which `join` puts the lanes. It is its own inverse.
+const JOINED: Chunk = [0, 1, 4, 5, 2, 3, 6, 7];
+
 #[inline]
 #[target_feature(enable = "avx")]
 fn in_register(mut vector: __m256) -> __m256 {
+    // SAFETY: there is no instruction in it.
+    unsafe {
+        asm!("/* {0} */", inout(ymm_reg) vector, options(pure, nomem, nostack, preserves_flags));
+    }
+    vector
+}
+
+/// As `in_register`, for four numbers of 64 bits.
+#[inline]
+#[target_feature(enable = "avx")]
+fn numbers_in_register(mut vector: __m256i) -> __m256i {
     // SAFETY: there is no instruction in it.
     unsafe {
         asm!("/* {0} */", inout(ymm_reg) vector, options(pure, nomem, nostack, preserves_flags));
@@ -56,7 +70,7 @@ impl Isa for Avx2 {
         // in the region.
         unsafe {
             let at: Chunk = cast(_mm256_min_epu32(cast(indexes), cast([last; 8])));
-            let pair = |lane: usize| words.at(at[lane]).cast::<u64>().read_unaligned();
+            let pair = |lane: usize| read(words.at(at[lane]).cast::<u64>());
             let low = in_register(cast([pair(0), pair(1), pair(4), pair(5)]));
             let high = in_register(cast([pair(2), pair(3), pair(6), pair(7)]));
             let firsts = _mm256_shuffle_ps::<0b10_00_10_00>(low, high);
@@ -93,7 +107,8 @@ impl Isa for Avx2 {
             return words.gather(indexes);
         }
         // SAFETY: the feature is there, as above. Only lanes whose index is below the count are
-        // read. Those elements lie in the region, and their offsets do not overflow.
+        // read. Those elements lie in the region, and their offsets do not overflow. A race is
+        // as in `read`.
         unsafe {
             let (indexes, count) = (cast(indexes), cast([words.readable; 8]));
             let outside = _mm256_cmpeq_epi32(_mm256_max_epu32(indexes, count), indexes);
@@ -118,7 +133,7 @@ impl Isa for Avx2 {
             ))) {
                 return None;
             }
-            let row = |lane: usize| records.at(indexes[lane]).read_unaligned();
+            let row = |lane: usize| read(records.at(indexes[lane]));
             Some(cast(transpose([
                 in_register(cast([row(0), row(4)])),
                 in_register(cast([row(1), row(5)])),
@@ -134,6 +149,113 @@ impl Isa for Avx2 {
         let [[r0, r4], [r1, r5], [r2, r6], [r3, r7]]: [[[u32; 4]; 2]; 4] =
             cast(unsafe { transpose(cast(columns)) });
         [r0, r1, r2, r3, r4, r5, r6, r7]
+    }
+
+    #[inline(always)]
+    fn from_pairs(pairs: [[u32; 2]; 8]) -> [Chunk; 2] {
+        let [firsts, seconds] = Self::split(cast(pairs));
+        [
+            Self::permute(firsts, JOINED),
+            Self::permute(seconds, JOINED),
+        ]
+    }
+
+    #[inline(always)]
+    fn to_pairs([firsts, seconds]: [Chunk; 2]) -> [[u32; 2]; 8] {
+        cast(Self::join([
+            Self::permute(firsts, JOINED),
+            Self::permute(seconds, JOINED),
+        ]))
+    }
+
+    #[inline(always)]
+    fn permute(chunk: Chunk, indexes: Chunk) -> Chunk {
+        // SAFETY: the feature is there, as above.
+        cast(unsafe { _mm256_permutevar8x32_epi32(cast(chunk), cast(indexes)) })
+    }
+
+    #[inline(always)]
+    fn join([low, high]: [Chunk; 2]) -> [u64; 8] {
+        // SAFETY: the feature is there, as above.
+        unsafe {
+            let (low, high) = (cast(low), cast(high));
+            cast([
+                numbers_in_register(_mm256_unpacklo_epi32(low, high)),
+                numbers_in_register(_mm256_unpackhi_epi32(low, high)),
+            ])
+        }
+    }
+
+    #[inline(always)]
+    fn split(numbers: [u64; 8]) -> [Chunk; 2] {
+        // SAFETY: the feature is there, as above.
+        unsafe {
+            let [a, b]: [__m256i; 2] = cast(numbers);
+            let (a, b) = (cast(numbers_in_register(a)), cast(numbers_in_register(b)));
+            cast([
+                _mm256_shuffle_ps::<0b10_00_10_00>(a, b),
+                _mm256_shuffle_ps::<0b11_01_11_01>(a, b),
+            ])
+        }
+    }
+
+    #[inline(always)]
+    fn from_bytes(bytes: [u8; 8]) -> Chunk {
+        // SAFETY: the feature is there, as above.
+        cast(unsafe { _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(cast(bytes))) })
+    }
+
+    #[inline(always)]
+    fn to_bytes(chunk: Chunk) -> [u8; 8] {
+        // SAFETY: the feature is there, as above.
+        unsafe {
+            let evens = _mm_set_epi64x(0, 0x0E0C_0A08_0604_0200);
+            cast(_mm_cvtsi128_si64(_mm_shuffle_epi8(
+                cast(Self::to_shorts(chunk)),
+                evens,
+            )))
+        }
+    }
+
+    #[inline(always)]
+    fn from_shorts(shorts: [u16; 8]) -> Chunk {
+        // SAFETY: the feature is there, as above.
+        cast(unsafe { _mm256_cvtepu16_epi32(cast(shorts)) })
+    }
+
+    #[inline(always)]
+    fn to_shorts(chunk: Chunk) -> [u16; 8] {
+        // SAFETY: the feature is there, as above.
+        unsafe {
+            let packed =
+                _mm256_shuffle_epi8(cast(chunk), _mm256_set1_epi64x(0x0D0C_0908_0504_0100));
+            cast(_mm256_castsi256_si128(_mm256_permute4x64_epi64::<0b10_00>(
+                packed,
+            )))
+        }
+    }
+
+    #[inline(always)]
+    fn from_halves(halves: Chunk) -> Chunk {
+        // SAFETY: the feature is there, as above.
+        cast(unsafe { _mm256_cvtph_ps(cast(Self::to_shorts(halves))) })
+    }
+
+    #[inline(always)]
+    fn to_halves(singles: Chunk) -> Chunk {
+        // SAFETY: the feature is there, as above.
+        Self::from_shorts(cast(unsafe {
+            _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(cast(singles))
+        }))
+    }
+
+    #[inline(always)]
+    fn prefetch_for_write(place: *const u8) {
+        // SAFETY: a prefetch changes nothing, and cannot fault. Every processor with AVX2 runs this
+        // one, or ignores it.
+        unsafe {
+            asm!("prefetchw [{}]", in(reg) place, options(readonly, nostack, preserves_flags))
+        }
     }
 
     #[inline(always)]
@@ -155,12 +277,13 @@ impl Isa for Avx2 {
 pub(super) fn is_present() -> bool {
     is_x86_feature_detected!("avx2")
         && is_x86_feature_detected!("fma")
+        && is_x86_feature_detected!("f16c")
         && is_x86_feature_detected!("bmi1")
         && is_x86_feature_detected!("bmi2")
         && is_x86_feature_detected!("popcnt")
 }
 
-#[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
+#[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,popcnt")]
 pub(super) fn run<K: Vectorized>(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
     K::run::<Avx2>(machine, instr, pc)
 }

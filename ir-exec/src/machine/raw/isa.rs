@@ -3,6 +3,8 @@
 use super::Elements;
 #[cfg(target_arch = "x86_64")]
 use super::avx2;
+use crate::alu::narrow::{FromHalf, ToHalf};
+use crate::machine::arithmetic::on_lanes;
 use crate::machine::{Chunk, Instr, Machine};
 
 /// What the compiler cannot find by itself for a kind of processor.
@@ -59,6 +61,77 @@ pub(crate) trait Isa {
     #[inline(always)]
     fn to_records(columns: [Chunk; 4]) -> [[u32; 4]; 8] {
         std::array::from_fn(|lane| columns.map(|column| column[lane]))
+    }
+
+    /// The first word of each pair, and the second.
+    #[inline(always)]
+    fn from_pairs(pairs: [[u32; 2]; 8]) -> [Chunk; 2] {
+        [pairs.map(|it| it[0]), pairs.map(|it| it[1])]
+    }
+
+    #[inline(always)]
+    fn to_pairs([firsts, seconds]: [Chunk; 2]) -> [[u32; 2]; 8] {
+        std::array::from_fn(|lane| [firsts[lane], seconds[lane]])
+    }
+
+    /// The lanes at these indexes, modulo 8.
+    #[inline(always)]
+    fn permute(chunk: Chunk, indexes: Chunk) -> Chunk {
+        indexes.map(|index| chunk[index as usize % 8])
+    }
+
+    /// The numbers that have these low and high words, in any order that `split` undoes.
+    #[inline(always)]
+    fn join([low, high]: [Chunk; 2]) -> [u64; 8] {
+        std::array::from_fn(|lane| u64::from(high[lane]) << 32 | u64::from(low[lane]))
+    }
+
+    #[inline(always)]
+    fn split(numbers: [u64; 8]) -> [Chunk; 2] {
+        [
+            numbers.map(|it| it as u32),
+            numbers.map(|it| (it >> 32) as u32),
+        ]
+    }
+
+    #[inline(always)]
+    fn from_bytes(bytes: [u8; 8]) -> Chunk {
+        bytes.map(u32::from)
+    }
+
+    #[inline(always)]
+    fn to_bytes(chunk: Chunk) -> [u8; 8] {
+        chunk.map(|word| word as u8)
+    }
+
+    #[inline(always)]
+    fn from_shorts(shorts: [u16; 8]) -> Chunk {
+        shorts.map(u32::from)
+    }
+
+    #[inline(always)]
+    fn to_shorts(chunk: Chunk) -> [u16; 8] {
+        chunk.map(|word| word as u16)
+    }
+
+    /// Singles from the halves in the low bits of these words.
+    #[inline(always)]
+    fn from_halves(halves: Chunk) -> Chunk {
+        on_lanes::<FromHalf>(halves, [0; 8], [0; 8], [0; 8])
+    }
+
+    #[inline(always)]
+    fn to_halves(singles: Chunk) -> Chunk {
+        on_lanes::<ToHalf>(singles, [0; 8], [0; 8], [0; 8])
+    }
+
+    #[inline(always)]
+    fn prefetch_for_write(_place: *const u8) {
+        // SAFETY: a prefetch changes nothing, and cannot fault.
+        #[cfg(target_arch = "aarch64")]
+        unsafe {
+            std::arch::asm!("prfm pstl1keep, [{}]", in(reg) _place, options(readonly, nostack, preserves_flags));
+        }
     }
 
     /// The entries at these indexes, modulo 16.

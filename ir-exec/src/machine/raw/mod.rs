@@ -1,24 +1,55 @@
 //! All of the crate's `unsafe`: memory that threads share, and code for one kind of processor.
 //!
-//! A shader may race with itself, as on a GPU. So its memory is reached only through raw pointers,
-//! as plain integers, and a number read from it is checked before it becomes an address.
+//! A shader may race with itself, as on a GPU. Its memory is reached only through raw pointers, by
+//! [`read`] and [`write`], the atomics, and the gather instruction of AVX2. See [`read`] for what
+//! that assumes.
 #![allow(unsafe_code)]
 
+mod atomic;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod isa;
+mod scattered;
 
 use std::cell::Cell;
-use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64, Ordering::SeqCst};
 
 use bytemuck::Pod;
 
+pub(crate) use self::atomic::{Atomic, Direct};
 pub(crate) use self::isa::{Build, Isa, Kernel, Variants, Vectorized};
-use super::{Block, Chunk};
+pub(crate) use self::scattered::Unit;
+use super::{BLOCK, Block, Chunk};
+
+/// Reads memory that another thread may be writing, if the shader races with itself.
+///
+/// Rust leaves such a race undefined, and has no atomic access that is unaligned or as wide as a
+/// vector. So this ASSUMES that the compiler makes a racing access an ordinary load or store, which
+/// gives each byte some value that it has held. The host's safety rests on no more than that. Any
+/// bits are a `T`, and what is read is only data to the kernel that reads it: it goes to a register
+/// that this thread owns, and only a later kernel can take it from there, check it, and make it an
+/// address. So nothing is checked and then read again from here, even if the load is repeated.
+///
+/// # Safety
+///
+/// The `T` must lie in a region.
+#[inline(always)]
+unsafe fn read<T: Pod>(place: *const T) -> T {
+    // SAFETY: the bytes are borrowed, and no reference to them exists. For races, see above.
+    unsafe { place.read_unaligned() }
+}
+
+/// Writes memory that another thread may be using, on the assumption of [`read`].
+///
+/// # Safety
+///
+/// The `T` must lie in a writable region.
+#[inline(always)]
+unsafe fn write<T: Pod>(place: *mut T, value: T) {
+    // SAFETY: the bytes are borrowed exclusively, and no reference to them exists.
+    unsafe { place.write_unaligned(value) }
+}
 
 /// Bytes that a shader can reach.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +61,7 @@ pub(crate) struct Region<'a> {
 }
 
 // SAFETY: the bytes are borrowed for `'a`, exclusively if they can be written, and no reference to
-// them is made while a region exists.
+// them is made while a region exists. Threads may race for them, which `read` speaks of.
 unsafe impl Send for Region<'_> {}
 // SAFETY: as above.
 unsafe impl Sync for Region<'_> {}
@@ -72,6 +103,7 @@ impl<'a> Region<'a> {
         })
     }
 
+    /// For memory that no other thread can reach.
     pub(crate) fn clear(self) {
         if self.writable {
             // SAFETY: all `len` bytes may be written.
@@ -121,8 +153,8 @@ impl<T: Pod> Elements<'_, T> {
         if index >= self.readable {
             return T::zeroed();
         }
-        // SAFETY: the element lies in the region, and any bits are a `T`.
-        unsafe { self.at(index).read_unaligned() }
+        // SAFETY: the element lies in the region.
+        unsafe { read(self.at(index)) }
     }
 
     /// Fills a block's chunks from four elements, if all of them are inside, and says if so.
@@ -136,8 +168,8 @@ impl<T: Pod> Elements<'_, T> {
         let is_inside = indexes.iter().all(|&index| index < self.readable);
         if is_inside {
             for (chunk, index) in block.0.iter().zip(indexes) {
-                // SAFETY: the element lies in the region, and any bits are a `T`.
-                chunk.set(spread(unsafe { self.at(index).read_unaligned() }));
+                // SAFETY: the element lies in the region.
+                chunk.set(spread(unsafe { read(self.at(index)) }));
             }
         }
         is_inside
@@ -147,34 +179,42 @@ impl<T: Pod> Elements<'_, T> {
     pub(crate) fn set(self, index: u32, value: T) {
         if index < self.writable {
             // SAFETY: the element lies in a writable region.
-            unsafe { self.at(index).write_unaligned(value) }
+            unsafe { write(self.at(index), value) }
         }
     }
 }
 
-impl<'a> Elements<'a, u32> {
-    /// A view in which an index names the 8 words that start at its element, if the indexes of
-    /// those words rise by `step` and are all in bounds.
+impl<'a, T: Pod> Elements<'a, T> {
+    /// A view in which an index names the 8 neighbouring values that start at its element, and the
+    /// step from the index of one to the next. That is 0 if elements are never neighbours.
     #[inline(always)]
-    pub(crate) fn chunks(self, step: u32) -> Elements<'a, Chunk> {
-        // The last word of such a chunk is itself an element, so the whole lies in the region.
-        let dense = self.scale as u64 * u64::from(step) == 4;
-        let shorten = |count: u32| {
-            if dense {
-                count.saturating_sub(7 * step)
-            } else {
-                0
-            }
+    pub(crate) fn chunks(self) -> (Elements<'a, [T; 8]>, u32) {
+        let step = match self.scale {
+            1 => size_of::<T>() as u32,
+            scale => (scale == size_of::<T>()).into(),
         };
-        Elements {
+        // The last value of such a chunk is itself an element, so the whole lies in the region.
+        let shorten = |count: u32| count.saturating_sub(7 * step) * u32::from(step != 0);
+        let chunks = Elements {
             start: self.start,
             scale: self.scale,
             readable: shorten(self.readable),
             writable: shorten(self.writable),
             borrow: PhantomData,
-        }
+        };
+        (chunks, step)
     }
 
+    /// Starts to bring an element's cache line to this core.
+    #[inline(always)]
+    pub(crate) fn expect_write<I: Isa>(self, index: u32) {
+        if self.can_write(index) {
+            I::prefetch_for_write(self.at(index).cast());
+        }
+    }
+}
+
+impl Elements<'_, u32> {
     #[inline(always)]
     pub(crate) fn gather(self, indexes: Chunk) -> Chunk {
         let mut words = [0; 8];
@@ -182,20 +222,6 @@ impl<'a> Elements<'a, u32> {
             words[lane] = self.get(indexes[lane]);
         }
         words
-    }
-}
-
-impl Elements<'_, u32> {
-    /// Sets the words of the lanes that have a bit. It has no branch to guess wrong.
-    #[inline(always)]
-    pub(crate) fn scatter(self, bits: u8, indexes: &[Cell<u32>; 8], values: Chunk) {
-        let mut nowhere = 0;
-        for (lane, (index, value)) in indexes.iter().zip(values).enumerate() {
-            let is_wanted = (bits >> lane & 1 != 0) & self.can_write(index.get());
-            let place = select_unpredictable(is_wanted, self.at(index.get()), &raw mut nowhere);
-            // SAFETY: the place is an element in a writable region, or else a local variable.
-            unsafe { place.write_unaligned(value) }
-        }
     }
 }
 
@@ -211,35 +237,13 @@ impl<T> Elements<'_, T> {
     }
 }
 
-/// Stands in for the processor where an element is not aligned. Every thread finds the same
-/// element unaligned, so they all come here for it.
-static UNALIGNED: Mutex<()> = Mutex::new(());
-
-macro_rules! atomics {
-    ($($ty:ty: $atomic:ty),*) => {$(
-        impl Elements<'_, $ty> {
-            /// Atomically replaces an element, unless `update` gives `None`. Returns the old one.
-            #[inline(always)]
-            pub(crate) fn update(self, index: u32, update: impl Fn($ty) -> Option<$ty>) -> $ty {
-                let place = self.at(index);
-                if !self.can_write(index) {
-                    self.get(index)
-                } else if place.cast::<$atomic>().is_aligned() {
-                    // SAFETY: the element is aligned, and lies in a writable region.
-                    let atomic = unsafe { <$atomic>::from_ptr(place) };
-                    atomic.fetch_update(SeqCst, SeqCst, update).unwrap_or_else(|old| old)
-                } else {
-                    let _guard = UNALIGNED.lock();
-                    let old = self.get(index);
-                    self.set(index, update(old).unwrap_or(old));
-                    old
-                }
-            }
-        }
-    )*};
+/// A block's lanes in one row. The compiler would work out a chunk and a place in it for each.
+#[inline(always)]
+pub(super) fn cells(block: &Block) -> &[Cell<u32>; BLOCK] {
+    let chunks: &[Cell<[u32; 8]>; BLOCK / 8] = &block.0;
+    // SAFETY: a cell has the layout of what it holds, and a cell of an array is an array of cells.
+    unsafe { &*std::ptr::from_ref(chunks).cast() }
 }
-
-atomics!(u16: AtomicU16, u32: AtomicU32, u64: AtomicU64);
 
 /// As `x as i32`, which the compiler does not turn into vector code.
 #[inline(always)]
