@@ -425,7 +425,7 @@ mod tests {
             assert_ulps(tanh(x), wide.tanh(), 8.0);
             assert_ulps(sinh(x), libm::sinh(wide), 4.0);
             assert_ulps(asinh(x), libm::asinh(wide), 5.0);
-            assert_ulps(acosh(x), libm::acosh(wide), 5.0);
+            assert_ulps(acosh(x), wide.acosh(), 5.0);
             assert_ulps(atanh(x), libm::atanh(wide), 5.0);
             assert_ulps(atan2(x, 1.0), wide.atan(), 4.0);
             assert_ulps(atan2(-0.3, x), f64::from(-0.3_f32).atan2(wide), 4.0);
