@@ -5,13 +5,12 @@ use smallvec::SmallVec;
 use super::analysis::Analysis;
 use super::lifetimes::moves;
 use crate::alu::{Alu, narrow};
-use crate::graph::{Across, Graph, Level, Node, NodeId, Op, Texel, Word};
+use crate::graph::{Across, Graph, Level, Node, NodeId, Op, Word};
 use crate::machine::address::Form;
 use crate::machine::arithmetic::{self, Pattern};
 use crate::machine::patterns::{self, Rule};
 use crate::machine::{
-    Build, Kernel, Variants, across, atomics, bilinear, control, memory, sampling, scans, texels,
-    wide,
+    Build, Kernel, Variants, across, atomics, control, images, memory, scans, wide,
 };
 
 /// A word that a kernel reads.
@@ -121,21 +120,7 @@ impl Selector<'_> {
                     args_of(node, 3..7),
                 ))
             }
-            Op::Texel(Texel::Fetch) => Some(vector(Variants::of::<texels::Fetch>(), 1..3)),
-            Op::Texel(Texel::Write) => {
-                let (kernel, mut args) = vector(Variants::of::<texels::Write>(), 1..3);
-                args[7..].iter_mut().for_each(|arg| arg.varying = true);
-                Some((kernel, args))
-            }
-            Op::Texel(Texel::Sample {
-                compares: false,
-                gathers: None,
-            }) => {
-                let (kernel, mut args) = vector(Variants::of::<bilinear::Sample>(), 2..4);
-                args[5].varying = true;
-                Some((kernel, args))
-            }
-            Op::Texel(Texel::Sample { .. }) => Some(plain(sampling::sample_any)),
+            Op::Texel(texel) => Some((images::kernel(texel, self.build), args_of(node, 0..0))),
             Op::Fence => Some(plain(memory::fence)),
             Op::Across(Across::Scan(alu, _), size) => {
                 let words = node.args.len() / 2;

@@ -7,7 +7,7 @@ use half::f16;
 use ir_core::ImageFormat;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Encoding {
+pub(crate) enum Encoding {
     Unorm,
     Snorm,
     Srgb,
@@ -15,6 +15,16 @@ enum Encoding {
     Sint,
     /// Of 10 or 11 bits, it is a half with no sign and a shorter significand.
     Float,
+}
+
+/// Where a texel holds one component. None lies across two words.
+#[derive(Clone, Copy)]
+pub(crate) struct Field {
+    pub(crate) component: usize,
+    pub(crate) encoding: Encoding,
+    /// Its first bit in the texel.
+    pub(crate) start: u32,
+    pub(crate) bits: u32,
 }
 
 /// The format of an image's texels. It prints as its name in lower case, such as `rgba8_unorm`.
@@ -72,7 +82,7 @@ formats! {
     D16_UNORM Unorm [16] Unknown, D32_FLOAT Float [32] Unknown,
 }
 
-static LINEAR_FROM_SRGB: LazyLock<[f32; 256]> = LazyLock::new(|| {
+pub(crate) static LINEAR_FROM_SRGB: LazyLock<[f32; 256]> = LazyLock::new(|| {
     std::array::from_fn(|code| match code as f32 / 255.0 {
         dark @ ..=0.04045 => dark / 12.92,
         light => libm::powf((light + 0.055) / 1.055, 2.4),
@@ -102,17 +112,25 @@ impl Format {
         self.0.bits == [32]
     }
 
-    pub(crate) fn is_unorm(self) -> bool {
-        self.0.encoding == Encoding::Unorm
-    }
-
     #[inline]
-    pub(crate) fn is_rgba8_unorm(self) -> bool {
-        self.0.spirv == ImageFormat::Rgba8
-    }
-
-    pub(crate) fn components(self) -> usize {
-        self.0.bits.len()
+    pub(crate) fn fields(self) -> impl Iterator<Item = Field> {
+        let (row, mut end) = (self.0, 0);
+        row.bits.iter().enumerate().map(move |(at, &bits)| {
+            end += bits;
+            Field {
+                component: if row.has_blue_first && at < 3 {
+                    2 - at
+                } else {
+                    at
+                },
+                encoding: match row.encoding {
+                    Encoding::Srgb if at == 3 => Encoding::Unorm,
+                    encoding => encoding,
+                },
+                start: end - bits,
+                bits,
+            }
+        })
     }
 
     /// The word for 1, which is the alpha of a format that has none.
@@ -125,17 +143,23 @@ impl Format {
         }
     }
 
-    /// A texel's components as a shader sees them. No component lies across two words.
+    /// A texel's components as a shader sees them.
     #[inline]
     pub(crate) fn decode(self, texel: [u32; 4]) -> [u32; 4] {
-        let (mut words, mut start) = ([0, 0, 0, self.one()], 0);
-        for (component, (word, &bits)) in words.iter_mut().zip(self.0.bits).enumerate() {
+        let mut words = [0, 0, 0, self.one()];
+        for Field {
+            component,
+            encoding,
+            start,
+            bits,
+        } in self.fields()
+        {
             let most = u32::MAX >> (32 - bits);
             let field = texel[start as usize / 32 % 4] >> (start % 32) & most;
             let signed = (field << (32 - bits)).cast_signed() >> (32 - bits);
-            *word = match self.0.encoding {
-                Encoding::Srgb if component < 3 => LINEAR_FROM_SRGB[field as usize % 256].to_bits(),
-                Encoding::Unorm | Encoding::Srgb => (field as f32 / most as f32).to_bits(),
+            words[component] = match encoding {
+                Encoding::Srgb => LINEAR_FROM_SRGB[field as usize % 256].to_bits(),
+                Encoding::Unorm => (field as f32 / most as f32).to_bits(),
                 Encoding::Snorm => (signed as f32 / (most / 2) as f32).max(-1.0).to_bits(),
                 Encoding::Sint => signed.cast_unsigned(),
                 Encoding::Float if bits < 32 => {
@@ -145,31 +169,31 @@ impl Format {
                 }
                 Encoding::Uint | Encoding::Float => field,
             };
-            start += bits;
-        }
-        if self.0.has_blue_first {
-            words.swap(0, 2);
         }
         words
     }
 
     /// The texel that holds a shader's components. An integer that is too large loses its top bits.
     #[inline]
-    pub(crate) fn encode(self, mut words: [u32; 4]) -> [u32; 4] {
-        if self.0.has_blue_first {
-            words.swap(0, 2);
-        }
-        let (mut texel, mut start) = ([0; 4], 0);
-        for (component, (word, &bits)) in words.into_iter().zip(self.0.bits).enumerate() {
+    pub(crate) fn encode(self, words: [u32; 4]) -> [u32; 4] {
+        let mut texel = [0; 4];
+        for Field {
+            component,
+            encoding,
+            start,
+            bits,
+        } in self.fields()
+        {
+            let word = words[component];
             let (most, number) = (u32::MAX >> (32 - bits), f32::from_bits(word));
             let unorm =
                 |number: f32| (number.clamp(0.0, 1.0) * most as f32).round_ties_even() as u32;
-            let field = match self.0.encoding {
-                Encoding::Srgb if component < 3 && number > 0.003_130_8 => {
+            let field = match encoding {
+                Encoding::Srgb if number > 0.003_130_8 => {
                     unorm(1.055 * libm::powf(number, 1.0 / 2.4) - 0.055)
                 }
-                Encoding::Srgb if component < 3 => unorm(number * 12.92),
-                Encoding::Unorm | Encoding::Srgb => unorm(number),
+                Encoding::Srgb => unorm(number * 12.92),
+                Encoding::Unorm => unorm(number),
                 Encoding::Snorm => {
                     (number.clamp(-1.0, 1.0) * (most / 2) as f32).round_ties_even() as i32 as u32
                 }
@@ -181,7 +205,6 @@ impl Format {
                 Encoding::Uint | Encoding::Sint | Encoding::Float => word,
             };
             texel[start as usize / 32 % 4] |= (field & most) << (start % 32);
-            start += bits;
         }
         texel
     }

@@ -9,6 +9,7 @@ use std::ops::Range;
 use ir_core::Dim;
 
 pub use self::format::Format;
+pub(crate) use self::format::{Encoding, Field, LINEAR_FROM_SRGB};
 pub use self::sampler::{AddressMode, BorderColor, Compare, Filter, Sampler};
 use crate::error::{Error, ErrorKind, within};
 use crate::limits;

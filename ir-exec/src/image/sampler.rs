@@ -56,21 +56,6 @@ pub enum Compare {
     Always,
 }
 
-impl Compare {
-    pub(crate) fn holds(self, reference: f32, texel: f32) -> bool {
-        match self {
-            Self::Never => false,
-            Self::Less => reference < texel,
-            Self::Equal => reference == texel,
-            Self::LessOrEqual => reference <= texel,
-            Self::Greater => reference > texel,
-            Self::NotEqual => reference != texel,
-            Self::GreaterOrEqual => reference >= texel,
-            Self::Always => true,
-        }
-    }
-}
-
 /// How an image is sampled. By default all filters are linear, and coordinates clamp to the edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -96,6 +81,18 @@ pub struct Sampler {
 }
 
 impl Sampler {
+    pub(crate) const DEFAULT: Self = Self {
+        magnify: Filter::Linear,
+        minify: Filter::Linear,
+        mipmap: Filter::Linear,
+        address: [AddressMode::ClampToEdge; 3],
+        border: BorderColor::TransparentBlack,
+        compare: Compare::LessOrEqual,
+        lod_bias: 0.0,
+        min_lod: 0.0,
+        max_lod: 1000.0,
+    };
+
     /// A sampler with one filter for all three uses, and one mode for all axes.
     pub fn new(filter: Filter, address: AddressMode) -> Self {
         Self {
@@ -103,17 +100,13 @@ impl Sampler {
             minify: filter,
             mipmap: filter,
             address: [address; 3],
-            border: BorderColor::default(),
-            compare: Compare::default(),
-            lod_bias: 0.0,
-            min_lod: 0.0,
-            max_lod: 1000.0,
+            ..Self::DEFAULT
         }
     }
 }
 
 impl Default for Sampler {
     fn default() -> Self {
-        Self::new(Filter::default(), AddressMode::default())
+        Self::DEFAULT
     }
 }

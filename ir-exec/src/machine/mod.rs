@@ -8,17 +8,15 @@ pub(crate) mod across;
 pub(crate) mod address;
 pub(crate) mod arithmetic;
 pub(crate) mod atomics;
-pub(crate) mod bilinear;
 pub(crate) mod control;
+pub(crate) mod images;
 pub(crate) mod memory;
 mod operand;
 pub(crate) mod packing;
 pub(crate) mod patterns;
 mod raw;
 pub(crate) mod records;
-pub(crate) mod sampling;
 pub(crate) mod scans;
-pub(crate) mod texels;
 pub(crate) mod wide;
 
 use std::cell::Cell;
@@ -256,6 +254,7 @@ pub(crate) struct Machine<'a> {
     occupied: Box<[bool]>,
     /// By region.
     resources: Vec<Resource<'a>>,
+    textures: images::Textures,
     packing: packing::State,
     effort: Effort,
     step_budget: u64,
@@ -272,6 +271,7 @@ impl<'a> Machine<'a> {
             taken: Mask::new(blocks),
             rooms: vec![0; code.room_count * blocks].into(),
             occupied: vec![false; code.room_count].into(),
+            textures: images::Textures::new(resources.len()),
             resources,
             packing: packing::State::new(code),
             effort: Effort::default(),

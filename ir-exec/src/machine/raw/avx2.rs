@@ -62,23 +62,6 @@ impl Isa for Avx2 {
     }
 
     #[inline(always)]
-    fn gather_pairs(words: Elements<'_, u32>, indexes: Chunk) -> [Chunk; 2] {
-        let (4, Some(last)) = (words.scale, words.readable.checked_sub(2)) else {
-            return [[0; 8]; 2];
-        };
-        // SAFETY: the feature is there, as above. No index is above `last`, so each pair lies
-        // in the region.
-        unsafe {
-            let at: Chunk = cast(_mm256_min_epu32(cast(indexes), cast([last; 8])));
-            let pair = |lane: usize| read(words.at(at[lane]).cast::<u64>());
-            let low = in_register(cast([pair(0), pair(1), pair(4), pair(5)]));
-            let high = in_register(cast([pair(2), pair(3), pair(6), pair(7)]));
-            let firsts = _mm256_shuffle_ps::<0b10_00_10_00>(low, high);
-            cast([firsts, _mm256_shuffle_ps::<0b11_01_11_01>(low, high)])
-        }
-    }
-
-    #[inline(always)]
     fn is_zero(chunk: Chunk) -> bool {
         // SAFETY: the feature is there, as above.
         unsafe { _mm256_testz_si256(cast(chunk), cast(chunk)) != 0 }
@@ -97,28 +80,6 @@ impl Isa for Avx2 {
                 cast(new),
                 cast(signs),
             )))
-        }
-    }
-
-    #[inline(always)]
-    fn gather(words: Elements<'_, u32>, indexes: Chunk) -> Chunk {
-        // The processor takes offsets of 31 bits.
-        if (words.readable as usize).saturating_mul(words.scale) > i32::MAX as usize {
-            return words.gather(indexes);
-        }
-        // SAFETY: the feature is there, as above. Only lanes whose index is below the count are
-        // read. Those elements lie in the region, and their offsets do not overflow. A race is
-        // as in `read`.
-        unsafe {
-            let (indexes, count) = (cast(indexes), cast([words.readable; 8]));
-            let outside = _mm256_cmpeq_epi32(_mm256_max_epu32(indexes, count), indexes);
-            let inside = _mm256_xor_si256(outside, _mm256_set1_epi32(-1));
-            cast(_mm256_mask_i32gather_epi32::<1>(
-                _mm256_setzero_si256(),
-                words.start.cast(),
-                _mm256_mullo_epi32(indexes, _mm256_set1_epi32(words.scale as i32)),
-                inside,
-            ))
         }
     }
 

@@ -35,18 +35,6 @@ pub(crate) trait Isa {
         mixed
     }
 
-    /// The words at these indexes.
-    #[inline(always)]
-    fn gather(words: Elements<'_, u32>, indexes: Chunk) -> Chunk {
-        words.gather(indexes)
-    }
-
-    /// The same, and the words after them. A pair that is not inside gives any words.
-    #[inline(always)]
-    fn gather_pairs(words: Elements<'_, u32>, indexes: Chunk) -> [Chunk; 2] {
-        [indexes, indexes.map(|index| index.wrapping_add(1))].map(|it| words.gather(it))
-    }
-
     /// Each word of the records at these indexes, if all of them are inside.
     #[inline(always)]
     fn gather_records(records: Elements<'_, [u32; 4]>, indexes: Chunk) -> Option<[Chunk; 4]> {
@@ -163,7 +151,7 @@ type Entry = unsafe fn(&mut Machine, &Instr, usize) -> usize;
 
 /// The code of an instruction, which this processor can run. It returns the next instruction.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Kernel(Entry);
+pub(crate) struct Kernel(pub(super) Entry);
 
 impl Kernel {
     pub(crate) const fn plain(run: fn(&mut Machine, &Instr, usize) -> usize) -> Self {
@@ -236,8 +224,6 @@ mod tests {
         assert_eq!(columns[2], indexes.map(|it| 102 + 4 * it));
         assert_eq!(Portable::to_records(columns)[0], [112, 113, 114, 115]);
         assert!(Portable::gather_records(region.elements(0, 16, 9), indexes).is_none());
-        let pairs = Portable::gather_pairs(region.elements(0, 4, 40), indexes);
-        assert_eq!(pairs, [100, 101].map(|first| indexes.map(|it| first + it)));
         let blended = Portable::blend(0b1001 << 16, 2, [1; 8], [0; 8]);
         assert_eq!(blended, [1, 0, 0, 1, 0, 0, 0, 0]);
         assert!(Portable::is_zero([0; 8]) && !Portable::is_zero(blended));

@@ -1,7 +1,7 @@
 //! All of the crate's `unsafe`: memory that threads share, and code for one kind of processor.
 //!
 //! A shader may race with itself, as on a GPU. Its memory is reached only through raw pointers, by
-//! [`read`] and [`write`], the atomics, and the gather instruction of AVX2. See [`read`] for what
+//! [`read`], [`write`] and the atomics. See [`read`] for what
 //! that assumes.
 #![allow(unsafe_code)]
 
@@ -10,6 +10,7 @@ mod atomic;
 mod avx2;
 mod isa;
 mod scattered;
+pub(super) mod vector;
 
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -211,17 +212,6 @@ impl<'a, T: Pod> Elements<'a, T> {
         if self.can_write(index) {
             I::prefetch_for_write(self.at(index).cast());
         }
-    }
-}
-
-impl Elements<'_, u32> {
-    #[inline(always)]
-    pub(crate) fn gather(self, indexes: Chunk) -> Chunk {
-        let mut words = [0; 8];
-        for lane in 0..8 {
-            words[lane] = self.get(indexes[lane]);
-        }
-        words
     }
 }
 
