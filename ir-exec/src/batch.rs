@@ -3,16 +3,34 @@
 //! A batch is whole workgroups side by side, a tile of a picture, or a run of vertices. Its *unit*
 //! of work is a workgroup, or else the batch itself.
 
-use crate::graph::Input;
-use crate::machine::{BLOCK, Machine, Register};
+use std::ops::Range;
+
+use crate::error::{Result, within};
+use crate::graph::{Input, Lockstep};
+use crate::limits;
+use crate::machine::BLOCK;
 
 /// Enough lanes to hide the cost of an instruction, and few enough for the first-level cache.
-pub(crate) const LANES: u32 = 512;
+const LANES: u32 = 512;
 
 /// How many times as many workgroups a batch takes, when few lanes of each have work.
 pub(crate) const WIDENING: u32 = 16;
 
 const TILE_WIDTH: u32 = 32;
+/// Past this many bytes of variables in a batch, fewer lanes do better.
+const ROOMY_BYTES: u64 = 1 << 20;
+/// The bytes from one word of an invocation's own variables to the next.
+pub(crate) const PRIVATE_GAP: u32 = 4 * BLOCK as u32;
+
+/// How invocations are to be put together.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Grouping {
+    pub(crate) lockstep: Lockstep,
+    /// A power of two.
+    pub(crate) subgroup_size: u32,
+    /// The lanes in a unit of pixels or vertices, where they must be those of another batch.
+    pub(crate) unit_lanes: Option<u32>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stage {
@@ -58,6 +76,9 @@ fn pixel(lane: u32) -> [u32; 2] {
 
 /// The place of the thing of this number in a grid whose first axis counts fastest.
 fn unflatten(number: u64, [width, height, _]: [u32; 3]) -> [u32; 3] {
+    if number < width.into() {
+        return [number as u32, 0, 0];
+    }
     let row = number / u64::from(width);
     [
         number % u64::from(width),
@@ -77,9 +98,69 @@ fn local_id(lane: u32, size: [u32; 3], quads: Option<Quads>) -> [u32; 3] {
 }
 
 impl Batch {
+    pub(crate) fn new(
+        stage: Stage,
+        grouping: Grouping,
+        private_bytes: u64,
+        workgroup_bytes: u64,
+    ) -> Result<Self> {
+        let subgroup_size = grouping.subgroup_size;
+        let (lanes, units) = match (stage, grouping.unit_lanes) {
+            (Stage::Compute { stride, .. }, _) => {
+                let roomy =
+                    ROOMY_BYTES / (private_bytes * u64::from(stride) + workgroup_bytes).max(1);
+                let wanted = match grouping.lockstep {
+                    Lockstep::Batch => LANES,
+                    Lockstep::Block => BLOCK as u32,
+                };
+                let units = (wanted / stride).min(roomy as u32).max(1);
+                (
+                    (units * stride).next_multiple_of(subgroup_size.max(BLOCK as u32)),
+                    units,
+                )
+            }
+            (_, Some(lanes)) => (lanes, 1),
+            _ if private_bytes * u64::from(LANES) > ROOMY_BYTES => (128, 1),
+            _ => (LANES, 1),
+        };
+        within(
+            private_bytes * u64::from(lanes),
+            limits::THREAD_BYTES,
+            "bytes of variables for a thread",
+        )?;
+        Ok(Self {
+            stage,
+            lanes,
+            units,
+            subgroup_size,
+            private_bytes: private_bytes as u32,
+            workgroup_bytes: workgroup_bytes as u32,
+        })
+    }
+
+    /// The bytes of its private memory, and of its workgroups'.
+    pub(crate) fn memory_bytes(self) -> [usize; 2] {
+        [
+            self.private_bytes as usize * self.lanes as usize,
+            self.workgroup_bytes as usize * self.units as usize,
+        ]
+    }
+
+    /// The batch of one unit that the same code can run.
+    pub(crate) fn narrowed(self) -> Self {
+        let Stage::Compute { stride, .. } = self.stage else {
+            return self;
+        };
+        Self {
+            lanes: stride.next_multiple_of(self.subgroup_size.max(BLOCK as u32)),
+            units: 1,
+            ..self
+        }
+    }
+
     /// The wider batch that the same code can run, if there is one.
     pub(crate) fn widened(self) -> Option<Self> {
-        // The number of lanes is part of the address of a variable.
+        // Its variables would not stay in the cache.
         let can_widen = self.units > 1 && self.private_bytes == 0;
         can_widen.then(|| Self {
             lanes: self.lanes * WIDENING,
@@ -111,6 +192,10 @@ impl Batch {
     pub(crate) fn fixed_input(self, input: Input, lane: u32) -> Option<u32> {
         Some(match (input, self.stage) {
             (Input::Lane, _) => lane,
+            (Input::PrivateStart, _) => {
+                let block = BLOCK as u32;
+                lane / block * block * self.private_bytes + lane % block * 4
+            }
             (Input::GroupInBatch, Stage::Compute { stride, .. }) => lane / stride,
             (Input::LaneInGroup, Stage::Compute { stride, .. }) => lane % stride,
             (
@@ -126,41 +211,56 @@ impl Batch {
         })
     }
 
-    /// Sets the inputs of the batch that starts at unit `first`.
-    pub(crate) fn place(
-        self,
-        machine: &mut Machine<'_>,
-        inputs: &[(u8, Register)],
-        extent: [u32; 3],
-        first: u64,
-    ) {
-        let mut at = unflatten(first, self.grid(extent));
-        let stride = match self.stage {
-            Stage::Compute { stride, .. } => stride as usize,
-            Stage::Fragment | Stage::Vertex => {
-                at = self.origin(at);
-                0
-            }
+    /// For each unit of the batch that starts at unit `first`: the place of its workgroup, or of
+    /// its first pixel or vertex.
+    pub(crate) fn places(self, extent: [u32; 3], first: u64) -> impl Iterator<Item = [u32; 3]> {
+        let at = unflatten(first, self.grid(extent));
+        let at = match self.stage {
+            Stage::Compute { .. } => at,
+            Stage::Fragment | Stage::Vertex => self.origin(at),
         };
-        for unit in 0..self.units as usize {
-            for &(axis, register) in inputs {
-                match register {
-                    Register::Varying(number) => {
-                        machine.lanes(number).fill(
-                            unit * stride,
-                            (unit + 1) * stride,
-                            at[usize::from(axis)],
-                        );
-                    }
-                    Register::Uniform(_) => machine.fill(register, |_| at[usize::from(axis)]),
-                }
-            }
+        let next = move |&(mut at): &[u32; 3]| {
             at[0] = at[0].wrapping_add(1);
             for axis in 0..2 {
                 if at[axis] == extent[axis] {
                     (at[axis], at[axis + 1]) = (0, at[axis + 1].wrapping_add(1));
                 }
             }
+            Some(at)
+        };
+        std::iter::successors(Some(at), next).take(self.units as usize)
+    }
+
+    /// The lanes that a unit takes.
+    pub(crate) fn stride(self) -> u32 {
+        match self.stage {
+            Stage::Compute { stride, .. } => stride,
+            Stage::Fragment | Stage::Vertex => self.lanes,
+        }
+    }
+
+    /// Names the invocation in one lane of the batch that starts at unit `first`.
+    pub(crate) fn invocation(self, extent: [u32; 3], first: u64, lane: u32) -> String {
+        let place = self
+            .places(extent, first)
+            .nth((lane / self.stride()) as usize)
+            .unwrap_or_default();
+        match self.stage {
+            Stage::Compute {
+                size,
+                stride,
+                quads,
+            } => {
+                format!(
+                    "invocation {:?} of workgroup {place:?}",
+                    local_id(lane % stride, size, quads)
+                )
+            }
+            Stage::Fragment => format!(
+                "pixel {:?}",
+                [0, 1].map(|axis| place[axis] + pixel(lane)[axis])
+            ),
+            Stage::Vertex => format!("vertex {}", place[0] + lane),
         }
     }
 
@@ -171,13 +271,11 @@ impl Batch {
         }
     }
 
-    /// All that decides which lanes run in the batch that starts at unit `first`.
-    pub(crate) fn room(self, extent: [u32; 3], first: u64) -> [u32; 2] {
+    /// How much of a batch of the first of these units is to run: its workgroups, its pixels on each
+    /// axis, or its vertices.
+    fn coverage(self, extent: [u32; 3], Range { start: first, end }: Range<u64>) -> [u32; 2] {
         if let Stage::Compute { .. } = self.stage {
-            return [
-                (self.unit_count(extent) - first).min(self.units.into()) as u32,
-                0,
-            ];
+            return [(end - first).min(self.units.into()) as u32, 0];
         }
         let (origin, whole) = (
             self.origin(unflatten(first, self.grid(extent))),
@@ -186,24 +284,40 @@ impl Batch {
         [0, 1].map(|axis| (extent[axis] - origin[axis]).min(whole[axis]))
     }
 
-    /// A bit for each lane that runs, given the batch's [`Batch::room`].
-    pub(crate) fn active(self, room: [u32; 2]) -> Vec<u32> {
-        let runs = |lane: u32| match self.stage {
+    fn runs(self, lane: u32, coverage: [u32; 2]) -> bool {
+        match self.stage {
             Stage::Compute { size, stride, .. } => {
-                lane / stride < room[0] && lane % stride < size.iter().product()
+                lane / stride < coverage[0] && lane % stride < size.iter().product()
             }
             // A quad that is partly outside runs whole.
             Stage::Fragment => pixel(lane & !3)
                 .into_iter()
-                .zip(room)
-                .all(|(at, room)| at < room),
-            Stage::Vertex => lane < room[0],
-        };
-        let block = |first: u32| {
-            (0..BLOCK as u32)
-                .map(|lane| u32::from(runs(first + lane)) << lane)
-                .sum()
-        };
-        (0..self.lanes).step_by(BLOCK).map(block).collect()
+                .zip(coverage)
+                .all(|(at, end)| at < end),
+            Stage::Vertex => lane < coverage[0],
+        }
+    }
+}
+
+/// The lanes that start a batch. Most batches have those of the one before.
+#[derive(Default)]
+pub(crate) struct StartingLanes {
+    coverage: Option<[u32; 2]>,
+    blocks: Vec<u32>,
+}
+
+impl StartingLanes {
+    /// A bit for each lane that runs, in a batch of the first of these units.
+    pub(crate) fn of(&mut self, batch: Batch, extent: [u32; 3], units: Range<u64>) -> &[u32] {
+        let coverage = batch.coverage(extent, units);
+        if self.coverage.replace(coverage) != Some(coverage) {
+            let block = |first: u32| {
+                (0..BLOCK as u32)
+                    .map(|lane| u32::from(batch.runs(first + lane, coverage)) << lane)
+                    .sum()
+            };
+            self.blocks = (0..batch.lanes).step_by(BLOCK).map(block).collect();
+        }
+        &self.blocks
     }
 }

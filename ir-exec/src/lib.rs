@@ -32,21 +32,26 @@ mod batch;
 mod bindings;
 mod emit;
 mod error;
+mod executable;
 mod graph;
 mod image;
 pub mod limits;
 mod lower;
 mod machine;
+#[cfg_attr(not(native), path = "no_native.rs")]
+mod native;
 mod needs;
 mod options;
 mod prepare;
 mod program;
+mod runner;
 mod schedule;
+mod tiers;
 
 pub use crate::bindings::{Bindings, Plane, Port, Resource};
 pub use crate::error::{Error, ErrorKind};
 pub use crate::image::{
     AddressMode, BorderColor, Compare, Filter, Format, Image, ImageKind, ImageLayout, Sampler,
 };
-pub use crate::options::{CompileOptions, RunOptions};
+pub use crate::options::{Backend, CompileOptions, RunOptions};
 pub use crate::program::Program;

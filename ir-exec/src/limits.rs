@@ -15,6 +15,13 @@ pub const THREAD_BYTES: u64 = 1 << 28;
 /// part shows that it will pass the limit by far is refused there.
 pub const OPERATIONS: usize = 1 << 22;
 
+/// The most operations, and the deepest that loops nest, in native code. A larger shader is
+/// interpreted, unless native code is demanded.
+#[cfg(native)]
+pub(crate) const NATIVE_OPERATIONS: usize = 1 << 16;
+#[cfg(native)]
+pub(crate) const NATIVE_LOOP_NESTING: u32 = 256;
+
 /// The deepest that types nest.
 pub const TYPE_NESTING: u32 = 64;
 

@@ -8,6 +8,28 @@ use ir_passes::SpecValues;
 
 use crate::machine::Build;
 
+/// What runs a program. All give the same bits for a shader that does not race with itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// The interpreter at first, and native code once the work is worth compiling it.
+    #[default]
+    Auto,
+    /// The interpreter alone, which every processor has.
+    Interpreter,
+    /// Native code alone, for x86-64 with AVX-512 or else AVX2. It needs the feature `native`.
+    Native,
+    /// Native code for AVX2, even where the processor has AVX-512.
+    NativeAvx2,
+}
+
+impl Backend {
+    /// Whether this build of the library has it for this processor.
+    pub fn is_available(self) -> bool {
+        matches!(self, Self::Auto | Self::Interpreter) || crate::native::is_available()
+    }
+}
+
 /// How to compile a module.
 #[derive(Clone, Debug)]
 pub struct CompileOptions {
@@ -17,6 +39,7 @@ pub struct CompileOptions {
     pub(crate) subgroup_size: u32,
     pub(crate) optimize: bool,
     pub(crate) build: Build,
+    pub(crate) backend: Backend,
 }
 
 impl Default for CompileOptions {
@@ -28,6 +51,7 @@ impl Default for CompileOptions {
             subgroup_size: 32,
             optimize: true,
             build: Build::Best,
+            backend: Backend::Auto,
         }
     }
 }
@@ -69,8 +93,17 @@ impl CompileOptions {
         self
     }
 
+    /// Chooses what runs the program. Where native code is demanded and cannot be had, compiling
+    /// fails and says why.
+    #[must_use]
+    pub fn with_backend(mut self, backend: Backend) -> Self {
+        self.backend = backend;
+        self
+    }
+
     /// Whether to run the code that every processor has, even where this one has wider vectors.
     /// It is slower and gives the same numbers, so it is for checking the executor itself.
+    /// [`Backend::Auto`] then makes no native code.
     #[must_use]
     pub fn with_portable_kernels(mut self, portable: bool) -> Self {
         self.build = if portable {

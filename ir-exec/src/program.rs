@@ -5,22 +5,14 @@ use std::fmt;
 use ir_core::{AnnotationKind, EntryPoint, ExecutionModel, Module};
 
 use crate::admission::admit;
-use crate::batch::{Batch, Stage};
+use crate::batch::Stage;
 use crate::error::{Error, ErrorKind, Result, within};
-use crate::graph::Builder;
-use crate::lower::{Lowered, lower};
-use crate::machine::Code;
-use crate::needs::Need;
-use crate::prepare::unrolled;
-use crate::{Bindings, CompileOptions, RunOptions, emit, limits, schedule};
+use crate::tiers::Tiers;
+use crate::{Bindings, CompileOptions, RunOptions, limits, schedule};
 
 /// One entry point, ready to run. It can be shared between threads.
 pub struct Program {
-    pub(crate) code: Code,
-    pub(crate) batch: Batch,
-    pub(crate) needs: Vec<Need>,
-    /// The constant arrays that the shader indexes.
-    pub(crate) tables: Vec<u32>,
+    tiers: Tiers,
     stage: ExecutionModel,
 }
 
@@ -57,33 +49,10 @@ impl Program {
         admit(&module)?;
         if options.optimize {
             ir_passes::optimize(&mut module);
-            if let Some(Ok(program)) = unrolled(&module).map(|it| Self::build(&it, options)) {
-                return Ok(program);
-            }
         }
-        Self::build(&module, options)
-    }
-
-    fn build(module: &Module, options: &CompileOptions) -> Result<Self> {
-        let builder = Builder::new();
-        let Lowered {
-            batch,
-            needs,
-            tables,
-        } = lower(module, &builder, options.subgroup_size)?;
-        let code = emit::emit(&builder.finish(), options.build);
-        let registers = code.varying_count as u64 * u64::from(batch.lanes) * 4;
-        within(
-            registers,
-            limits::THREAD_BYTES,
-            "bytes of registers for a thread",
-        )?;
         Ok(Self {
-            code,
-            batch,
-            needs,
-            tables,
-            stage: module.entry_points()[0].stage,
+            tiers: Tiers::new(module, options)?,
+            stage: entry.stage,
         })
     }
 
@@ -113,13 +82,16 @@ impl Program {
         bindings: &Bindings<'_>,
         options: &RunOptions<'_>,
     ) -> Result<(), Error> {
-        self.expect(matches!(self.batch.stage, Stage::Compute { .. }), "compute")?;
+        self.expect(
+            matches!(self.tiers.first.lowered.batch.stage, Stage::Compute { .. }),
+            "compute",
+        )?;
         let count = groups
             .into_iter()
             .map(u64::from)
             .fold(1, u64::saturating_mul);
         within(count, 1_u64 << 62, "workgroups")?;
-        schedule::run(self, groups, bindings, options)
+        schedule::run(&self.tiers, groups, bindings, options)
     }
 
     /// Runs a fragment shader for each pixel of a picture, in quads of 2x2.
@@ -145,13 +117,16 @@ impl Program {
         bindings: &Bindings<'_>,
         options: &RunOptions<'_>,
     ) -> Result<(), Error> {
-        self.expect(self.batch.stage == Stage::Fragment, "fragment")?;
+        self.expect(
+            self.tiers.first.lowered.batch.stage == Stage::Fragment,
+            "fragment",
+        )?;
         within(
             width.max(height).into(),
             limits::IMAGE_SIDE,
             "pixels along a side",
         )?;
-        schedule::run(self, [width, height, 1], bindings, options)
+        schedule::run(&self.tiers, [width, height, 1], bindings, options)
     }
 
     /// Runs a vertex shader for the vertices from 0 up to `count`.
@@ -176,8 +151,11 @@ impl Program {
         bindings: &Bindings<'_>,
         options: &RunOptions<'_>,
     ) -> Result<(), Error> {
-        self.expect(self.batch.stage == Stage::Vertex, "vertex")?;
-        schedule::run(self, [count, 1, 1], bindings, options)
+        self.expect(
+            self.tiers.first.lowered.batch.stage == Stage::Vertex,
+            "vertex",
+        )?;
+        schedule::run(&self.tiers, [count, 1, 1], bindings, options)
     }
 
     fn expect(&self, is_right: bool, stage: &str) -> Result<()> {

@@ -57,4 +57,6 @@ pub use crate::rectify::rectify_signedness;
 pub use crate::registry::{Pass, PassInfo};
 pub use crate::sweep::{fold_branches, merge_common_subexpressions, simplify};
 pub use crate::unroll::unroll;
+#[doc(hidden)]
+pub use crate::unroll::unroll_exactly;
 pub use crate::variables::{promote_variables, split_aggregates};

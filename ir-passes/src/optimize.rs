@@ -10,17 +10,21 @@ const ROUNDS: usize = 6;
 
 /// Runs all the passes for speed and size. The module's interface stays as it is.
 pub fn optimize(module: &mut Module) -> bool {
-    module.with_same_needs(run_all)
+    optimize_by(module, Rules::ALL)
 }
 
-fn run_all(module: &mut Module) -> bool {
+pub(crate) fn optimize_by(module: &mut Module, rules: Rules) -> bool {
+    module.with_same_needs(|module| run_all(module, rules))
+}
+
+fn run_all(module: &mut Module, rules: Rules) -> bool {
     // First, since a variable that is passed to a call cannot become a value.
     let mut changed = inline(module);
     for _ in 0..ROUNDS {
         // Folding makes indices constant and removal frees variables, so these two run again too.
         let mut progress = split_aggregates(module);
         progress |= promote_variables(module);
-        progress |= sweep(module, Rules::ALL);
+        progress |= sweep(module, rules);
         progress |= remove_dead_code(module);
         changed |= progress;
         if !progress {

@@ -2,8 +2,8 @@
 
 use ir_core::{ExecutionModel, Module};
 use ir_exec::{
-    AddressMode, Bindings, CompileOptions, Error, Filter, Format, Image, ImageKind, ImageLayout,
-    Port, Program, Sampler,
+    AddressMode, Backend, Bindings, CompileOptions, Error, Filter, Format, Image, ImageKind,
+    ImageLayout, Port, Program, Sampler,
 };
 
 use crate::evaluator::{IMAGE_WIDTH, texel};
@@ -44,19 +44,43 @@ fn image_at(binding: u32) -> Image {
     image
 }
 
-/// The options for each way to compile, with a name: with and without the optimiser, on the
-/// fastest kernels and on the portable ones.
-pub fn every_way() -> [(&'static str, CompileOptions); 4] {
-    let way = |optimize, portable| {
-        let options = CompileOptions::default().with_optimization(optimize);
-        options.with_portable_kernels(portable)
+/// The options for each way to run that this processor has, with a name. The first is the usual
+/// interpreter.
+pub fn every_backend(options: &CompileOptions) -> Vec<(&'static str, CompileOptions)> {
+    let all = [
+        ("interpreted", Backend::Interpreter, false),
+        ("portable", Backend::Interpreter, true),
+        ("native", Backend::Native, false),
+        ("native, AVX2", Backend::NativeAvx2, false),
+    ];
+    let options = |backend, portable| {
+        options
+            .clone()
+            .with_backend(backend)
+            .with_portable_kernels(portable)
     };
-    [
-        ("plain", way(false, false)),
-        ("optimised", way(true, false)),
-        ("plain, portable", way(false, true)),
-        ("optimised, portable", way(true, true)),
-    ]
+    let available = all.into_iter().filter(|it| it.1.is_available());
+    available
+        .map(|(name, backend, portable)| (name, options(backend, portable)))
+        .collect()
+}
+
+/// Each of [`every_backend`], without the optimiser and then with it.
+pub fn every_way() -> Vec<(String, CompileOptions)> {
+    let ways = |(kind, optimize)| {
+        every_backend(&CompileOptions::default())
+            .into_iter()
+            .map(move |(name, options)| {
+                (
+                    format!("{kind}, {name}"),
+                    options.with_optimization(optimize),
+                )
+            })
+    };
+    [("plain", false), ("optimised", true)]
+        .into_iter()
+        .flat_map(ways)
+        .collect()
 }
 
 /// The executor agrees with the evaluator, in [`every_way`].

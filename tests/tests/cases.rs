@@ -7,10 +7,11 @@ fn each_gives_its_expected_words() {
     let mut checked = 0;
     for case in cases::control_flow() {
         let module = spirv_reader::read(&case.words).unwrap();
-        let [plain, others @ ..] = executor::every_way().map(|(way, options)| {
+        let mut others = executor::every_way().into_iter().map(|(way, options)| {
             executor::run(&module, &options)
                 .unwrap_or_else(|it| panic!("{} ({way}): {it}", case.name))
         });
+        let plain = others.next().unwrap();
         for other in others {
             assert_eq!(plain, other, "{}", case.name);
         }

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use ir_core::ExecutionModel;
-use ir_exec::{CompileOptions, ErrorKind, Program, RunOptions};
+use ir_exec::{Backend, CompileOptions, ErrorKind, Program, RunOptions};
 use ir_passes::SpecValues;
 use ir_reflect::{EntryPoint, Reflection};
 
@@ -51,6 +51,10 @@ struct ShaderArgs {
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
 
+    /// What runs the shader. All give the same results
+    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
+    backend: BackendName,
+
     /// Print `dispatch_ms: N` on standard error: the run alone, without compiling or files
     #[arg(long)]
     time: bool,
@@ -60,6 +64,16 @@ struct ShaderArgs {
 
     #[command(flatten)]
     resources: ResourceArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum BackendName {
+    /// The interpreter at first, and native code if the run proves long
+    Auto,
+    /// The interpreter alone
+    Interpreter,
+    /// Native code alone, on x86-64 with AVX2 or AVX-512
+    Native,
 }
 
 /// A compiled entry point, and the types of what it uses.
@@ -79,7 +93,12 @@ impl ShaderArgs {
         ir_passes::specialize(&mut module, &constants).map_err(|it| self.refused(it))?;
         let mut options = CompileOptions::default()
             .with_stage(stage)
-            .with_subgroup_size(self.subgroup_size);
+            .with_subgroup_size(self.subgroup_size)
+            .with_backend(match self.backend {
+                BackendName::Auto => Backend::Auto,
+                BackendName::Interpreter => Backend::Interpreter,
+                BackendName::Native => Backend::Native,
+            });
         if let Some(name) = &self.entry {
             options = options.with_entry_point(name);
         }

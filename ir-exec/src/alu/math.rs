@@ -36,16 +36,16 @@ macro_rules! frexp {
 pub(super) mod narrow {
     use std::f32::consts::{FRAC_1_PI, FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI};
 
-    /// Adding this rounds to a whole number, which the sum's low bits then hold.
-    const ROUNDER: f32 = 12_582_912.0;
+    use crate::alu::series::*;
 
-    /// The polynomial with these coefficients, highest first.
-    macro_rules! polynomial {
-        ($x:expr; $first:expr $(, $next:expr)*) => {{
-            let sum: f32 = $first;
-            $(let sum = sum.mul_add($x, $next);)*
-            sum
-        }};
+    #[inline(always)]
+    fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
+        let (mut sum, mut at) = (coefficients[0], 1);
+        while at < N {
+            sum = sum.mul_add(x, coefficients[at]);
+            at += 1;
+        }
+        sum
     }
 
     /// Keeps a NaN.
@@ -118,12 +118,9 @@ pub(super) mod narrow {
     /// The sine of `x - turns * π`, negated if `odd` is.
     #[inline(always)]
     fn reduced_sine(x: f32, turns: f32, odd: u32) -> f32 {
-        // The second factor is what the nearest float to π has too much.
-        let r = turns.mul_add(8.742_278e-8, turns.mul_add(-PI, x));
+        let r = turns.mul_add(PI_EXCESS, turns.mul_add(-PI, x));
         let square = r * r;
-        // Taylor's series, with the last term bent so that the peak reaches 1.
-        let rest = polynomial!(square;
-            -2.45e-8, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0);
+        let rest = polynomial(square, SINE);
         let sine = clamp((r * square).mul_add(rest, r), -1.0, 1.0);
         f32::from_bits(sine.to_bits() ^ odd << 31)
     }
@@ -146,8 +143,7 @@ pub(super) mod narrow {
         let rounded = x + ROUNDER;
         let power = rounded.to_bits().wrapping_sub(ROUNDER.to_bits()) as i32;
         let r = (x - (rounded - ROUNDER)) * LN_2;
-        let near_one = polynomial!(r;
-            1.0 / 5040.0, 1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0);
+        let near_one = polynomial(r, EXPONENTIAL);
         // In two steps, since the whole power may not be a normal number.
         let two_to = |power: i32| f32::from_bits((power.wrapping_add(127) as u32) << 23);
         near_one * two_to(power >> 1) * two_to(power.wrapping_sub(power >> 1))
@@ -162,8 +158,7 @@ pub(super) mod narrow {
         let power = bits.wrapping_sub(FRAC_1_SQRT_2.to_bits()) as i32 >> 23;
         let near_one = f32::from_bits(bits.wrapping_sub((power as u32) << 23));
         let s = (near_one - 1.0) / (near_one + 1.0);
-        const K: f32 = 2.0 * LOG2_E;
-        let series = polynomial!(s * s; K / 9.0, K / 7.0, K / 5.0, K / 3.0, K);
+        let series = polynomial(s * s, LOGARITHM);
         let special = only(x == 0.0, f32::NEG_INFINITY).to_bits()
             | only(x == f32::INFINITY, f32::INFINITY).to_bits()
             | only((x < 0.0) | x.is_nan(), f32::NAN).to_bits();
@@ -180,14 +175,13 @@ pub(super) mod narrow {
         let large = if steep { y.abs() } else { x.abs() };
         let ratio = if small == 0.0 { 0.0 } else { small / large };
         // Turning by π/4 brings the ratio under tan(π/8), where the series is short.
-        let turned = ratio > 0.414_213_57;
+        let turned = ratio > TAN_PI_8;
         let t = if turned {
             (ratio - 1.0) / (ratio + 1.0)
         } else {
             ratio
         };
-        let series = polynomial!(t * t;
-            -1.0 / 15.0, 1.0 / 13.0, -1.0 / 11.0, 1.0 / 9.0, -1.0 / 7.0, 0.2, -1.0 / 3.0, 1.0);
+        let series = polynomial(t * t, ARCTANGENT);
         let angle = t * series + if turned { FRAC_PI_4 } else { 0.0 };
         let angle = if steep { FRAC_PI_2 - angle } else { angle };
         (if x < 0.0 { PI - angle } else { angle }).copysign(y)
@@ -196,9 +190,8 @@ pub(super) mod narrow {
     #[inline(always)]
     pub(crate) fn tanh(x: f32) -> f32 {
         let far = (1.0 - 2.0 / (exp2(x.abs() * (2.0 * LOG2_E)) + 1.0)).copysign(x);
-        let near = x * polynomial!(x * x;
-            -1382.0 / 155_925.0, 62.0 / 2835.0, -17.0 / 315.0, 2.0 / 15.0, -1.0 / 3.0, 1.0);
-        if x.abs() < 0.35 { near } else { far }
+        let near = x * polynomial(x * x, HYPERBOLIC_TANGENT);
+        if x.abs() < TANH_NEAR { near } else { far }
     }
 
     /// `yes` if the condition holds. A choice by `if` among long computations would become branches.
@@ -216,8 +209,17 @@ pub(super) mod narrow {
             .abs()
             .mul_add(1.925_963e-8, x.abs().mul_add(LOG2_E, -power));
         let half = exp2(power - 1.0) * choose(power < 256.0, low.mul_add(LN_2, 1.0), 1.0);
-        let near = x * polynomial!(x * x;
-            1.0 / 39_916_800.0, 1.0 / 362_880.0, 1.0 / 5040.0, 1.0 / 120.0, 1.0 / 6.0, 1.0);
+        let near = x * polynomial(
+            x * x,
+            [
+                1.0 / 39_916_800.0,
+                1.0 / 362_880.0,
+                1.0 / 5040.0,
+                1.0 / 120.0,
+                1.0 / 6.0,
+                1.0,
+            ],
+        );
         choose(x.abs() < 1.0, near, (half - 0.25 / half).copysign(x))
     }
 

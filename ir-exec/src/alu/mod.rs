@@ -5,6 +5,7 @@
 //! fused multiply-add, so every processor gives the same numbers. `true` is all ones.
 
 mod math;
+pub(crate) mod series;
 mod toward_zero;
 
 pub(crate) use self::math::narrow::short_remainder;
@@ -62,7 +63,8 @@ macro_rules! operations {
         }
 
         impl Alu {
-            pub(crate) const COUNT: usize = [$(Self::$name),*].len();
+            pub(crate) const ALL: &[Self] = &[$(Self::$name),*];
+            pub(crate) const COUNT: usize = Self::ALL.len();
 
             /// The operation on 32-bit values.
             #[inline(always)]

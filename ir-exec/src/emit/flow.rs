@@ -1,8 +1,8 @@
 //! Instructions for jumps, labels and loops.
 
 use super::Emitter;
-use super::lifetimes::moves;
-use crate::graph::{Graph, Label, Level, Node, NodeId, Op};
+
+use crate::graph::{Graph, Label, Level, Node, NodeId, Op, moves};
 use crate::machine::arithmetic::{U, V, copy_uniform};
 use crate::machine::control::{self, Pass};
 use crate::machine::packing::{self, Plan};
@@ -261,7 +261,7 @@ impl Emitter<'_> {
         } else {
             control::repeat
         });
-        (instr.targets, instr.room) = (targets, room);
+        (instr.targets, instr.room, instr.op) = (targets, room, node.op);
     }
 
     fn copy_whole(&mut self, to: Register, from: Register) {

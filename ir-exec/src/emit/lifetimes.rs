@@ -3,29 +3,14 @@
 //! Lanes that wait at a label have their words in registers too. Those words are read after the
 //! label, so a span of the list covers them, and no more exact liveness is needed or would be safe.
 
-use super::analysis::Analysis;
 use super::select::Choice;
-use crate::graph::{Graph, Level, Node, Op, Word};
+use crate::graph::{Analysis, Graph, Level, Op, Word, moves};
 
 pub(super) struct Lifetimes {
     /// The last place that needs each word.
     ends: Vec<u32>,
     /// For a word that is computed straight into a loop variable's register: that variable.
     homes: Vec<Option<Word>>,
-}
-
-/// The needed words that a `Jump`, `Loop` or `Repeat` sets, each with its new value.
-pub(super) fn moves(graph: &Graph, analysis: &Analysis, edge: &Node) -> Vec<(Word, Word)> {
-    let receiver = match edge.op {
-        Op::Jump { label, .. } => graph[label].node,
-        Op::Loop(end) | Op::Repeat(end) => graph[end].header,
-        _ => None,
-    };
-    let params = receiver.into_iter().flat_map(|node| graph[node].results());
-    let pairs = params.zip(edge.passed().iter().copied());
-    pairs
-        .filter(|&(param, _)| analysis.uses(param) > 0)
-        .collect()
 }
 
 impl Lifetimes {

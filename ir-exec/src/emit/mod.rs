@@ -1,29 +1,28 @@
-//! Turns a graph into instructions: analyses it, chooses kernels, and hands out registers.
+//! Turns a graph into instructions: chooses kernels, and hands out registers.
 
-mod analysis;
 mod flow;
 mod lifetimes;
 mod select;
+#[cfg(native)]
+pub(crate) mod single;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
-use self::analysis::Analysis;
 use self::lifetimes::Lifetimes;
 use self::select::Choice;
-use crate::graph::{Access, Graph, Level, Op, Shape, Word};
+use crate::graph::{Access, Analysis, Graph, Level, Op, Shape, Word};
 use crate::machine::address::Form;
 use crate::machine::{Build, Code, Instr, Kernel, Register, STOP, control, patterns, records};
 
-pub(crate) fn emit(graph: &Graph, build: Build) -> Code {
-    let analysis = Analysis::of(graph);
-    let choices = select::choose(graph, &analysis, build);
+pub(crate) fn emit(graph: &Graph, analysis: &Analysis, build: Build) -> Code {
+    let choices = select::choose(graph, analysis, build);
     let mut emitter = Emitter {
         graph,
-        lifetimes: &Lifetimes::of(graph, &analysis, &choices),
-        analysis: &analysis,
+        lifetimes: &Lifetimes::of(graph, analysis, &choices),
+        analysis,
         build,
         code: Code::default(),
         registers: vec![None; graph.word_count()],
@@ -43,6 +42,7 @@ pub(crate) fn emit(graph: &Graph, build: Build) -> Code {
                 let register = emitter.register(node.result());
                 emitter.code.inputs.push((input, register));
             }
+            Op::Barrier => emitter.code.has_barrier = true,
             _ => {}
         }
     }

@@ -2,10 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::analysis::Analysis;
-use super::lifetimes::moves;
 use crate::alu::{Alu, narrow};
-use crate::graph::{Across, Graph, Level, Node, NodeId, Op, Word};
+use crate::graph::{Across, Analysis, Graph, Level, Node, NodeId, Op, Word, moves};
 use crate::machine::address::Form;
 use crate::machine::arithmetic::{self, Pattern};
 use crate::machine::patterns::{self, Rule};
@@ -85,7 +83,7 @@ impl Selector<'_> {
         let vector = |variants: Variants, range| (variants.built(self.build), args_of(node, range));
         let uniform = |count: usize| node.args[..count].iter().all(|&it| analysis.is_uniform(it));
         let chosen: Option<Chosen> = match node.op {
-            Op::Constant(_) | Op::Input(..) => return None,
+            Op::Constant(_) | Op::Input(..) | Op::Barrier => return None,
             Op::Alu(_) if !self.is_read[node.result().index()] => return None,
             Op::Label(_) | Op::Loop(_) | Op::Repeat(_) | Op::Jump { when: None, .. } => None,
             Op::Jump { .. } => Some(self.condition(node)),

@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use ir_core::hash::FastMap;
 use smallvec::SmallVec;
 
-use super::{Graph, Input, Label, LabelData, Level, Node, NodeId, Op, Shape, Word};
+use super::{Graph, Input, Label, LabelData, Level, Lockstep, Node, NodeId, Op, Shape, Word};
 use crate::alu::Alu;
 
 /// What is known of a word while the graph is being built.
@@ -153,9 +153,12 @@ impl State {
 }
 
 impl Builder {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(lockstep: Lockstep) -> Self {
         let builder = Self(RefCell::new(State {
-            graph: Graph::default(),
+            graph: Graph {
+                lockstep,
+                ..Graph::default()
+            },
             facts: Vec::new(),
             levels: vec![OpenLevel::default(), OpenLevel::default()],
             known: FastMap::default(),
@@ -171,6 +174,10 @@ impl Builder {
         } = self.0.into_inner();
         graph.order = levels.into_iter().flat_map(|level| level.order).collect();
         graph
+    }
+
+    pub(crate) fn lockstep(&self) -> Lockstep {
+        self.0.borrow().graph.lockstep
     }
 
     pub(crate) fn node_count(&self) -> usize {
@@ -201,6 +208,11 @@ impl Builder {
         if most == 0 {
             return state.constant(0);
         }
+        let lockstep = state.graph.lockstep;
+        // Blocks that run apart share one setup.
+        let is_late = lockstep == Lockstep::Block && !input.is_fixed_for_run();
+        let level = if is_late { Level::BATCH } else { level };
+        let shape = lockstep.sharpen(shape);
         // Inputs are filled before their level runs, so every lane has them wherever they stand.
         let key = (Op::Input(input, shape), SmallVec::new());
         let node = state.known.get(&key).copied();

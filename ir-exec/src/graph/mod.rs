@@ -4,6 +4,7 @@
 //! flow is labels and forward jumps, inside loops that nest. Lanes that jump wait at the label
 //! while the others go on, so lanes meet again at the first label that they have in common.
 
+mod analysis;
 mod build;
 mod divide;
 mod simplify;
@@ -12,6 +13,7 @@ use std::ops::{Index, Range};
 
 use smallvec::SmallVec;
 
+pub(crate) use self::analysis::{Analysis, moves};
 pub(crate) use self::build::Builder;
 pub(crate) use self::divide::Sign;
 use crate::alu::Alu;
@@ -56,12 +58,40 @@ impl Level {
     pub(crate) const BATCH: Self = Self(1);
 }
 
-/// What is known about how a word differs between lanes.
+/// The lanes that run in lockstep, for which a graph is made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Lockstep {
+    /// A whole batch, as in the interpreter.
+    #[default]
+    Batch,
+    /// One block, as in native code.
+    Block,
+}
+
+impl Lockstep {
+    /// The lanes in the runs that [`Shape::Step`] speaks of.
+    pub(crate) fn run(self) -> u32 {
+        match self {
+            Self::Batch => 8,
+            Self::Block => 32,
+        }
+    }
+
+    /// What is the same in each block is uniform, where a block runs alone.
+    fn sharpen(self, shape: Shape) -> Shape {
+        match (self, shape) {
+            (Self::Block, Shape::Step(0)) => Shape::Uniform,
+            _ => shape,
+        }
+    }
+}
+
+/// What is known about how a word differs between the lanes that run in lockstep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Shape {
     /// It is the same in all, and is stored once.
     Uniform,
-    /// In each aligned chunk of 8 lanes it rises by this much from one lane to the next.
+    /// In each aligned [run](Lockstep::run) of lanes it rises by this much from one lane to the next.
     Step(u32),
     Varying,
 }
@@ -75,6 +105,8 @@ pub(crate) enum Input {
     GroupInBatch,
     /// The lane's number in its workgroup.
     LaneInGroup,
+    /// Where the lane's own variables start in the batch's private memory.
+    PrivateStart,
     /// The lane's place on this axis of its workgroup or tile.
     Local(u8),
     /// The place on this axis of the lane's workgroup, or of the batch's first pixel or vertex.
@@ -85,6 +117,16 @@ pub(crate) enum Input {
     FirstRegion(u32),
     /// How many buffers that descriptor has.
     RegionCount(u32),
+}
+
+impl Input {
+    /// Whether it is the same for every invocation of a run.
+    pub(crate) fn is_fixed_for_run(self) -> bool {
+        matches!(
+            self,
+            Self::Extent(_) | Self::FirstRegion(_) | Self::RegionCount(_)
+        )
+    }
 }
 
 /// Something to ask of a buffer, an image or a sampler.
@@ -177,6 +219,8 @@ pub(crate) enum Op {
     Atomic(Access, Update),
     /// Orders memory accesses between threads.
     Fence,
+    /// No lane passes until its whole workgroup is here.
+    Barrier,
     /// Holds the size of a cluster, which is a power of two up to 128.
     Across(Across, u8),
     /// `condition?, arguments…`: lanes whose condition equals `when` go to the label.
@@ -229,6 +273,7 @@ pub(crate) struct LabelData {
 
 #[derive(Debug, Default)]
 pub(crate) struct Graph {
+    pub(crate) lockstep: Lockstep,
     pub(crate) nodes: Vec<Node>,
     pub(crate) labels: Vec<LabelData>,
     /// The nodes in the order in which they run: the setup, then the batch.

@@ -78,8 +78,16 @@ impl Lowerer<'_> {
         )
     }
 
-    /// A workgroup runs in lockstep on one thread, so only other threads need an order.
-    pub(super) fn barrier(&mut self, scope: Value, semantics: Value) -> Result<()> {
+    /// A subgroup always runs in lockstep, so only a wider scope has anything to wait for.
+    pub(super) fn barrier(&self, scope: Value) {
+        let scope = self.module.constant_bits(scope).map(|it| Scope(it as u32));
+        if !matches!(scope, Some(Scope::Subgroup | Scope::Invocation)) {
+            self.b.effect(Op::Barrier, &[], 0);
+        }
+    }
+
+    /// A workgroup runs on one thread, so only other threads need an order.
+    pub(super) fn fence(&self, scope: Value, semantics: Value) {
         let known = |value| self.module.constant_bits(value);
         let is_local = matches!(
             known(scope).map(|it| Scope(it as u32)),
@@ -88,6 +96,5 @@ impl Lowerer<'_> {
         if !is_local && known(semantics).is_none_or(|it| it & SHARED_MEMORY != 0) {
             self.b.effect(Op::Fence, &[], 0);
         }
-        Ok(())
     }
 }

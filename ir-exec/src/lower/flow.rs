@@ -16,6 +16,8 @@ pub(super) struct Flow {
     ends: IdMap<Construct, Option<Label>>,
     calls: Vec<Call>,
     is_running: IdMap<Function, bool>,
+    /// Each loop so far, by the label that ends it.
+    pub(super) loops: Vec<(Label, Inst)>,
 }
 
 /// How lanes come to a block.
@@ -219,6 +221,7 @@ impl Lowerer<'_> {
     fn begin_loop(&mut self, inst: Inst, looping: Loop) -> Result<()> {
         let (body, end) = (looping.body(self.module), self.b.label());
         self.flow.ends[looping.construct()] = Some(end);
+        self.flow.loops.push((end, inst));
         let first = self.edge_words(inst, Join::Start(body))?;
         self.receive(body.params(self.module), &self.b.open_loop(end, &first))?;
         self.flow.starts[looping.continuing(self.module).block()] = Start::At(self.b.label());

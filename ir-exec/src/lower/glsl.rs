@@ -52,11 +52,15 @@ fn exp(x: Num<'_>) -> Num<'_> {
 /// The largest whole exponent that is multiplied out.
 const SMALL_EXPONENT: f32 = 64.0;
 
-/// A small whole constant exponent takes a negative base too, as it does on drivers.
 fn pow<'a>(base: Num<'a>, exponent: Num<'a>) -> Num<'a> {
+    (base.apply(Log2, &[]) * exponent).apply(Exp2, &[])
+}
+
+/// A small whole exponent takes a negative base too, as it does on drivers.
+fn pow_of_constant<'a>(base: Num<'a>, exponent: Num<'a>) -> Num<'a> {
     let known = exponent.known().map(f32::from_bits);
     let Some(whole) = known.filter(|it| it.fract() == 0.0 && it.abs() <= SMALL_EXPONENT) else {
-        return (base.apply(Log2, &[]) * exponent).apply(Exp2, &[]);
+        return pow(base, exponent);
     };
     let count = whole.abs() as u32;
     let Some(top_bit) = count.checked_ilog2() else {
@@ -213,6 +217,9 @@ impl<'a> Lowerer<'a> {
             _ => Rounding::NEAREST,
         };
         let numbers = match builtin {
+            Pow if module.constant(module.arg(inst, 1)).is_some() => {
+                self.map(module.args(inst), read_as, |x| pow_of_constant(x[0], x[1]))?
+            }
             _ if let Some(alu) = direct(builtin, kind) => {
                 self.map(module.args(inst), read_as, |x| {
                     x[0].rounding_by(rounding).apply(alu, &x[1..])

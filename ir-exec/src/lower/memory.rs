@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::layout::Spacing;
 use super::{Lowerer, Words};
 use crate::alu::Alu;
+use crate::batch::PRIVATE_GAP;
 use crate::error::{Result, unsupported};
 use crate::graph::{Access, Input, Level, Op, Shape, Word};
 use crate::machine::regions;
@@ -90,7 +91,7 @@ impl Lowerer<'_> {
     pub(super) fn usual_target(&self, class: Option<StorageClass>) -> Target {
         let spacing = match class {
             Some(StorageClass::Function | StorageClass::Private | StorageClass::Output) => {
-                Spacing::Words(4 * self.batch.lanes)
+                Spacing::Words(PRIVATE_GAP)
             }
             Some(StorageClass::Workgroup) if !self.variables.has_workgroup_blocks => {
                 Spacing::Words(4)

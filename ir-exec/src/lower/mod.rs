@@ -9,6 +9,7 @@ mod forecast;
 mod glsl;
 mod images;
 mod layout;
+mod loops;
 mod matrices;
 mod memory;
 mod number;
@@ -30,20 +31,24 @@ use self::float_controls::FloatModes;
 use self::flow::Flow;
 use self::forecast::Forecast;
 use self::layout::Layouts;
+pub(crate) use self::loops::{Loops, Waits};
 use self::memory::Pointer;
 use self::ports::Helper;
 use self::variables::Variables;
 use crate::admission::{code_of, within_operations};
-use crate::batch::{Batch, Stage};
+use crate::batch::{Batch, Grouping, Stage};
 use crate::error::{Result, unsupported, within};
-use crate::graph::{Builder, Label, Word};
+use crate::graph::{Analysis, Builder, Graph, Label, Word};
 use crate::limits;
 use crate::needs::Need;
 
+/// What a run must know of a shader, whichever back end runs it.
 pub(crate) struct Lowered {
     pub(crate) batch: Batch,
     pub(crate) needs: Vec<Need>,
+    /// The constant arrays that the shader indexes.
     pub(crate) tables: Vec<u32>,
+    pub(crate) loops: Loops,
 }
 
 type Words = Rc<[Word]>;
@@ -68,18 +73,19 @@ struct Lowerer<'a> {
     depth: u32,
 }
 
-/// Lowers the module's one entry point. `subgroup_size` is a power of two.
-pub(crate) fn lower(module: &Module, b: &Builder, subgroup_size: u32) -> Result<Lowered> {
+/// Lowers the module's one entry point.
+pub(crate) fn lower(module: &Module, grouping: Grouping) -> Result<(Graph, Analysis, Lowered)> {
+    let builder = Builder::new(grouping.lockstep);
     let entry = &module.entry_points()[0];
     let functions = CallGraph::of(module, [entry.function]).reached_from(entry.function);
     let code = functions.into_iter().flat_map(|it| code_of(module, it));
     let code = Vec::from_iter(code.filter(|&it| !module.is_debug_info(it)));
-    let stage = stage::of(module, &code, subgroup_size)?;
+    let stage = stage::of(module, &code, grouping.subgroup_size)?;
     let mut layouts = Layouts::new(module);
-    let (variables, batch) = Variables::plan(module, &mut layouts, &code, stage, subgroup_size)?;
+    let (variables, batch) = Variables::plan(module, &mut layouts, &code, stage, grouping)?;
     let mut lowerer = Lowerer {
         module,
-        b,
+        b: &builder,
         batch,
         float_modes: FloatModes::of(module, entry.function),
         layouts,
@@ -94,11 +100,20 @@ pub(crate) fn lower(module: &Module, b: &Builder, subgroup_size: u32) -> Result<
         depth: 0,
     };
     lowerer.entry_point(entry.function)?;
-    Ok(Lowered {
-        batch,
-        needs: lowerer.needs,
-        tables: lowerer.variables.tables,
-    })
+    let (needs, tables, sources) = (lowerer.needs, lowerer.variables.tables, lowerer.flow.loops);
+    let graph = builder.finish();
+    let analysis = Analysis::of(&graph);
+    let loops = Loops::of(module, &code, sources, &graph, &analysis);
+    Ok((
+        graph,
+        analysis,
+        Lowered {
+            batch,
+            needs,
+            tables,
+            loops,
+        },
+    ))
 }
 
 impl Lowerer<'_> {
@@ -283,8 +298,15 @@ impl Lowerer<'_> {
             opcode if let Some(op) = ImageOp::of(opcode) => {
                 self.image_operation(op, inst).map(drop)
             }
-            Opcode::ControlBarrier => self.barrier(arg(1), arg(2)),
-            Opcode::MemoryBarrier => self.barrier(arg(0), arg(1)),
+            Opcode::ControlBarrier => {
+                self.fence(arg(1), arg(2));
+                self.barrier(arg(0));
+                Ok(())
+            }
+            Opcode::MemoryBarrier => {
+                self.fence(arg(0), arg(1));
+                Ok(())
+            }
             // Only one fragment covers a pixel, so an interlock has nothing to order.
             Opcode::BeginInvocationInterlockEXT | Opcode::EndInvocationInterlockEXT => Ok(()),
             Opcode::Nop | Opcode::AssumeTrueKHR => Ok(()),

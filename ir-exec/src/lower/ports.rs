@@ -346,7 +346,7 @@ impl<'a> Lowerer<'a> {
         let is_in_order = quads != Some(Quads::Square);
         let (b, subgroup_size) = (self.b, self.batch.subgroup_size);
         let step = |run: u32, step| {
-            if run.is_multiple_of(8) {
+            if run.is_multiple_of(b.lockstep().run()) {
                 Shape::Step(step)
             } else {
                 Shape::Varying

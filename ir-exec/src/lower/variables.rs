@@ -1,7 +1,7 @@
 //! Gives each variable its memory, and so decides how many lanes a batch has.
 //!
-//! An invocation's own variables are interleaved: the same word of all lanes lies side by side, so
-//! that a uniform index makes a contiguous access.
+//! An invocation's own variables are interleaved: the same word of a block's lanes lies side by
+//! side, so that a uniform index makes a contiguous access.
 
 use ir_core::conventions::{
     Descriptor, MemoryKind, Roots, Touch, descriptor_of, image_of, touch, without_arrays,
@@ -15,16 +15,13 @@ use super::Lowerer;
 use super::layout::{Layouts, Spacing};
 use super::memory::{EXPLICIT, Memory, Pointer, Target};
 use crate::alu::Alu;
-use crate::batch::{Batch, LANES, Stage, WIDENING};
+use crate::batch::{Batch, Grouping, PRIVATE_GAP, Stage, WIDENING};
 use crate::bindings::Slot;
 use crate::error::{Result, unsupported, within};
 use crate::graph::{Input, Level, Shape, Word};
 use crate::limits;
-use crate::machine::{BLOCK, regions};
+use crate::machine::regions;
 use crate::needs::{Kind, Need};
-
-/// Past this many bytes of variables in a batch, fewer lanes do better.
-const ROOMY_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy)]
 enum Home {
@@ -101,7 +98,7 @@ impl Variables {
         layouts: &mut Layouts<'_>,
         code: &[Inst],
         stage: Stage,
-        subgroup_size: u32,
+        grouping: Grouping,
     ) -> Result<(Self, Batch)> {
         let mut is_used = IdMap::<Value, bool>::new();
         for &inst in code {
@@ -166,7 +163,7 @@ impl Variables {
         )?;
         Ok((
             plan,
-            choose_batch(stage, subgroup_size, 4 * private_words, workgroup_bytes)?,
+            Batch::new(stage, grouping, 4 * private_words, workgroup_bytes)?,
         ))
     }
 
@@ -177,45 +174,6 @@ impl Variables {
     pub(super) fn is_helper_flag(&self, variable: Value) -> bool {
         self.helper_variable[variable]
     }
-}
-
-fn choose_batch(
-    stage: Stage,
-    subgroup_size: u32,
-    private_bytes: u64,
-    workgroup_bytes: u64,
-) -> Result<Batch> {
-    let (lanes, units) = match stage {
-        Stage::Compute { stride, .. } => {
-            let roomy = ROOMY_BYTES / (private_bytes * u64::from(stride) + workgroup_bytes).max(1);
-            let units = (LANES / stride).min(roomy as u32).max(1);
-            (
-                (units * stride).next_multiple_of(subgroup_size.max(BLOCK as u32)),
-                units,
-            )
-        }
-        _ => (
-            if private_bytes * u64::from(LANES) > ROOMY_BYTES {
-                128
-            } else {
-                LANES
-            },
-            1,
-        ),
-    };
-    within(
-        private_bytes * u64::from(lanes),
-        limits::THREAD_BYTES,
-        "bytes of variables for a thread",
-    )?;
-    Ok(Batch {
-        stage,
-        lanes,
-        units,
-        subgroup_size,
-        private_bytes: private_bytes as u32,
-        workgroup_bytes: workgroup_bytes as u32,
-    })
 }
 
 impl Lowerer<'_> {
@@ -232,18 +190,28 @@ impl Lowerer<'_> {
     pub(super) fn group_shape(&self) -> Shape {
         match self.batch.stage {
             _ if self.batch.units == 1 => Shape::Uniform,
-            Stage::Compute { stride, .. } if stride.is_multiple_of(8) => Shape::Step(0),
+            Stage::Compute { stride, .. } if stride.is_multiple_of(self.b.lockstep().run()) => {
+                Shape::Step(0)
+            }
             _ => Shape::Varying,
         }
     }
 
     pub(super) fn private_pointer(&self, word: u32) -> Pointer {
         let (b, target) = (self.b, self.usual_target(Some(StorageClass::Private)));
-        let base = b.alu(Alu::IMul, &[self.lane(), b.constant(4)]);
+        let most = self
+            .batch
+            .fixed_input(Input::PrivateStart, self.batch.lanes - 1);
+        let base = b.input(
+            Input::PrivateStart,
+            Level::SETUP,
+            Shape::Step(4),
+            most.unwrap_or(u32::MAX),
+        );
         Pointer::new(
             b.constant(regions::PRIVATE),
             base,
-            word * 4 * self.batch.lanes,
+            word * PRIVATE_GAP,
             target,
         )
     }
@@ -327,8 +295,9 @@ impl Lowerer<'_> {
         self.set_pointer(variable, pointer);
         // Each batch starts with zeros.
         let is_zero = |it| {
-            module.is_global(variable)
-                && matches!(module.constant(it), Some(ir_core::Constant::Null))
+            let is_set_once = module.is_global(variable)
+                || module.function_of(inst) == Some(module.entry_points()[0].function);
+            is_set_once && matches!(module.constant(it), Some(ir_core::Constant::Null))
         };
         match module.args(inst).next().filter(|&it| !is_zero(it)) {
             Some(first) => self

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::arithmetic::Expr;
 use super::raw::{Isa, Vectorized};
-use super::{Instr, Live, Machine, STOP};
+use super::{BLOCK, Instr, Live, Machine, STOP};
 use crate::alu::Function;
 
 pub(crate) fn goto(_: &mut Machine, instr: &Instr, _: usize) -> usize {
@@ -107,16 +107,24 @@ pub(crate) fn rejoin(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
     skip_if_idle(machine, instr, pc)
 }
 
-/// Goes back to the start of a loop, while the budget lasts.
+/// Goes back to the start of a loop, or pauses if the allowance of steps is used up.
 #[inline(always)]
-pub(crate) fn repeat(machine: &mut Machine, instr: &Instr, _: usize) -> usize {
-    machine.effort.steps += 1;
-    machine.effort.blocks += machine.active.len as u64;
-    if machine.effort.steps > machine.step_budget {
+pub(crate) fn repeat(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
+    let (start, blocks) = (instr.targets[0] as usize, machine.active.blocks());
+    let effort = &mut machine.effort;
+    effort.steps += 1;
+    effort.work += (blocks.len() * (pc + 1 - start)) as u64;
+    effort.lanes += match blocks {
+        [only] => only.bits.count_ones().into(),
+        [a, b] => (a.bits.count_ones() + b.bits.count_ones()).into(),
+        _ => (blocks.len() * BLOCK) as u64,
+    };
+    if effort.steps > machine.allowance {
         std::hint::cold_path();
+        machine.paused = Some(pc);
         return STOP as usize;
     }
-    instr.targets[0] as usize
+    start
 }
 
 /// Copies a value in just the lanes that took the last split, if `when`, or else the active ones.

@@ -16,6 +16,7 @@ pub(crate) mod packing;
 pub(crate) mod patterns;
 mod raw;
 pub(crate) mod records;
+pub(crate) mod runner;
 pub(crate) mod scans;
 pub(crate) mod wide;
 
@@ -24,6 +25,7 @@ use std::cell::Cell;
 pub(crate) use self::raw::{Build, Kernel, Region, Variants, to_signed, to_unsigned};
 use crate::Resource;
 use crate::graph::{Access, Input, Op, Shape};
+use crate::runner::Effort;
 
 /// The lanes in a block.
 pub(crate) const BLOCK: usize = 32;
@@ -215,6 +217,7 @@ pub(crate) struct Code {
     pub(crate) room_count: usize,
     pub(crate) inputs: Vec<(Input, Register)>,
     pub(crate) loops: Vec<packing::Plan>,
+    pub(crate) has_barrier: bool,
 }
 
 /// A target past the end of any code.
@@ -229,18 +232,7 @@ pub(crate) mod regions {
     pub(crate) const FIRST_BUFFER: u32 = 4;
 }
 
-/// The step budget ran out.
-pub(crate) struct OutOfSteps;
-
-/// What a batch spent in loops.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Effort {
-    pub(crate) steps: u64,
-    /// The sum over those steps of the blocks that were active.
-    pub(crate) blocks: u64,
-}
-
-/// The state of one thread.
+/// The state of one batch.
 pub(crate) struct Machine<'a> {
     code: &'a Code,
     blocks: usize,
@@ -257,7 +249,10 @@ pub(crate) struct Machine<'a> {
     textures: images::Textures,
     packing: packing::State,
     effort: Effort,
-    step_budget: u64,
+    /// The steps after which it pauses.
+    allowance: u64,
+    /// The repeat at which it has paused.
+    paused: Option<usize>,
 }
 
 impl<'a> Machine<'a> {
@@ -275,7 +270,8 @@ impl<'a> Machine<'a> {
             resources,
             packing: packing::State::new(code),
             effort: Effort::default(),
-            step_budget: 0,
+            allowance: 0,
+            paused: None,
         }
     }
 
@@ -296,17 +292,31 @@ impl<'a> Machine<'a> {
         self.run(0);
     }
 
-    /// Runs the shader on the lanes that have a bit in `active`. There must be one.
-    pub(crate) fn run_batch(&mut self, active: &[u32], budget: u64) -> Result<Effort, OutOfSteps> {
+    /// Runs one instruction, on the lanes of the first block that have a bit.
+    #[cfg(native)]
+    pub(crate) fn run_alone(&mut self, instr: &Instr, lanes: u32, uniforms: &[Cell<u32>]) {
+        self.active.assign(std::iter::once(lanes));
+        self.uniforms
+            .iter_mut()
+            .zip(uniforms)
+            .for_each(|(own, given)| *own = given.get());
+        instr.kernel.run(self, instr, 0);
+        uniforms
+            .iter()
+            .zip(&self.uniforms)
+            .for_each(|(given, &own)| given.set(own));
+    }
+
+    /// Each batch starts with zeros.
+    pub(crate) fn clear_variables(&self) {
         self.region(regions::PRIVATE).clear();
         self.region(regions::WORKGROUP).clear();
-        self.active.assign(active.iter().copied());
-        (self.effort, self.step_budget) = (Effort::default(), budget);
-        self.run(self.code.batch_start);
-        if self.effort.steps > budget {
-            return Err(OutOfSteps);
-        }
-        Ok(self.effort)
+    }
+
+    /// Where the varying registers lie. They are cells, so they can be written through it.
+    #[cfg(native)]
+    pub(crate) fn varying_address(&self) -> usize {
+        self.varying.as_ptr().expose_provenance()
     }
 
     fn run(&mut self, mut pc: usize) {

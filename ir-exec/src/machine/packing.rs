@@ -40,6 +40,17 @@ impl State {
     pub(super) fn has_moved(&self) -> bool {
         !self.swaps.is_empty()
     }
+
+    /// Where the lane that is now in this place belongs.
+    pub(super) fn home_of(&self, lane: u32) -> u32 {
+        self.swaps
+            .iter()
+            .rev()
+            .fold(lane, |lane, swap| match swap.lanes {
+                [a, b] | [b, a] if a == lane => b,
+                _ => lane,
+            })
+    }
 }
 
 /// As [`control::repeat`], for the loop whose plan is the second target.

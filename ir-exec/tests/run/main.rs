@@ -11,7 +11,7 @@ mod safety;
 mod widths;
 
 use ir_core::Module;
-use ir_exec::{CompileOptions, Program};
+use ir_exec::{Backend, CompileOptions, Program};
 
 fn module(text: &str) -> Module {
     let module = ir_core::parse(&format!("shir 1\nspirv 1.3\n{text}"));
@@ -39,11 +39,27 @@ fn kernel(size: u32, globals: &str, body: &str) -> Module {
     ))
 }
 
-/// The module compiled with and without the optimiser, which could hide a fault or cause one, and
-/// for each build of the kernels.
-fn programs(module: &Module, options: &CompileOptions) -> [Program; 4] {
-    [(false, false), (false, true), (true, false), (true, true)].map(|(optimize, portable)| {
-        let options = options.clone().with_optimization(optimize);
-        Program::compile_with(module, &options.with_portable_kernels(portable)).unwrap()
-    })
+/// The module compiled with and without the optimiser, which could hide a fault or cause one, for
+/// each build of the interpreter's kernels and each instruction set of native code.
+fn programs(module: &Module, options: &CompileOptions) -> Vec<Program> {
+    let mut all = Vec::new();
+    for optimize in [false, true] {
+        for (backend, portable) in [
+            (Backend::Interpreter, false),
+            (Backend::Interpreter, true),
+            (Backend::Native, false),
+            (Backend::NativeAvx2, false),
+        ] {
+            let options = options
+                .clone()
+                .with_optimization(optimize)
+                .with_portable_kernels(portable);
+            match Program::compile_with(module, &options.with_backend(backend)) {
+                Err(_) if !backend.is_available() => {}
+                Err(error) if error.to_string().contains("subgroups of more than 32") => {}
+                program => all.push(program.unwrap()),
+            }
+        }
+    }
+    all
 }

@@ -89,6 +89,8 @@ pub(crate) struct Rules {
     values: bool,
     branches: bool,
     merges: bool,
+    /// Whether the rules for values take in arithmetic on floats.
+    pub(crate) floats: bool,
 }
 
 impl Rules {
@@ -96,11 +98,13 @@ impl Rules {
         values: false,
         branches: false,
         merges: false,
+        floats: true,
     };
     pub(crate) const ALL: Self = Self {
         values: true,
         branches: true,
         merges: true,
+        floats: true,
     };
 }
 
@@ -128,6 +132,13 @@ fn run(module: &mut Module, rules: Rules) -> bool {
         unsign_negative_indices(sweep.module);
     }
     sweep.changed
+}
+
+/// Whether `ty` is a float, or a vector or matrix of them.
+fn has_floats(module: &Module, ty: ir_core::Type) -> bool {
+    std::iter::successors(Some(ty), |&it| module.part_type(it, 0))
+        .take(2)
+        .any(|it| is_float(module, it))
 }
 
 type Operands = SmallVec<[Operand; 6]>;
@@ -315,6 +326,10 @@ impl Sweep<'_> {
         }
         let module = &*self.module;
         let types = || module.args(inst).map(|it| module.type_of(it)).chain([ty]);
+        let is_arithmetic = !composites::only_moves(op) && op != Opcode::Select.into();
+        if !self.rules.floats && is_arithmetic && types().any(|it| has_floats(module, it)) {
+            return None;
+        }
         let has_odd_floats = !types().all(|it| self.floats.are_default_for(module, it));
         let is_exact = is_precise && types().any(|it| is_float(module, it));
         // `Mix` and `Dot` are several operations, whose order a driver keeps for precise results.

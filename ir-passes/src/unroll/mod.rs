@@ -79,13 +79,46 @@ impl Length {
 /// `continue` or return on conditions that are not known. It stays if it continues from inside a
 /// `Switch`, or lies in a continuing block.
 pub fn unroll(module: &mut Module) -> bool {
+    unroll_by(module, Rules::ALL)
+}
+
+/// Unrolls and then optimises, for the executor, which must get the very bits from the result that
+/// it gets from the module. So no arithmetic on floats is folded, and what is undefined is zero.
+#[doc(hidden)]
+pub fn unroll_exactly(module: &mut Module) -> bool {
+    let (mut rules, mut memory) = (Rules::ALL, Memory::default());
+    rules.floats = false;
+    for value in module.all_values() {
+        if crate::fold::is_undef(module, value) && memory.is_data(module, value) {
+            let zero = module.null(module.type_of(value));
+            module.replace_all_uses(value, zero);
+        }
+    }
+    if !unroll_by(module, rules) {
+        return false;
+    }
+    let is_bare = |&it: &ir_core::Inst| {
+        module.op(it) == ir_core::InstKind::Var.into() && module.operands(it).is_empty()
+    };
+    for inst in Vec::from_iter(module.walk_functions().filter(is_bare)) {
+        let ty = module.pointee(module.type_of(crate::edit::result(module, inst)));
+        if let Some(ty) = ty.filter(|&it| memory.contents(module, it).is_data) {
+            let zero = module.null(ty);
+            module.set_operands(inst, &[zero.into()]);
+        }
+    }
+    crate::optimize::optimize_by(module, rules);
+    true
+}
+
+fn unroll_by(module: &mut Module, rules: Rules) -> bool {
     let code = module.walk_functions();
     let size: u64 = code.map(|inst| copy_cost(module, inst)).sum();
     let free_ids = u64::from(ir_core::limits::ID_BOUND / 2).saturating_sub(size);
     let budget = free_ids.min(ALLOWANCE + GROWTH * size);
     let mut unroller = Unroller {
         memory: Memory::default(),
-        simulator: Simulator::new(module, EFFORT * budget),
+        simulator: Simulator::new(module, EFFORT * budget, rules.floats),
         budget,
     };
     let mut changed = false;
@@ -97,7 +130,7 @@ pub fn unroll(module: &mut Module) -> bool {
         if !progress {
             break;
         }
-        sweep(module, Rules::ALL);
+        sweep(module, rules);
         changed = true;
     }
     if changed {

@@ -19,7 +19,8 @@ use crate::memory::can_compute;
 type Known = Option<u64>;
 
 pub(super) struct Simulator {
-    floats: FloatModes,
+    /// `None` if no arithmetic on floats is folded.
+    floats: Option<FloatModes>,
     /// How many more instructions may be looked at, in all loops together.
     fuel: u64,
     values: FastMap<Value, Known>,
@@ -32,9 +33,9 @@ pub(super) struct Simulator {
 }
 
 impl Simulator {
-    pub(super) fn new(module: &Module, fuel: u64) -> Self {
+    pub(super) fn new(module: &Module, fuel: u64, folds_floats: bool) -> Self {
         Self {
-            floats: FloatModes::of(module),
+            floats: folds_floats.then(|| FloatModes::of(module)),
             fuel,
             values: FastMap::default(),
             arrivals: FastMap::default(),
@@ -184,7 +185,10 @@ impl Simulator {
         let args: SmallVec<[u64; 3]> = module.args(inst).map(known).collect::<Option<_>>()?;
         let scalar = |value| -> Option<Scalar> {
             let ty = module.type_of(value);
-            let is_plain = self.floats.are_default_for(module, ty) && can_compute(module, ty);
+            let is_folded = self
+                .floats
+                .map_or(!is_float(module, ty), |it| it.are_default_for(module, ty));
+            let is_plain = is_folded && can_compute(module, ty);
             match module.type_kind(ty) {
                 TypeKind::Scalar(scalar) if is_plain => Some(scalar),
                 _ => None,

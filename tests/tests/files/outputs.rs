@@ -149,16 +149,18 @@ impl Run {
         }
     }
 
-    /// Neither the executor's own optimiser nor its choice of kernels may make a difference.
+    /// Neither the executor's own optimiser nor its back end may make a difference.
     fn outcome(&self, module: &Module) -> Outcome {
-        let variants = [(false, false), (true, false), (true, true)];
-        let [plain, optimized, portable] = variants.map(|(optimize, portable)| {
-            let options = self.options.clone().with_optimization(optimize);
-            let words = self.words(module, &options.with_portable_kernels(portable));
-            words.map_err(|it| it.to_string())
-        });
-        if portable != optimized {
-            return Err(format!("{optimized:?}, but with portable kernels {portable:?}").into());
+        let run = |optimize, options: CompileOptions| {
+            self.words(module, &options.with_optimization(optimize))
+                .map_err(|it| it.to_string())
+        };
+        let [plain, optimized] = [false, true].map(|optimize| run(optimize, self.options.clone()));
+        for (name, options) in tests::executor::every_backend(&self.options) {
+            let other = run(true, options);
+            if other != optimized {
+                return Err(format!("{optimized:?}, but {other:?} ({name})").into());
+            }
         }
         match (plain, optimized) {
             (Err(_), Err(refusal)) => Ok(Err(refusal.into())),

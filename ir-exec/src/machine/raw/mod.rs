@@ -92,6 +92,11 @@ impl<'a> Region<'a> {
         self.len
     }
 
+    #[cfg(native)]
+    pub(crate) fn address(self) -> usize {
+        self.start.expose_provenance()
+    }
+
     pub(crate) fn is_writable(self) -> bool {
         self.writable
     }

@@ -3,15 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::{Across, Graph, Input, Label, Lockstep, Node, NodeId, Op, Shape, Span, Texel, Word};
 use crate::alu::Alu;
-use crate::graph::{Across, Graph, Input, Label, Node, NodeId, Op, Shape, Span, Texel, Word};
 
 /// After this many passes over the graph, every loop variable is taken to vary.
 const PASSES: usize = 24;
 
-pub(super) struct Analysis {
+pub(crate) struct Analysis {
     /// The nodes that must run, in order.
-    pub(super) order: Vec<NodeId>,
+    pub(crate) order: Vec<NodeId>,
     /// How many times each word is read.
     uses: Vec<u32>,
     shapes: Vec<Shape>,
@@ -27,7 +27,7 @@ pub(super) struct Analysis {
 }
 
 impl Analysis {
-    pub(super) fn of(graph: &Graph) -> Self {
+    pub(crate) fn of(graph: &Graph) -> Self {
         let uses = count_uses(graph);
         let needed = |&id: &NodeId| {
             let node = &graph[id];
@@ -49,36 +49,36 @@ impl Analysis {
         analysis
     }
 
-    pub(super) fn uses(&self, word: Word) -> u32 {
+    pub(crate) fn uses(&self, word: Word) -> u32 {
         self.uses[word.index()]
     }
 
-    pub(super) fn shape(&self, word: Word) -> Shape {
+    pub(crate) fn shape(&self, word: Word) -> Shape {
         self.shapes[word.index()]
     }
 
-    pub(super) fn is_uniform(&self, word: Word) -> bool {
+    pub(crate) fn is_uniform(&self, word: Word) -> bool {
         self.shape(word) == Shape::Uniform
     }
 
-    pub(super) fn next_stop(&self, node: NodeId) -> Label {
+    pub(crate) fn next_stop(&self, node: NodeId) -> Label {
         self.next_stop[node.index()]
     }
 
-    pub(super) fn is_direct(&self, jump: NodeId) -> bool {
+    pub(crate) fn is_direct(&self, jump: NodeId) -> bool {
         self.direct[jump.index()]
     }
 
-    pub(super) fn is_stop(&self, label: Label) -> bool {
+    pub(crate) fn is_stop(&self, label: Label) -> bool {
         self.stops[label.index()]
     }
 
-    pub(super) fn come_together(&self, label: Label) -> bool {
+    pub(crate) fn come_together(&self, label: Label) -> bool {
         self.together[label.index()]
     }
 
     /// The one varying part of an address, if the rest is uniform.
-    pub(super) fn varying_part(&self, access: &Node) -> Option<Word> {
+    pub(crate) fn varying_part(&self, access: &Node) -> Option<Word> {
         match [0, 1, 2].map(|at| self.is_uniform(access.args[at])) {
             [true, false, true] => Some(access.args[1]),
             [true, true, false] => Some(access.args[2]),
@@ -182,7 +182,8 @@ impl Analysis {
                 .then_some(0)
         };
         let known = || graph.constant(node.args[1]);
-        // These start each chunk at a multiple of 8.
+        let run = graph.lockstep.run();
+        // These start each run at a multiple of its length.
         let counts_lanes = || {
             let input = graph[node.args[0]].op;
             matches!(
@@ -195,14 +196,23 @@ impl Analysis {
             Op::Alu(Alu::ISub) => Some(step(0)?.wrapping_sub(step(1)?)),
             Op::Alu(Alu::IMul) => flat().or_else(|| Some(step(0)?.wrapping_mul(known()?))),
             Op::Alu(Alu::Shl) => flat().or_else(|| Some(step(0)?.wrapping_shl(known()?))),
-            Op::Alu(Alu::And) if counts_lanes() && known().is_some_and(|it| it & 7 == 7) => Some(1),
-            Op::Alu(Alu::Shr) if counts_lanes() && known().is_some_and(|it| it % 32 >= 3) => {
+            Op::Alu(Alu::And)
+                if counts_lanes() && known().is_some_and(|it| !it & (run - 1) == 0) =>
+            {
+                Some(1)
+            }
+            Op::Alu(Alu::Shr)
+                if counts_lanes() && known().is_some_and(|it| it % 32 >= run.ilog2()) =>
+            {
                 Some(0)
             }
             Op::Alu(_) | Op::Wide(_) | Op::Measure(_) => flat(),
             Op::Load(access) if access.bytes == 4 => self.varying_part(node).and(flat()),
-            Op::Across(Across::First | Across::Ballot(_) | Across::Scan(_, Span::All), 8..) => {
-                Some(0)
+            Op::Across(Across::First | Across::Ballot(_) | Across::Scan(_, Span::All), size) => {
+                (u32::from(size) >= run).then_some(0)
+            }
+            Op::Across(Across::Shuffle, size) if graph.lockstep == Lockstep::Block => {
+                step(1).filter(|&it| it == 0 && u32::from(size) >= run)
             }
             _ => None,
         };
@@ -213,14 +223,16 @@ impl Analysis {
             {
                 Shape::Uniform
             }
-            _ => step().map_or(Shape::Varying, Shape::Step),
+            _ => graph
+                .lockstep
+                .sharpen(step().map_or(Shape::Varying, Shape::Step)),
         }
     }
 }
 
 fn must_run(op: Op) -> bool {
     match op {
-        Op::Store(_) | Op::Atomic(..) | Op::Fence | Op::Texel(Texel::Write) => true,
+        Op::Store(_) | Op::Atomic(..) | Op::Fence | Op::Barrier | Op::Texel(Texel::Write) => true,
         Op::Jump { .. } | Op::Label(_) | Op::Loop(_) | Op::Repeat(_) => true,
         Op::Constant(_) | Op::Input(..) | Op::Alu(_) | Op::Wide(_) => false,
         Op::Measure(_) | Op::Load(_) | Op::Across(..) | Op::Texel(_) => false,
@@ -256,4 +268,18 @@ fn count_uses(graph: &Graph) -> Vec<u32> {
         }
     }
     uses
+}
+
+/// The needed words that a `Jump`, `Loop` or `Repeat` sets, each with its new value.
+pub(crate) fn moves(graph: &Graph, analysis: &Analysis, edge: &Node) -> Vec<(Word, Word)> {
+    let receiver = match edge.op {
+        Op::Jump { label, .. } => graph[label].node,
+        Op::Loop(end) | Op::Repeat(end) => graph[end].header,
+        _ => None,
+    };
+    let params = receiver.into_iter().flat_map(|node| graph[node].results());
+    let pairs = params.zip(edge.passed().iter().copied());
+    pairs
+        .filter(|&(param, _)| analysis.uses(param) > 0)
+        .collect()
 }

@@ -1,0 +1,239 @@
+//! Turns a listing whose variables have places into machine code.
+//!
+//! `rax`, `rcx`, `rdx`, the first three vector registers, `k0` and `k7` hold operands for the
+//! length of one instruction of the listing. `r14` counts a gang's steps.
+
+mod assembler;
+mod scalars;
+mod turns;
+mod vectors;
+
+use iced_x86::{Code, Register};
+use ir_core::hash::FastMap;
+
+use self::assembler::{Assembler, Memory};
+use super::Isa;
+use super::allocate::{Allocation, Place};
+use super::frame::{Frame, Layout, Slot};
+use super::listing::{Address, Class, Inst, Listing, Op, Var};
+
+/// Machine code, and the places in it that Rust needs. It starts with a function that takes the
+/// thread's frame and one of `setup` and `resume`.
+pub(super) struct Encoded {
+    pub(super) code: Vec<u8>,
+    pub(super) entries: Entries,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entries {
+    pub(super) setup: usize,
+    /// Goes on with the gang whose turn it is.
+    pub(super) resume: usize,
+    /// Where a gang starts.
+    pub(super) body: usize,
+    /// Where the thread's frame goes on, when its turn comes.
+    pub(super) next_round: usize,
+}
+
+struct Encoder<'a> {
+    asm: Assembler,
+    isa: Isa,
+    listing: &'a Listing,
+    allocation: &'a Allocation,
+    layout: &'a mut Layout,
+    /// The frame that registers are saved in, and each one's slot there.
+    frame: Frame,
+    saves: FastMap<(Class, u8), Slot>,
+    shared: turns::Shared,
+}
+
+pub(super) fn encode(
+    listing: &Listing,
+    allocation: &Allocation,
+    isa: Isa,
+    layout: &mut Layout,
+    frame: Frame,
+) -> Encoded {
+    let mut asm = Assembler::new(listing.mark_count);
+    let [setup, body] = [(); 2].map(|()| asm.mark());
+    let shared = turns::Shared::new(&mut asm);
+    let mut encoder = Encoder {
+        asm,
+        isa,
+        listing,
+        allocation,
+        layout,
+        frame,
+        saves: FastMap::default(),
+        shared,
+    };
+    encoder.shared_code();
+    encoder.asm.place(setup);
+    listing
+        .setup
+        .iter()
+        .for_each(|inst| encoder.inst(inst, None));
+    encoder.asm.jump(Code::Jmp_rel32_64, shared.leave);
+    encoder.asm.place(body);
+    for (at, inst) in (0..).zip(&listing.body) {
+        // A jump to the very next mark is left out.
+        let marks = listing.body[at as usize + 1..]
+            .iter()
+            .take(4)
+            .take_while(|it| matches!(it.action.op, Op::Mark(_) | Op::LoopEnd));
+        let is_idle = |next: &Inst| matches!(inst.action.op, Op::Jump(mark) if next.action.op == Op::Mark(mark) && next.is_cold == inst.is_cold);
+        if !marks.into_iter().any(is_idle) {
+            encoder.inst(inst, Some(at));
+        }
+    }
+    encoder.end_gang();
+    let (code, [setup, resume, body, next_round]) =
+        encoder
+            .asm
+            .finish([setup, shared.resume, body, shared.next_round]);
+    Encoded {
+        code,
+        entries: Entries {
+            setup,
+            resume,
+            body,
+            next_round,
+        },
+    }
+}
+
+fn memory(slot: Slot) -> Memory {
+    Memory::at(
+        match slot.frame {
+            Frame::Thread => Register::RBX,
+            Frame::Gang => Register::RBP,
+        },
+        slot.offset,
+    )
+}
+
+impl Encoder<'_> {
+    fn place(&self, var: Var) -> Place {
+        self.allocation.places[var.index()]
+    }
+
+    fn class(&self, var: Var) -> Class {
+        self.listing.vars[var.index()].class
+    }
+
+    /// `at` is its number in the body.
+    fn inst(&mut self, inst: &Inst, at: Option<u32>) {
+        self.asm.is_cold = inst.is_cold;
+        let action = &inst.action;
+        let (arg, result) = (
+            |at: usize| action.args[at].expect("it has the argument"),
+            || inst.result.expect("it has a result"),
+        );
+        match action.op {
+            Op::Copy => self.copy(
+                self.class(result()),
+                self.place(result()),
+                self.place(arg(0)),
+            ),
+            Op::Scalar(op, width) => self.arithmetic(op, width, result(), arg(0), action.args[1]),
+            Op::Choose(relation, width) => {
+                self.choose(relation, width, result(), [0, 1, 2, 3].map(arg))
+            }
+            Op::Load(bytes) => {
+                self.load(bytes, result(), action.address.expect("it has an address"))
+            }
+            Op::Store(bytes) => {
+                self.store(bytes, arg(0), action.address.expect("it has an address"))
+            }
+            Op::Branch(relation, width, mark) => {
+                self.branch(relation, width, [0, 1].map(arg), mark)
+            }
+            Op::Repeat => self.repeat(result(), arg(0)),
+            Op::Vector(op) => self.vector(op, action, inst.result),
+            Op::Mark(mark) => self.asm.place(mark),
+            Op::Jump(mark) => self.asm.jump(Code::Jmp_rel32_64, mark),
+            Op::LoopStart | Op::LoopEnd => {}
+            Op::Step(start) => self.step(start),
+            Op::Pause(number) => self.keeping_registers(at, |this| this.pause(number)),
+            Op::Barrier => self.keeping_registers(at, Self::barrier),
+            Op::Call(number) => self.keeping_registers(at, |this| this.call(number)),
+        }
+    }
+
+    fn copy(&mut self, class: Class, to: Place, from: Place) {
+        match (to, from) {
+            _ if to == from => {}
+            (Place::Register(to), _) if class == Class::Scalar => self.load_scalar(to, from),
+            (Place::Register(to), _) => self.load_vector_or_mask(class, to, from),
+            (Place::Slot(to), Place::Register(from)) => {
+                let code = match class {
+                    Class::Scalar => Code::Mov_rm64_r64,
+                    Class::Vector => super::vector_ops::VectorOp::Store.code(self.isa),
+                    Class::Mask => Code::VEX_Kmovd_m32_kr,
+                };
+                self.asm.emit(
+                    code,
+                    &[memory(to).into(), self.register(class, from).into()],
+                );
+            }
+            (Place::Slot(_), _) => {
+                self.copy(class, Place::Register(0), from);
+                self.copy(class, to, Place::Register(0));
+            }
+            (Place::Repeated(_) | Place::Immediate(_), _) => {
+                unreachable!("a constant is never set")
+            }
+        }
+    }
+
+    fn register(&self, class: Class, number: u8) -> Register {
+        let first = match (class, self.isa) {
+            (Class::Scalar, _) => Register::RAX,
+            (Class::Vector, Isa::Avx512) => Register::ZMM0,
+            (Class::Vector, Isa::Avx2) => Register::YMM0,
+            (Class::Mask, _) => Register::K0,
+        };
+        first + u32::from(number)
+    }
+
+    /// The number of a register that holds the variable: its own, or else `spare`.
+    fn in_register(&mut self, var: Var, spare: u8) -> u8 {
+        match self.place(var) {
+            Place::Register(own) => own,
+            place => {
+                self.copy(self.class(var), Place::Register(spare), place);
+                spare
+            }
+        }
+    }
+
+    /// The number of the register to make a result in: its own, or else the first spare one.
+    fn target(&self, result: Var) -> u8 {
+        match self.place(result) {
+            Place::Register(own) => own,
+            _ => 0,
+        }
+    }
+
+    fn deliver(&mut self, result: Var, register: u8) {
+        self.copy(
+            self.class(result),
+            self.place(result),
+            Place::Register(register),
+        );
+    }
+
+    /// It may use `rax` and `rdx`, or for a gather the third vector register.
+    fn address(&mut self, address: Address) -> Memory {
+        let base = Register::RAX + u32::from(self.in_register(address.base, 0));
+        let index = address.index.map_or(Register::None, |var| {
+            let number = self.in_register(var, 2);
+            self.register(self.class(var), number)
+        });
+        Memory {
+            index,
+            shift: address.shift,
+            ..Memory::at(base, address.offset)
+        }
+    }
+}
