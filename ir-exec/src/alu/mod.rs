@@ -115,6 +115,8 @@ macro_rules! operations {
                 pub(crate) struct $name;
 
                 impl WideFunction for $name {
+                    const ALU: Alu = Alu::$name;
+
                     #[inline(always)]
                     fn apply(first: U, second: U, third: U, fourth: U) -> U {
                         let [$($arg,)* ..] = [first, second, third, fourth];
@@ -129,6 +131,7 @@ macro_rules! operations {
 
 /// A 64-bit operation as a type.
 pub(crate) trait WideFunction {
+    const ALU: Alu;
     fn apply(a: u64, b: u64, c: u64, d: u64) -> u64;
 }
 

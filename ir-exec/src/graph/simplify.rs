@@ -39,9 +39,44 @@ impl State {
             let bits = alu.wide()(a, b, c, 0);
             return [bits as u32, (bits >> 32) as u32].map(|half| self.constant(half));
         }
+        if let (Shl | Shr | Sar, &[low, high, count, _]) = (alu, args)
+            && let Some(count) = self.graph.constant(count)
+        {
+            return self.shift_words(alu, [low, high], count % 64);
+        }
         let node = self.pure(Op::Wide(alu), args, 2);
         let low = self.graph[node].result();
         [low, Word(low.0 + 1)]
+    }
+
+    /// A 64-bit shift by a constant, as shifts of words, which fold and fuse.
+    fn shift_words(&mut self, alu: Alu, [low, high]: [Word; 2], count: u32) -> [Word; 2] {
+        let fill = match alu {
+            Sar => self.with_constant(Sar, high, 31),
+            _ => self.constant(0),
+        };
+        match (alu, count) {
+            (_, 0) => [low, high],
+            (Shl, 32..) => [fill, self.with_constant(Shl, low, count - 32)],
+            (_, 32..) => [self.with_constant(alu, high, count - 32), fill],
+            (Shl, _) => [
+                self.with_constant(Shl, low, count),
+                self.word_at([low, high], 32 - count),
+            ],
+            _ => [
+                self.word_at([low, high], count),
+                self.with_constant(alu, high, count),
+            ],
+        }
+    }
+
+    /// The 32 bits of a number that start at a bit from 1 to 31.
+    fn word_at(&mut self, [low, high]: [Word; 2], start: u32) -> Word {
+        let parts = [
+            self.with_constant(Shr, low, start),
+            self.with_constant(Shl, high, 32 - start),
+        ];
+        self.alu(Or, &parts)
     }
 
     /// The same test, of a condition that is not a negation.

@@ -127,9 +127,10 @@ struct AnyParts<K>(PhantomData<K>);
 impl<K: Transfer> Vectorized for AnyParts<K> {
     #[inline(always)]
     fn run<I: Isa>(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
-        let regions = Operand::new(machine, instr, 0);
-        let bases = Operand::new(machine, instr, 1);
-        let indexes = Operand::new(machine, instr, 2);
+        let spares = <[Block; 3]>::default();
+        let regions = Operand::new(machine, instr, 0, &spares[0]);
+        let bases = Operand::new(machine, instr, 1, &spares[1]);
+        let indexes = Operand::new(machine, instr, 2, &spares[2]);
         let (scale, limit) = ([instr.access.scale; 8], [instr.access.limit; 8]);
         for &live in machine.active.blocks() {
             // A result may replace any of the three, so none is read after the first is written.

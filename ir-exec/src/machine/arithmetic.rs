@@ -209,10 +209,11 @@ pub(crate) fn any_uniform(machine: &mut Machine, instr: &Instr, pc: usize) -> us
 
 /// A long computation, or a rare one, a lane at a time. It fills whole chunks, as shapes promise.
 pub(crate) fn any_varying(machine: &mut Machine, instr: &Instr, pc: usize) -> usize {
-    let last = usize::from(instr.arg_count) - 1;
-    let args: [_; 6] = std::array::from_fn(|at| Operand::new(machine, instr, at.min(last)));
+    let (last, spares) = (usize::from(instr.arg_count) - 1, <[Block; 6]>::default());
+    let args: [_; 6] =
+        std::array::from_fn(|at| Operand::new(machine, instr, at.min(last), &spares[at]));
     for &live in machine.active.blocks() {
-        let args = args.each_ref().map(|it| it.block(live));
+        let args = args.map(|it| it.block(live));
         let results = |at: usize| &machine.lanes(instr.results[at]).0[live.block as usize];
         let (lows, highs) = (results(0), results(1));
         for lane in live.chunks().flat_map(|chunk| 8 * chunk..8 * chunk + 8) {

@@ -165,7 +165,8 @@ impl<T: Unit> Transfer for Store<T> {
         address: Address,
         blocks: impl Iterator<Item = (Live, &'b Block)>,
     ) {
-        let (units, values) = (address.elements::<T>(0), Operand::new(machine, instr, 3));
+        let (units, spare) = (address.elements::<T>(0), Block::default());
+        let values = Operand::new(machine, instr, 3, &spare);
         let (chunks, step) = units.chunks();
         for (live, indexes) in blocks {
             let values = values.block(live);

@@ -2,29 +2,29 @@
 
 use super::{Block, Instr, Live, Machine};
 
+#[derive(Clone, Copy)]
 pub(super) struct Operand<'m> {
-    varying: Option<&'m [Block]>,
-    /// A uniform argument in every lane.
-    spread: Block,
+    blocks: &'m [Block],
+    /// It makes the number of every block 0, where one serves for all.
+    mask: u32,
 }
 
 impl<'m> Operand<'m> {
+    /// A uniform argument is spread over `spare`.
     #[inline(always)]
-    pub(super) fn new(machine: &'m Machine, instr: &Instr, arg: usize) -> Self {
-        let (varying, word) = match instr.is_uniform(arg) {
-            true => (None, machine.uniform(instr.args[arg])),
-            false => (Some(machine.lanes(instr.args[arg]).0), 0),
-        };
-        let chunk = || [word; 8].into();
-        let spread = Block([chunk(), chunk(), chunk(), chunk()]);
-        Self { varying, spread }
+    pub(super) fn new(machine: &'m Machine, instr: &Instr, arg: usize, spare: &'m Block) -> Self {
+        if !instr.is_uniform(arg) {
+            let blocks = machine.lanes(instr.args[arg]).0;
+            return Self { blocks, mask: !0 };
+        }
+        let word = machine.uniform(instr.args[arg]);
+        spare.0.iter().for_each(|chunk| chunk.set([word; 8]));
+        let blocks = std::slice::from_ref(spare);
+        Self { blocks, mask: 0 }
     }
 
     #[inline(always)]
-    pub(super) fn block(&self, live: Live) -> &Block {
-        match self.varying {
-            Some(blocks) => &blocks[live.block as usize],
-            None => &self.spread,
-        }
+    pub(super) fn block(self, live: Live) -> &'m Block {
+        &self.blocks[(live.block & self.mask) as usize]
     }
 }

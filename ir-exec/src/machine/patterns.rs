@@ -60,7 +60,7 @@ const MAPS: &[Rule] = rules! { Map:
 
     // Hashes and bit fields.
     (Xor (Shr v0 u1) v0) (Xor (Shl v0 u1) v0) (Xor (Shr v0 u1) v2) (Xor (Shl v0 u1) v2)
-    (Or (Shl v0 u1) v2) (And (Shr v0 u1) u2) (And (IAdd v0 u1) u2)
+    (Or (Shl v0 u1) (Shr v2 u3)) (Or (Shl v0 u1) v2) (And (Shr v0 u1) u2) (And (IAdd v0 u1) u2)
     (IMul (Xor v0 v1) u2) (IAdd (Xor v0 v1) u2) (IAdd (Xor v0 v1) v2)
     (Xor (IAdd v0 v1) v2) (Xor (Xor v0 v1) v2) (Xor (And v0 v1) v2)
 

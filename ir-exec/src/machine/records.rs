@@ -111,12 +111,9 @@ impl<const N: usize> Transfer for Store<N> {
         blocks: impl Iterator<Item = (Live, &'b Block)>,
     ) {
         let records = address.elements::<[u32; N]>(0);
-        let values = [
-            Operand::new(machine, instr, 3),
-            Operand::new(machine, instr, 4),
-            Operand::new(machine, instr, 3 + 2 % N),
-            Operand::new(machine, instr, 3 + 3 % N),
-        ];
+        let spares: [Block; N] = std::array::from_fn(|_| Block::default());
+        let values: [_; N] =
+            std::array::from_fn(|at| Operand::new(machine, instr, 3 + at, &spares[at]));
         let (pairs, step) = address.elements::<[u32; 2]>(0).chunks();
         for (live, indexes) in blocks {
             let block = |at: usize| values[at % N].block(live);

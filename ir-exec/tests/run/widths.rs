@@ -262,3 +262,20 @@ fn votes_and_shuffles_are_right_for_every_size_of_subgroup() {
         (votes as u64).wrapping_sub((votes >> 64) as u64)
     });
 }
+
+#[test]
+fn a_long_shift_by_a_constant_is_right() {
+    let shifts: [(&str, Function); 3] = [
+        ("shift_left_logical", |a, b| a << b),
+        ("shift_right_logical", |a, b| a >> b),
+        ("shift_right_arithmetic", |a, b| {
+            (a.cast_signed() >> b).cast_unsigned()
+        }),
+    ];
+    for (name, shift) in shifts {
+        for count in [0, 1, 31, 32, 33, 63] {
+            let body = format!("%result:u64 = spirv.{name} %value, {count}u");
+            check_subgroups(&body, |_, own, value| shift(value(own), count));
+        }
+    }
+}

@@ -3,6 +3,8 @@
 use super::Elements;
 #[cfg(target_arch = "x86_64")]
 use super::avx2;
+#[cfg(target_arch = "aarch64")]
+use super::neon;
 use crate::alu::narrow::{FromHalf, ToHalf};
 use crate::machine::arithmetic::on_lanes;
 use crate::machine::{Chunk, Instr, Machine};
@@ -114,13 +116,7 @@ pub(crate) trait Isa {
     }
 
     #[inline(always)]
-    fn prefetch_for_write(_place: *const u8) {
-        // SAFETY: a prefetch changes nothing, and cannot fault.
-        #[cfg(target_arch = "aarch64")]
-        unsafe {
-            std::arch::asm!("prfm pstl1keep, [{}]", in(reg) _place, options(readonly, nostack, preserves_flags));
-        }
-    }
+    fn prefetch_for_write(_: *const u8) {}
 
     /// The entries at these indexes, modulo 16.
     #[inline(always)]
@@ -132,6 +128,24 @@ pub(crate) trait Isa {
 struct Portable;
 
 impl Isa for Portable {
+    #[cfg(target_arch = "aarch64")]
+    #[inline(always)]
+    fn from_halves(halves: Chunk) -> Chunk {
+        neon::from_halves(halves)
+    }
+
+    #[cfg(target_arch = "aarch64")]
+    #[inline(always)]
+    fn to_halves(singles: Chunk) -> Chunk {
+        neon::to_halves(singles)
+    }
+
+    #[cfg(target_arch = "aarch64")]
+    #[inline(always)]
+    fn prefetch_for_write(place: *const u8) {
+        neon::prefetch_for_write(place)
+    }
+
     #[inline(always)]
     fn signs(chunk: Chunk) -> u32 {
         let mut bits = 0;

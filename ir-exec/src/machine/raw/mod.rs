@@ -9,6 +9,8 @@ mod atomic;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod isa;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod scattered;
 pub(super) mod vector;
 
