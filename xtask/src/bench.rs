@@ -31,6 +31,8 @@ pub enum Part {
     Execute,
     /// Fragment shaders on the executor, beside the same.
     Draw,
+    /// Each operation at each width on the interpreter, beside its 32-bit twin.
+    Operations,
     /// Growth of time and memory with the size of a module.
     Scale,
     /// Each stage alone, under criterion.
