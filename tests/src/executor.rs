@@ -2,23 +2,25 @@
 
 use ir_core::{ExecutionModel, Module};
 use ir_exec::{
-    AddressMode, Backend, Bindings, CompileOptions, Error, Filter, Format, Image, ImageKind,
-    ImageLayout, Port, Program, Sampler,
+    AddressMode, Backend, Bindings, CompileOptions, Error, ErrorKind, Filter, Format, Image,
+    ImageKind, ImageLayout, Port, Program, Sampler,
 };
 
 use crate::evaluator::{IMAGE_WIDTH, texel};
+use crate::memory::guarded;
 use crate::properties::{Subject, Verdict, during};
 
 /// The bindings after the buffer's, where a program may look for an image or a sampler.
 const RESOURCE_BINDINGS: std::ops::Range<u32> = 1..8;
 
-/// The buffer of 64 words, which hold 0 to 63 at the start, after a run.
+/// The buffer of 64 words, which hold 0 to 63 at the start, after a run. It and each image
+/// are [`guarded`].
 pub fn run(module: &Module, options: &CompileOptions) -> Result<Vec<u32>, Error> {
     let program = Program::compile_with(module, options)?;
-    let mut words = Vec::from_iter(0..64_u32);
+    let mut words = guarded(|| Vec::from_iter(0..64_u32));
     let indexes = Image::from_bytes(
         ImageLayout::new(ImageKind::D2, Format::R32_UINT, [8, 8, 1]),
-        Vec::from_iter(words.iter().flat_map(|it| it.to_le_bytes())),
+        guarded(|| Vec::from_iter(words.iter().flat_map(|it| it.to_le_bytes()))),
     )?;
     let bindings = Bindings::new().buffer(0, 0, &mut words);
     if program.stage() == ExecutionModel::GLCompute {
@@ -39,30 +41,66 @@ pub fn run(module: &Module, options: &CompileOptions) -> Result<Vec<u32>, Error>
 /// The image whose texels are the evaluator's.
 fn image_at(binding: u32) -> Image {
     let layout = ImageLayout::new(ImageKind::D2, Format::RGBA32_FLOAT, [IMAGE_WIDTH, 1, 1]);
-    let mut image = Image::new(layout).expect("the image is small");
+    let mut image = guarded(|| Image::new(layout)).expect("the image is small");
     image.fill(|column| [texel(binding, column as u32).into(); 4]);
     image
+}
+
+/// Whether the processor has instructions beyond AVX2 for native code.
+fn has_avx512() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx512f");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }
 
 /// The options for each way to run that this processor has, with a name. The first is the usual
 /// interpreter.
 pub fn every_backend(options: &CompileOptions) -> Vec<(&'static str, CompileOptions)> {
-    let all = [
-        ("interpreted", Backend::Interpreter, false),
-        ("portable", Backend::Interpreter, true),
-        ("native", Backend::Native, false),
-        ("native, AVX2", Backend::NativeAvx2, false),
+    let on = |backend| options.clone().with_backend(backend);
+    let mut all = vec![
+        ("interpreter", on(Backend::Interpreter)),
+        (
+            "portable kernels",
+            on(Backend::Interpreter).with_portable_kernels(true),
+        ),
     ];
-    let options = |backend, portable| {
-        options
-            .clone()
-            .with_backend(backend)
-            .with_portable_kernels(portable)
+    if Backend::Native.is_available() {
+        all.push(("AVX2", on(Backend::NativeAvx2)));
+        all.extend(has_avx512().then(|| ("AVX-512", on(Backend::Native))));
+    }
+    all
+}
+
+/// The names of [`every_backend`], for a report to say what it has covered.
+pub fn backend_names() -> String {
+    let all = every_backend(&CompileOptions::default());
+    Vec::from_iter(all.iter().map(|it| it.0)).join(", ")
+}
+
+/// Whether an error says no more than that a shader is one of those which are always interpreted.
+pub fn is_for_the_interpreter(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Limit)
+        && error.to_string().contains("native code")
+}
+
+/// Whether two results are the same bits, but for which NaN a float is. Any aligned 2, 4 or 8 bytes
+/// may be one.
+pub fn are_same_bits(a: &[u8], b: &[u8]) -> bool {
+    let is_nan = |bytes: &[u8], at: usize, (size, infinity): (usize, u64)| {
+        let mut number = [0; 8];
+        let own = bytes.get(at / size * size..at / size * size + size);
+        own.inspect(|it| number[..size].copy_from_slice(it));
+        u64::from_le_bytes(number) & u64::MAX >> (65 - 8 * size) > infinity
     };
-    let available = all.into_iter().filter(|it| it.1.is_available());
-    available
-        .map(|(name, backend, portable)| (name, options(backend, portable)))
-        .collect()
+    let widths = [(2, 0x7C00), (4, 0x7F80_0000), (8, 0x7FF0 << 48)];
+    let is_same = |at: usize| {
+        a[at] == b[at]
+            || widths
+                .iter()
+                .any(|&it| is_nan(a, at, it) && is_nan(b, at, it))
+    };
+    a == b || a.len() == b.len() && (0..a.len()).all(is_same)
 }
 
 /// Each of [`every_backend`], without the optimiser and then with it.

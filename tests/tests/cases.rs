@@ -2,6 +2,9 @@
 
 use tests::{cases, executor};
 
+#[global_allocator]
+static ALLOCATOR: tests::memory::Counting = tests::memory::Counting;
+
 #[test]
 fn each_gives_its_expected_words() {
     let mut checked = 0;

@@ -8,8 +8,11 @@ use ir_core::{Builder, Effects, Module, Opcode, Operand, Scalar, Version};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use spirv_syntax::grammar::{Grammar, InstructionInfo, OperandKind};
-use tests::hostile::consume;
+use tests::hostile::{compare_backends, consume};
 use tests::one_instruction::{SUBJECTS, Subject, make};
+
+#[global_allocator]
+static ALLOCATOR: tests::memory::Counting = tests::memory::Counting;
 
 /// How many valid cases of each subject go through the consumers.
 const VALID_CASES: usize = 4;
@@ -83,6 +86,21 @@ fn every_opcode_goes_through_every_consumer() {
         translated > 300 && run > 450,
         "{translated} became WGSL, and {run} ran"
     );
+}
+
+#[test]
+fn every_opcode_gives_the_same_bits_on_every_back_end() {
+    let mut compared = 0;
+    for (index, _) in (0u16..)
+        .zip(SUBJECTS.iter())
+        .filter(|it| !is_never_valid(*it.1))
+    {
+        let valid = cases(index)
+            .take(MOST_ATTEMPTS)
+            .filter(|it| ir_core::validate(it).is_ok());
+        compared += valid.take(VALID_CASES).filter(compare_backends).count();
+    }
+    assert!(compared > 1000, "only {compared} cases were compared");
 }
 
 /// A shader whose one instruction makes three bools of matrices, which no rule allows. `None` if

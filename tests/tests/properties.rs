@@ -4,6 +4,9 @@ use tests::cases::{self, Case};
 use tests::generator::{Stage, check, programs_for, tangles};
 use tests::properties::check_all;
 
+#[global_allocator]
+static ALLOCATOR: tests::memory::Counting = tests::memory::Counting;
+
 #[test]
 fn compute_programs_keep_every_property() {
     check(programs_for(Stage::Compute), 400, |program| {

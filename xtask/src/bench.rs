@@ -291,10 +291,15 @@ impl Peers {
         Ok(match wide.and_then(|it| is_right(&it).map(|()| it)) {
             Ok(wide) => std::cmp::min_by_key(usual, wide, |it| it.timing.dispatch),
             Err(fault) => {
-                println!("  (lavapipe is timed at 256 bits alone, since at 512 {fault})");
+                eprintln!("  (lavapipe is timed at 256 bits alone, since at 512 {fault})");
                 usual
             }
         })
+    }
+
+    /// The time that lavapipe takes from a module's words to its result, once it has a device.
+    pub fn lavapipe_first_result(&mut self, job: &Job) -> Result<Duration> {
+        Ok(self.lavapipe[0].run(job)??.timing.first_result)
     }
 
     /// The outcome of SwiftShader.

@@ -21,3 +21,7 @@ pub mod spirv_library;
 pub mod spirv_tools;
 pub mod stored_cases;
 pub mod tools;
+
+#[cfg(test)]
+#[global_allocator]
+static ALLOCATOR: tests::memory::Counting = tests::memory::Counting;

@@ -6,6 +6,9 @@ use xtask::{
     amber, api, bench, corpus, dawn, driver, fuzz, package, pictures, regress, stored_cases, tools,
 };
 
+#[global_allocator]
+static ALLOCATOR: tests::memory::Counting = tests::memory::Counting;
+
 /// Development tasks for shir.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]

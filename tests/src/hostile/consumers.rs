@@ -1,19 +1,12 @@
 //! Sends a valid module through everything that takes one.
 
-use std::collections::BTreeMap;
-use std::hint::black_box;
-use std::num::NonZeroUsize;
-
-use ir_core::{ExecutionModel, Module, ScalarKind};
-use ir_exec::{
-    AddressMode, Bindings, CompileOptions, Filter, Format, Image, ImageKind, ImageLayout, Plane,
-    Port, Program, Resource, RunOptions, Sampler,
-};
+use ir_core::Module;
+use ir_exec::{CompileOptions, Program};
 use ir_passes::Pass;
-use ir_reflect::{DescriptorKind, Element, EntryPoint};
 use wgsl_writer::{Options, PushConstants};
 
 use super::accepted;
+use super::runs::{Memory, run};
 
 /// How far a module got.
 #[derive(Clone, Copy, Debug, Default)]
@@ -68,7 +61,10 @@ pub fn consume(module: &Module) -> Reach {
         if let Some(program) = accepted(Program::compile_with(module, &options))
             && let Some(entry) = entry
         {
-            reach.has_run |= run(&program, entry).is_some();
+            let memory = Memory::of(entry);
+            reach.has_run |= memory
+                .and_then(|mut it| run(&program, &mut it, 2))
+                .is_some();
         }
     }
     reach
@@ -89,79 +85,4 @@ fn passes(module: &Module) -> impl Iterator<Item = Pass> {
         text.parse()
             .expect("each pass is given the argument that it needs")
     })
-}
-
-enum Data {
-    Buffer(Vec<u32>),
-    Image(Image),
-    Sampler,
-}
-
-/// Something small that `binding` can be given.
-fn data_for(binding: &ir_reflect::Binding) -> Option<Data> {
-    let Element::Image {
-        dim,
-        arrayed,
-        multisampled,
-        format,
-        scalar,
-        ..
-    } = binding.ty.element
-    else {
-        return Some(match binding.kind {
-            DescriptorKind::Sampler => Data::Sampler,
-            _ => Data::Buffer(Vec::from_iter(0..100)),
-        });
-    };
-    let kind = ImageKind::from_spirv(dim, arrayed)?;
-    let format = Format::from_spirv(format).unwrap_or(match scalar.map(|it| it.kind) {
-        Some(ScalarKind::Sint) => Format::R32_SINT,
-        Some(ScalarKind::Uint) => Format::R32_UINT,
-        _ => Format::RGBA32_FLOAT,
-    });
-    let size = [0, 1, 2].map(|axis| if axis < kind.dimensions() { 2 } else { 1 });
-    let layout = ImageLayout::new(kind, format, size);
-    let layout = if arrayed {
-        layout.with_layers(6)
-    } else {
-        layout
-    };
-    let layout = if multisampled {
-        layout.with_samples(2)
-    } else {
-        layout
-    };
-    accepted(Image::new(layout)).map(Data::Image)
-}
-
-/// Runs a few invocations for a few steps.
-fn run(program: &Program, entry: &EntryPoint) -> Option<()> {
-    let mut memory = BTreeMap::new();
-    for binding in &entry.bindings {
-        memory.insert((binding.set, binding.binding), data_for(binding)?);
-    }
-    let (pushed, sampler) = (
-        [1u32; 64],
-        Sampler::new(Filter::Linear, AddressMode::Repeat),
-    );
-    let mut bindings = Bindings::new().push_constants(&pushed);
-    for (&(set, binding), data) in &mut memory {
-        let resource = match data {
-            Data::Buffer(words) => Resource::buffer(words),
-            Data::Image(image) => Resource::storage_image(image).with_sampler(sampler),
-            Data::Sampler => Resource::sampler(sampler),
-        };
-        bindings = bindings.bind(set, binding, resource);
-    }
-    for location in 0..64 {
-        bindings = bindings.plane(Port::Location(location), Plane::COORDINATE);
-    }
-    let options = RunOptions::default()
-        .with_threads(NonZeroUsize::MIN)
-        .with_step_budget(50);
-    accepted(black_box(match program.stage() {
-        ExecutionModel::Vertex => program.shade_vertices_with(3, &bindings, &options),
-        ExecutionModel::Fragment => program.draw_with([3, 2], &bindings, &options),
-        _ => program.dispatch_with([2, 1, 1], &bindings, &options),
-    }))
 }

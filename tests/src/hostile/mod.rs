@@ -5,6 +5,7 @@
 //! Their allocator must be [`memory::Counting`].
 
 mod consumers;
+mod runs;
 
 use std::fmt::Display;
 use std::hint::black_box;
@@ -12,6 +13,7 @@ use std::hint::black_box;
 use ir_core::Module;
 
 pub use self::consumers::{Reach, consume};
+pub use self::runs::compare_backends;
 use crate::{memory, one_instruction};
 
 /// Runs `job` on an input of `length` bytes.
@@ -59,6 +61,13 @@ pub fn instruction(bytes: &[u8]) -> Option<Reach> {
     let module = one_instruction::make(bytes);
     accepted(ir_core::validate(&module))?;
     Some(consume(&module))
+}
+
+/// [Compares the back ends](compare_backends) on SPIR-V, or else on one instruction that is made of
+/// the bytes.
+pub fn backends(bytes: &[u8]) -> bool {
+    let module = spirv_reader::read_bytes(bytes).unwrap_or_else(|_| one_instruction::make(bytes));
+    ir_core::validate(&module).is_ok() && compare_backends(&module)
 }
 
 /// Says whether `read` gave a module.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Parser;
-use ir_exec::{Bindings, Program};
+use ir_exec::{Backend, Bindings, CompileOptions, Program};
 use serde::Deserialize;
 use xtask::bench::{Peers, Target, compile_glsl, geometric_mean};
 use xtask::driver::{Job, Outcome, swiftshader_can_run};
@@ -21,6 +21,9 @@ struct Options {
     /// Time only the executor
     #[arg(long)]
     alone: bool,
+    /// Leave out the interpreter alone
+    #[arg(long)]
+    no_interpreter: bool,
     /// Leave out SwiftShader, which takes most of the time
     #[arg(long)]
     no_swiftshader: bool,
@@ -58,11 +61,12 @@ fn contents(recipe: &str) -> Result<Vec<u32>> {
 }
 
 /// The buffers afterwards, the best dispatch, and the time from the words to the first result.
-fn ours(job: &Job) -> Result<(Vec<Vec<u32>>, Duration, Duration)> {
+fn ours(job: &Job, backend: Backend) -> Result<(Vec<Vec<u32>>, Duration, Duration)> {
     let (mut buffers, start) = (job.buffers.clone(), Instant::now());
     let module = spirv_reader::read(&job.module)?;
     ir_core::validate(&module)?;
-    let (program, compiling) = (Program::compile(&module)?, start.elapsed());
+    let options = CompileOptions::default().with_backend(backend);
+    let (program, compiling) = (Program::compile_with(&module, &options)?, start.elapsed());
     let mut times = Vec::new();
     for _ in 0..=job.repeats {
         buffers.clone_from(&job.buffers);
@@ -106,115 +110,174 @@ impl Kernel {
     }
 }
 
-fn main() -> Result<()> {
-    let mut peers = Peers::new()?;
-    let options = Options::parse();
-    let folder = paths::workspace().join("xtask/benches/execute");
-    let kernels: BTreeMap<String, Kernel> =
-        toml::from_str(&std::fs::read_to_string(folder.join("kernels.toml"))?)?;
-    for name in &options.kernels {
-        ensure!(kernels.contains_key(name), "no kernel is named `{name}`");
-    }
-    let ms = |time: Duration| time.as_secs_f64() * 1e3;
-    let [mut over_lavapipe, mut over_swiftshader, mut starts] = <[Vec<f64>; 3]>::default();
-    println!("\nDispatch in ms, and how many times as fast shir is");
-    println!(
-        "{:12}{:>9}{:>10}{:>7}{:>13}{:>7}",
-        "kernel", "shir", "lavapipe", "", "SwiftShader", ""
-    );
-    for (name, kernel) in kernels
-        .iter()
-        .filter(|it| options.kernels.is_empty() || options.kernels.contains(it.0))
-    {
-        let job = Job {
-            groups: kernel.groups,
-            buffers: kernel
-                .buffers
-                .iter()
-                .map(|it| contents(it))
-                .collect::<Result<_>>()?,
-            repeats: options.rounds,
-            time_limit: Duration::from_secs(300),
-            ..Job::over_64_words(&compile_glsl(&folder.join(&kernel.file), "vulkan1.3")?)
-        };
-        let (buffers, mut time, _) = ours(&job)?;
-        if options.alone {
-            println!("{name:12}{:9.2}", ms(time));
-            continue;
-        }
-        let is_right =
-            |it: &Outcome| kernel.check(&buffers[kernel.output], &it.buffers[kernel.output]);
-        let lavapipe = ms(peers.lavapipe(&job, is_right)?.timing.dispatch);
-        time = time.min(ours(&job)?.1);
-        let lead = *over_lavapipe.push_mut(lavapipe / ms(time));
-        let row = format!("{name:12}{:9.2}{lavapipe:10.2}{lead:7.2}", ms(time));
-        if options.no_swiftshader {
-            println!("{row}");
-            continue;
-        }
-        let swiftshader = match swiftshader_can_run(&spirv_reader::read(&job.module)?) {
-            true => peers
-                .swiftshader(&job)
-                .and_then(|it| is_right(&it).map(|()| it)),
-            false => Err(anyhow!("it lacks the kernel's types")),
-        };
-        let swiftshader = match swiftshader {
-            Ok(outcome) => ms(outcome.timing.dispatch),
-            Err(fault) => {
-                println!("{row}  not timed: {fault}");
-                continue;
-            }
-        };
-        let lead = over_swiftshader.push_mut(swiftshader / ms(time));
-        println!("{row}{swiftshader:13.2}{lead:7.1}");
+/// A folder of kernels, with the mean lead over lavapipe that it should reach.
+struct Set {
+    name: &'static str,
+    folder: &'static str,
+    mean: f64,
+}
 
-        let buffers = job
-            .buffers
-            .iter()
-            .map(|it| it[..it.len().min(1 << 16)].to_vec())
-            .collect();
-        let small = Job {
-            groups: [1; 3],
-            buffers,
-            repeats: 0,
-            ..job
-        };
-        starts.push(ms(ours(&small)?.2) / ms(peers.swiftshader(&small)?.timing.first_result));
+const SETS: [Set; 2] = [
+    Set {
+        name: "the kernels that the executor was tuned on",
+        folder: "xtask/benches/execute",
+        mean: 2.5,
+    },
+    Set {
+        name: "kernels that were written afterwards",
+        folder: "xtask/benches/execute/later",
+        mean: 1.8,
+    },
+];
+
+/// For each kernel, how many times as fast the executor is.
+#[derive(Default)]
+struct Leads {
+    over_lavapipe: Vec<f64>,
+    interpreted: Vec<f64>,
+    /// From the words to the result of one workgroup.
+    first_result: Vec<f64>,
+    over_swiftshader: Vec<f64>,
+}
+
+fn ms(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
+
+/// Prints a kernel's row, after its name.
+fn measure(
+    kernel: &Kernel,
+    job: &Job,
+    options: &Options,
+    peers: &mut Peers,
+    leads: &mut Leads,
+) -> Result<()> {
+    let (buffers, mut time, _) = ours(job, Backend::Auto)?;
+    let mut interpreted = None;
+    if !options.no_interpreter {
+        let (own, time, _) = ours(job, Backend::Interpreter)?;
+        kernel.check(&own[kernel.output], &buffers[kernel.output])?;
+        interpreted = Some(ms(time));
     }
-    let mean: Summary = |all| geometric_mean(all.iter().copied());
-    let least: Summary = |all| all.iter().copied().fold(f64::MAX, f64::min);
-    let most: Summary = |all| all.iter().copied().fold(0.0, f64::max);
-    let start = "Time to the first result of one workgroup, as a share of SwiftShader's, at worst";
-    for (what, figures, summary, target) in [
-        (
-            "Geometric mean over lavapipe",
-            &over_lavapipe,
-            mean,
-            Target::AtLeast(2.5),
+    if options.alone {
+        println!("{:9.2}{:30.2}", ms(time), interpreted.unwrap_or(f64::NAN));
+        return Ok(());
+    }
+    let small = Job {
+        groups: [1; 3],
+
+        repeats: 0,
+        ..job.clone()
+    };
+    // This comes first, so that lavapipe has not seen the module.
+    let their_start = ms(peers.lavapipe_first_result(&small)?);
+    let our_start = ms(ours(&small, Backend::Auto)?.2);
+    let is_right = |it: &Outcome| kernel.check(&buffers[kernel.output], &it.buffers[kernel.output]);
+    let lavapipe = ms(peers.lavapipe(job, is_right)?.timing.dispatch);
+    time = time.min(ours(job, Backend::Auto)?.1);
+    let lead = leads.over_lavapipe.push_mut(lavapipe / ms(time));
+    print!("{:9.2}{lavapipe:10.2}{lead:7.2}", ms(time));
+    match interpreted {
+        Some(time) => print!(
+            "{time:13.2}{:7.2}",
+            leads.interpreted.push_mut(lavapipe / time)
         ),
-        (
-            "Least over lavapipe",
-            &over_lavapipe,
-            least,
-            Target::AtLeast(0.7),
+        None => print!("{:20}", ""),
+    }
+    print!(
+        "{our_start:14.2}{:6.0}",
+        leads.first_result.push_mut(their_start / our_start)
+    );
+    if options.no_swiftshader {
+        println!();
+        return Ok(());
+    }
+    let swiftshader = match swiftshader_can_run(&spirv_reader::read(&job.module)?) {
+        true => peers
+            .swiftshader(job)
+            .and_then(|it| is_right(&it).map(|()| it)),
+        false => Err(anyhow!("it lacks the kernel's types")),
+    };
+    match swiftshader.map(|it| ms(it.timing.dispatch)) {
+        Ok(theirs) => println!(
+            "{theirs:13.2}{:7.1}",
+            leads.over_swiftshader.push_mut(theirs / ms(time))
         ),
-        (
-            "Geometric mean over SwiftShader",
-            &over_swiftshader,
-            mean,
-            Target::AtLeast(15.0),
-        ),
-        (start, &starts, most, Target::AtMost(0.25)),
-    ] {
-        if !figures.is_empty() {
-            let (count, verdict) = (figures.len(), target.judge(summary(figures)));
-            println!(
-                "{what}, of {count} kernels: {} (target: {target})",
-                verdict.trim_end()
-            );
-        }
+        Err(fault) => println!("  not timed: {fault}"),
     }
     Ok(())
 }
 
-type Summary = fn(&[f64]) -> f64;
+impl Leads {
+    fn print(&self, set: &Set) {
+        for (what, figures, mean, least) in [
+            ("Over lavapipe", &self.over_lavapipe, set.mean, 1.0),
+            ("The interpreter alone", &self.interpreted, 1.2, 0.4),
+            ("To the first result", &self.first_result, 20.0, 20.0),
+            ("Over SwiftShader", &self.over_swiftshader, 15.0, 1.0),
+        ] {
+            let Some(worst) = figures.iter().copied().reduce(f64::min) else {
+                continue;
+            };
+            let [mean, least] = [mean, least].map(Target::AtLeast);
+            println!(
+                "{what}, of {}: geometric mean {} (target: {mean}), worst {} (target: {least})",
+                figures.len(),
+                mean.judge(geometric_mean(figures.iter().copied()))
+                    .trim_end(),
+                least.judge(worst).trim_end()
+            );
+        }
+    }
+}
+
+fn main() -> Result<()> {
+    let mut peers = Peers::new()?;
+    let options = Options::parse();
+    let mut sets = Vec::new();
+    for set in &SETS {
+        let folder = paths::workspace().join(set.folder);
+        let text = std::fs::read_to_string(folder.join("kernels.toml"))?;
+        sets.push((
+            set,
+            folder,
+            toml::from_str::<BTreeMap<String, Kernel>>(&text)?,
+        ));
+    }
+    for name in &options.kernels {
+        let is_known = sets.iter().any(|it| it.2.contains_key(name));
+        ensure!(is_known, "no kernel is named `{name}`");
+    }
+    for (set, folder, mut kernels) in sets {
+        kernels.retain(|name, _| options.kernels.is_empty() || options.kernels.contains(name));
+        if kernels.is_empty() {
+            continue;
+        }
+        println!(
+            "\nTimes in ms, and how many times as fast shir is, on {}",
+            set.name
+        );
+        println!(
+            "{:16}{:>9}{:>10}{:>20}{:>21}{:>19}",
+            "kernel", "shir", "lavapipe", "interpreter", "first result", "SwiftShader"
+        );
+        let mut leads = Leads::default();
+        for (name, kernel) in &kernels {
+            let job = Job {
+                groups: kernel.groups,
+                buffers: kernel
+                    .buffers
+                    .iter()
+                    .map(|it| contents(it))
+                    .collect::<Result<_>>()?,
+                repeats: options.rounds,
+                time_limit: Duration::from_secs(300),
+                ..Job::over_64_words(&compile_glsl(&folder.join(&kernel.file), "vulkan1.3")?)
+            };
+            print!("{name:16}");
+            measure(kernel, &job, &options, &mut peers, &mut leads)?;
+        }
+        leads.print(set);
+    }
+    Ok(())
+}

@@ -11,7 +11,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use ir_exec::{Bindings, CompileOptions, Program, Resource, RunOptions};
+use ir_exec::{Backend, Bindings, CompileOptions, Program, Resource, RunOptions};
 use xtask::bench::{Target, race_by_cpu_time};
 
 use self::rows::Row;
@@ -66,6 +66,7 @@ fn main() -> Result<()> {
     let options = Options::parse();
     // The optimiser would see that the operands never change.
     let compiling = CompileOptions::default()
+        .with_backend(Backend::Interpreter)
         .with_optimization(false)
         .with_portable_kernels(options.portable);
     let (rows, mut costly) = (rows::all(), Vec::new());

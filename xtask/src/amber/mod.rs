@@ -1,4 +1,4 @@
-//! `cargo xtask amber`: runs the compute part of AmberScript on the executor.
+//! `cargo xtask amber`: runs the compute part of AmberScript on each back end of the executor.
 
 mod buffer;
 mod expect;
@@ -11,7 +11,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::ParallelProgressIterator;
+use ir_exec::CompileOptions;
 use rayon::prelude::*;
+use tests::executor::{are_same_bits, backend_names, every_backend};
 use walkdir::WalkDir;
 
 use self::buffer::Buffer;
@@ -40,6 +42,7 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let outcomes: Vec<_> = paths.par_iter().progress().map(run).collect();
     let mut failed = 0;
+    println!("Each script runs on: {}", backend_names());
     for (path, outcome) in paths.iter().zip(outcomes) {
         match &outcome {
             Ok(0) => println!("expects nothing, and only ran: {}", path.display()),
@@ -64,14 +67,29 @@ fn run_file(path: &Path) -> Result<usize> {
     )
 }
 
-/// Gives how many expectations held.
+/// Gives how many expectations held. Every back end must leave the same bits.
 fn run_script(text: &str, folder: &Path) -> Result<usize> {
+    let mut first = None::<Script>;
+    for (backend, options) in every_backend(&CompileOptions::default()) {
+        let script = run_with(text, folder, options).with_context(|| format!("on {backend}"))?;
+        let expected = first.as_ref().map(|it| &it.buffers);
+        for (name, buffer) in expected.into_iter().flatten() {
+            let is_same = are_same_bits(&buffer.bytes, &script.buffers[name].bytes);
+            ensure!(is_same, "`{name}` is other on {backend}");
+        }
+        first.get_or_insert(script);
+    }
+    Ok(first.map_or(0, |it| it.expectations))
+}
+
+fn run_with(text: &str, folder: &Path, options: CompileOptions) -> Result<Script> {
     ensure!(
         text.starts_with("#!amber"),
         "a script starts with `#!amber`"
     );
     let mut script = Script {
         folder: folder.into(),
+        options,
         ..Script::default()
     };
     let tokens = &mut Tokens::new(text);
@@ -80,13 +98,14 @@ fn run_script(text: &str, folder: &Path) -> Result<usize> {
             .command(word, tokens)
             .with_context(|| format!("line {}", tokens.line()))?;
     }
-    Ok(script.expectations)
+    Ok(script)
 }
 
 /// All that a script has declared so far.
 #[derive(Default)]
 struct Script {
     folder: PathBuf,
+    options: CompileOptions,
     expectations: usize,
     needs_spirv_1_4: bool,
     virtual_files: BTreeMap<String, String>,
@@ -134,7 +153,7 @@ impl Script {
                         first == "compute",
                         "a {first} pipeline is not part of a compute test"
                     );
-                    (tokens.word()?, Pipeline::default())
+                    (tokens.word()?, Pipeline::new(self.options.clone()))
                 } else {
                     (
                         first,

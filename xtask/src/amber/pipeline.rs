@@ -5,8 +5,10 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use ir_core::{Decoration, ExecutionModel};
-use ir_exec::{Bindings, CompileOptions, Program, Resource};
+use ir_exec::{Backend, Bindings, CompileOptions, Program, Resource};
 use ir_passes::{SpecValue, SpecValues};
+use tests::executor::is_for_the_interpreter;
+use tests::memory::guarded;
 
 use super::buffer::{self, Buffer};
 use super::tokens::{Tokens, integer};
@@ -25,6 +27,13 @@ pub(super) struct Pipeline {
 }
 
 impl Pipeline {
+    pub(super) fn new(options: CompileOptions) -> Self {
+        Self {
+            options,
+            ..Self::default()
+        }
+    }
+
     /// Reads the rest of a pipeline, and compiles it.
     pub(super) fn parse(&mut self, tokens: &mut Tokens<'_>, script: &Script) -> Result<()> {
         while let Some(word) = tokens.until_end()? {
@@ -42,7 +51,15 @@ impl Pipeline {
             &script.shaders,
             self.shader.as_deref().context("no shader is attached")?,
         )?;
-        self.program = Some(Rc::new(Program::compile_with(&shader.0, &self.options)?));
+        let program = match Program::compile_with(&shader.0, &self.options) {
+            Err(error) if is_for_the_interpreter(&error) => {
+                println!("interpreted instead: {error}");
+                let options = self.options.clone().with_backend(Backend::Interpreter);
+                Program::compile_with(&shader.0, &options)
+            }
+            program => program,
+        };
+        self.program = Some(Rc::new(program?));
         Ok(())
     }
 
@@ -149,9 +166,10 @@ impl Pipeline {
         let push_constants = self
             .push_constants
             .as_ref()
-            .map(|it| named(buffers, it).map(|it| it.bytes.clone()))
+            .map(|it| named(buffers, it).map(|it| guarded(|| it.bytes.clone())))
             .transpose()?;
         let whole = BTreeMap::from_iter(buffers.iter_mut().map(|(name, it)| {
+            it.bytes = guarded(|| it.bytes.clone());
             (
                 name.clone(),
                 (it.bytes.len(), Resource::buffer(&mut it.bytes)),

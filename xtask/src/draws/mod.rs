@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use ir_exec::{Backend, CompileOptions};
 
 use self::scenes::{Origin, SHADERS};
 use crate::bench::{Peers, Target, geometric_mean};
@@ -33,6 +34,9 @@ struct Options {
     /// Time only the executor
     #[arg(long)]
     alone: bool,
+    /// Make no native code
+    #[arg(long)]
+    interpreter: bool,
     /// Leave out SwiftShader
     #[arg(long)]
     no_swiftshader: bool,
@@ -69,7 +73,14 @@ pub fn main() -> Result<()> {
     for shader in SHADERS.iter().filter(|it| is_chosen(it.name())) {
         let name = shader.name();
         let scene = shader.scene().with_context(|| format!("in {name}"))?;
-        let (pictures, time) = scene.draw(options.rounds, clock)?;
+        let backend = if options.interpreter {
+            Backend::Interpreter
+        } else {
+            Backend::Auto
+        };
+        let program = scene.compile(CompileOptions::default().with_backend(backend))?;
+        let draw = |repeats| scene.draw(&program, scene.memory()?, repeats, clock);
+        let (pictures, time) = draw(options.rounds)?;
         // Two blank pictures would match, and would time no work.
         let texels = pictures[0]
             .bytes()
@@ -87,7 +98,7 @@ pub fn main() -> Result<()> {
         };
         let job = scene.job(options.rounds, clock)?;
         let lavapipe = ms(peers.lavapipe(&job, is_right)?.timing.dispatch);
-        let ours = ms(time.min(scene.draw(options.rounds / 2, clock)?.1));
+        let ours = ms(time.min(draw(options.rounds / 2)?.1));
         let lead = *over_lavapipe.push_mut(lavapipe / ours);
         engine.extend((shader.origin == Origin::Engine).then_some(lead));
         let row = format!("{name:18}{ours:9.2}{lavapipe:10.2}{lead:7.2}");

@@ -1,15 +1,20 @@
 //! `cargo xtask pictures`: the executor's pictures beside those of the software drivers.
 //!
 //! Each shader in `tests/pictures` is drawn with each sampler, over the textures that
-//! `textures.h` there declares. It passes if either driver's picture matches ours.
+//! `textures.h` there declares. It passes if every back end gives the same bits, and either
+//! driver's picture matches ours.
 
 mod scene;
 
 use anyhow::{Result, ensure};
 use ash::vk::DescriptorType;
 use ir_exec::{
-    AddressMode, BorderColor, Compare, Filter, Format, Image, ImageKind, ImageLayout, Sampler,
+    AddressMode, BorderColor, Compare, CompileOptions, Filter, Format, Image, ImageKind,
+    ImageLayout, Sampler,
 };
+
+use tests::executor::{are_same_bits, backend_names, every_backend};
+use tests::memory::guarded;
 
 pub(crate) use self::scene::{Bound, Contents, Scene, Varying};
 use crate::bench::compile_glsl;
@@ -160,13 +165,25 @@ pub fn run() -> Result<()> {
         let path = file?.into_path();
         let module = compile_glsl(&path, ENVIRONMENT)?;
         let mut scene = Scene::new(module, &[Format::RGBA32_FLOAT], SIZE)?;
+        let mut programs = Vec::new();
+        for (backend, options) in every_backend(&CompileOptions::default()) {
+            programs.push((backend, scene.compile(options)?));
+        }
         let is_sampling = std::fs::read_to_string(&path)?.matches("texture").count() > 1;
         for sampler in samplers()
             .into_iter()
             .take(if is_sampling { usize::MAX } else { 1 })
         {
             scene.resources = textures(sampler)?;
-            let ((ours, _), job) = (scene.draw(0, Clock::Wall)?, scene.job(0, Clock::Wall)?);
+            let draw = |program| scene.draw(program, guarded(|| scene.memory())?, 0, Clock::Wall);
+            let ((ours, _), job) = (draw(&programs[0].1)?, scene.job(0, Clock::Wall)?);
+            for (backend, program) in &programs[1..] {
+                ensure!(
+                    are_same_bits(ours[0].bytes(), draw(program)?.0[0].bytes()),
+                    "{} is other on {backend}, with {sampler:?}",
+                    path.display()
+                );
+            }
             ensure!(
                 ours[0].texels().any(|it| it != [0.0; 4]),
                 "{} draws nothing",
@@ -197,6 +214,7 @@ pub fn run() -> Result<()> {
             }
         }
     }
+    println!("Each picture has the same bits on: {}", backend_names());
     println!("{disputed} pictures match SwiftShader's and not lavapipe's");
     println!("{passed} passed, {failed} failed");
     ensure!(failed == 0 && passed > 0, "some pictures differ");

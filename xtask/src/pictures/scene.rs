@@ -50,7 +50,6 @@ impl Varying {
 pub(crate) struct Scene {
     module: Vec<u32>,
     entry_point: String,
-    program: Program,
     pub(crate) resources: Vec<Bound>,
     pub(crate) push_constants: Vec<u32>,
     /// By location.
@@ -75,7 +74,7 @@ impl Scene {
             entry_point: module
                 .text(entry.context("no fragment shader")?.name)
                 .to_string(),
-            program: Program::compile_with(&module, &CompileOptions::default().with_stage(stage))?,
+
             module: words,
             resources: Vec::new(),
             push_constants: Vec::new(),
@@ -85,10 +84,28 @@ impl Scene {
         })
     }
 
-    /// The executor's pictures, and its best time.
-    pub(crate) fn draw(&self, repeats: u32, clock: Clock) -> Result<(Vec<Image>, Duration)> {
+    pub(crate) fn compile(&self, options: CompileOptions) -> Result<Program> {
+        let options = options.with_stage(ExecutionModel::Fragment);
+        Ok(Program::compile_with(
+            &spirv_reader::read(&self.module)?,
+            &options,
+        )?)
+    }
+
+    /// Pictures to draw in, and a copy of the resources.
+    pub(crate) fn memory(&self) -> Result<(Vec<Image>, Vec<Bound>)> {
         let pictures = self.targets.iter().map(|&it| Image::new(it));
-        let mut pictures = pictures.collect::<Result<Vec<_>, _>>()?;
+        Ok((pictures.collect::<Result<_, _>>()?, self.resources.clone()))
+    }
+
+    /// The executor's pictures, and its best time.
+    pub(crate) fn draw(
+        &self,
+        program: &Program,
+        (mut pictures, mut resources): (Vec<Image>, Vec<Bound>),
+        repeats: u32,
+        clock: Clock,
+    ) -> Result<(Vec<Image>, Duration)> {
         let [top, down] = self.depth;
         let depth = Plane::new([0.0, 0.0, top, 1.0], [0.0; 4], [0.0, 0.0, down, 0.0]);
         let mut bindings = Bindings::new()
@@ -101,7 +118,6 @@ impl Scene {
         for (location, picture) in (0..).zip(&mut pictures) {
             bindings = bindings.output(Port::Location(location), picture);
         }
-        let mut resources = self.resources.clone();
         for array in resources.chunk_by_mut(|a, b| a.place == b.place) {
             let (set, binding) = array[0].place;
             let elements = array.iter_mut().map(|it| match &mut it.contents {
@@ -114,7 +130,7 @@ impl Scene {
         }
         let ([width, height, _], mut best) = (self.targets[0].size(), Duration::MAX);
         for _ in 0..=repeats {
-            best = best.min(clock.time(|| Ok(self.program.draw([width, height], &bindings)?))?);
+            best = best.min(clock.time(|| Ok(program.draw([width, height], &bindings)?))?);
         }
         Ok((pictures, best))
     }

@@ -108,6 +108,11 @@ pub(super) const ALL: &[Check] = &[
         run: executor::results_are_kept,
     },
     Check {
+        name: "backends",
+        about: "each back end of the executor gives the same bits, and stays inside its buffers",
+        run: executor::backends::agree,
+    },
+    Check {
         name: "lavapipe",
         about: "the executor gives a compute module the results that lavapipe gives it",
         run: executor::drivers::agree,
@@ -118,5 +123,6 @@ pub(super) const ALL: &[Check] = &[
 pub(super) const TOTALS: &[(&str, Total)] = &[
     ("wgsl", wgsl::enough_compile),
     ("executor", executor::enough_run),
+    ("backends", executor::backends::few_race),
     ("lavapipe", executor::drivers::enough_agree),
 ];

@@ -1,5 +1,6 @@
 //! The executor as a second judge: a module gives the same results before and after a transform.
 
+pub(super) mod backends;
 mod cells;
 mod defined;
 pub(super) mod drivers;
@@ -11,7 +12,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::{Result, ensure};
 use ir_core::{ExecutionModel, Module};
-use ir_exec::{CompileOptions, Program, RunOptions};
+use ir_exec::{Backend, CompileOptions, Program, RunOptions};
 use ir_reflect::{EntryPoint, Reflection};
 
 use self::defined::without_undefined_values;
@@ -24,23 +25,20 @@ const CORPUS_TARGET: f64 = 0.85;
 
 const STEP_BUDGET: u64 = 20_000;
 
+fn runnable(reflection: &Reflection) -> Outcome<Vec<&EntryPoint>> {
+    use ir_core::ExecutionModel as Stage;
+    let mut entries = Vec::from_iter(&reflection.entry_points);
+    entries.retain(|it| matches!(it.stage, Stage::Vertex | Stage::Fragment | Stage::GLCompute));
+    match entries.is_empty() {
+        true => Err(Stop::DoesNotApply),
+        false => Ok(entries),
+    }
+}
+
 pub(super) fn results_are_kept(subject: &Subject) -> Outcome {
     let module = subject.module()?;
-    let stages = [
-        ExecutionModel::Vertex,
-        ExecutionModel::Fragment,
-        ExecutionModel::GLCompute,
-    ];
     let reflection = ir_reflect::reflect(module).map_err(Stop::at("reflect"))?;
-    let entries = Vec::from_iter(
-        reflection
-            .entry_points
-            .iter()
-            .filter(|it| stages.contains(&it.stage)),
-    );
-    if entries.is_empty() {
-        return Err(Stop::DoesNotApply);
-    }
+    let entries = runnable(&reflection)?;
     let again = spirv_reader::read(subject.output()?).map_err(Stop::at("read again"))?;
     let defined = without_undefined_values(module);
     let mut optimized = defined.clone();
@@ -92,22 +90,35 @@ fn near_numbers(before: &Memory, after: &Memory) -> Result<()> {
     Ok(())
 }
 
-fn run(module: &Module, reflection: &Reflection, entry: &EntryPoint) -> Result<Memory> {
-    let options = CompileOptions::default()
+fn options_for(entry: &EntryPoint) -> CompileOptions {
+    CompileOptions::default()
         .with_entry_point(&entry.name)
-        .with_stage(entry.stage);
+        .with_stage(entry.stage)
+}
+
+fn run(module: &Module, reflection: &Reflection, entry: &EntryPoint) -> Result<Memory> {
+    let options = options_for(entry).with_backend(Backend::Interpreter);
     let program = Program::compile_with(module, &options.with_optimization(false))?;
     let mut memory = Memory::for_entry(reflection, entry)?;
+    execute(&program, &mut memory, 2, PICTURE)?;
+    Ok(memory)
+}
+
+fn execute(
+    program: &Program,
+    memory: &mut Memory,
+    workgroups: u32,
+    picture: [u32; 2],
+) -> Result<(), ir_exec::Error> {
     let options = RunOptions::default()
         .with_threads(NonZeroUsize::MIN)
         .with_step_budget(STEP_BUDGET);
     let bindings = memory.bind();
-    match entry.stage {
+    match program.stage() {
         ExecutionModel::Vertex => program.shade_vertices_with(VERTICES, &bindings, &options),
-        ExecutionModel::Fragment => program.draw_with(PICTURE, &bindings, &options),
-        _ => program.dispatch_with([2, 1, 1], &bindings, &options),
-    }?;
-    Ok(memory)
+        ExecutionModel::Fragment => program.draw_with(picture, &bindings, &options),
+        _ => program.dispatch_with([workgroups, 1, 1], &bindings, &options),
+    }
 }
 
 /// The share that only a run over the whole corpus can be held to.
