@@ -22,6 +22,8 @@ pub(crate) mod wide;
 
 use std::cell::Cell;
 
+#[cfg(native)]
+pub(crate) use self::raw::vector::{Arithmetic, PortableVector};
 pub(crate) use self::raw::{Build, Kernel, Region, Variants, to_signed, to_unsigned};
 use crate::Resource;
 use crate::graph::{Access, Input, Op, Shape};
@@ -53,6 +55,19 @@ impl<'m> Lanes<'m> {
     #[inline(always)]
     pub(crate) fn lane(self, lane: usize) -> &'m Cell<u32> {
         self.0[lane / BLOCK].lane(lane)
+    }
+
+    /// The word that these lanes of the first block share, if they do.
+    #[cfg(native)]
+    pub(crate) fn shared_by(self, lanes: u32) -> Option<u32> {
+        let cells = raw::cells(&self.0[0]);
+        let first = cells.get(lanes.trailing_zeros() as usize)?.get();
+        let differences = cells.iter().fold(0, |all, it| all | it.get() ^ first);
+        let live = Live {
+            block: 0,
+            bits: lanes,
+        };
+        (differences == 0 || live.lanes().all(|it| cells[it].get() == first)).then_some(first)
     }
 
     /// Sets the lanes from `start` to `end`, and may spoil those after them.
@@ -347,7 +362,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
-    fn region(&self, number: u32) -> Region<'a> {
+    pub(crate) fn region(&self, number: u32) -> Region<'a> {
         let resource = self.resources.get(number as usize);
         resource.and_then(|it| it.memory).unwrap_or(Region::EMPTY)
     }

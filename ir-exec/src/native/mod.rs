@@ -9,15 +9,17 @@
 //! | `tidy` | Drops what is unused, and orders and merges the rest |
 //! | `allocate` | Gives each variable a register or a slot in a `frame` |
 //! | `encode` | Makes the machine code |
-//! | `runner` | Runs it. What has no template calls a kernel of the interpreter |
+//! | `runner` | Runs it. What has no template calls a routine of `images`, or a kernel of the interpreter |
 
 mod allocate;
 mod builder;
+mod by_lanes;
 mod encode;
 mod frame;
 mod functions;
+pub(crate) mod images;
 mod listing;
-mod runner;
+pub(crate) mod runner;
 mod scalars;
 mod spans;
 mod templates;
@@ -34,9 +36,9 @@ use memmap2::{Mmap, MmapMut};
 use self::builder::Builder;
 use self::encode::{Encoded, Entries};
 use self::frame::{Frame, Layout};
-use self::translate::{Given, Translation};
+use self::translate::{Callee, Given, Translation};
 use crate::batch::Batch;
-use crate::emit::single::{REGISTERS, Single};
+use crate::emit::single::REGISTERS;
 use crate::error::{Result, unsupported, within};
 use crate::graph::{Analysis, Graph, Label, Level};
 use crate::lower::{Lowered, Waits};
@@ -80,12 +82,12 @@ impl Isa {
 
 /// A shader as machine code.
 pub(crate) struct Code {
-    /// It was writable, and now is only executable.
     memory: Mmap,
     entries: Entries,
     layout: Layout,
     given: Vec<Given>,
-    kernels: Vec<Single>,
+    kernels: Vec<Callee>,
+    routines: images::Routines,
     /// Gives the machine that runs those kernels its registers.
     registers: machine::Code,
     loops: Vec<Label>,
@@ -148,16 +150,8 @@ pub(crate) fn compile(
     };
     let allocation = allocate::allocate(&listing, isa, &mut layout, frame);
     let Encoded { code, entries } = encode::encode(&listing, &allocation, isa, &mut layout, frame);
-    if let Ok(path) = std::env::var("DUMP") {
-        std::fs::write(path, &code).unwrap();
-    }
-
-    let executable = MmapMut::map_anon(code.len()).and_then(|mut memory| {
-        memory.copy_from_slice(&code);
-        memory.make_exec()
-    });
     Ok(Code {
-        memory: executable.or_else(|error| {
+        memory: executable(&code).or_else(|error| {
             unsupported(format_args!(
                 "native code, since memory for it was refused: {error}"
             ))
@@ -166,6 +160,7 @@ pub(crate) fn compile(
         layout,
         given,
         kernels,
+        routines: images::Routines::default(),
         registers: machine::Code {
             uniforms: vec![0; REGISTERS],
             varying_count: REGISTERS,
@@ -176,6 +171,14 @@ pub(crate) fn compile(
         gangs: lowered.batch.lanes as usize / BLOCK,
         memory_bytes: lowered.batch.memory_bytes(),
     })
+}
+
+/// Memory that was writable, and now is only executable.
+fn executable(bytes: &[u8]) -> std::io::Result<Mmap> {
+    let mut memory = MmapMut::map_anon(bytes.len())?;
+    memory.copy_from_slice(bytes);
+    crate::native::tidy::perf_map(memory.as_ptr().addr(), bytes);
+    memory.make_exec()
 }
 
 impl Code {

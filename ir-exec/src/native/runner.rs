@@ -7,15 +7,20 @@
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
+
+use ir_core::hash::FastMap;
 
 use super::Code;
 use super::frame::{Frame, RESUME, gang, region, thread};
+use super::images::{Form, Routine, Routines, SCRATCH_BYTES, scratch};
+use super::translate::Callee;
 use crate::Resource;
 use crate::batch::{Batch, StartingLanes};
-use crate::emit::single::{REGISTERS, Single};
-use crate::graph::Input;
+use crate::emit::single::REGISTERS;
+use crate::graph::{Input, Texel};
 use crate::lower::Waits;
-use crate::machine::{BLOCK, Machine, regions};
+use crate::machine::{BLOCK, Machine, Register, regions};
 use crate::runner::{Pause, Runner, Setting};
 
 /// Memory that native code writes too, from the start of a line of the cache.
@@ -53,21 +58,121 @@ impl Words {
     }
 }
 
+/// The most choices of a routine that a thread remembers. Other calls go to the kernels.
+const MOST_BOUND: usize = 4_096;
+
+/// Runs the routines of one thread.
+pub(crate) struct Caller<'a> {
+    routines: &'a Routines,
+    /// By the number of a kernel and its keys: the routine, and the address of its image.
+    bound: FastMap<(u32, u32, u32), Option<(Arc<Routine>, u64)>>,
+    scratch: Words,
+}
+
+impl<'a> Caller<'a> {
+    pub(crate) fn new(routines: &'a Routines) -> Self {
+        Self {
+            routines,
+            bound: FastMap::default(),
+            scratch: Words::new(SCRATCH_BYTES as usize),
+        }
+    }
+
+    #[cold]
+    fn bind(
+        &mut self,
+        machine: &Machine<'_>,
+        form: &Form,
+        key: (u32, u32, u32),
+    ) -> Option<&Option<(Arc<Routine>, u64)>> {
+        let (_, image, second) = key;
+        let find = || {
+            let (layout, memory) = (machine.layout(image)?, machine.region(image));
+            let is_whole = memory.len() == layout.level_range(layout.levels()).start;
+            (is_whole && (form.texel != Texel::Write || memory.is_writable())).then_some(())?;
+            let routine = self
+                .routines
+                .find(form, layout, machine.sampler(second), second)?;
+            Some((routine, memory.address() as u64))
+        };
+        (self.bound.len() < MOST_BOUND)
+            .then(find)
+            .map(|found| &*self.bound.entry(key).or_insert(found))
+    }
+
+    /// Says whether a routine has done the call. Every call must have the same machine, with
+    /// [`REGISTERS`] of each kind, and each `number` one form.
+    pub(crate) fn run(
+        &mut self,
+        machine: &Machine<'_>,
+        uniforms: &[Cell<u32>],
+        (number, form): (u32, &Form),
+        lanes: u32,
+    ) -> bool {
+        type Enter =
+            unsafe extern "sysv64" fn(constants: *const u8, scratch: u64, lanes: u32) -> u32;
+        let key = |register| match register {
+            Register::Uniform(number) => Some(uniforms[number as usize].get()),
+            Register::Varying(number) => machine.lanes(number).shared_by(lanes),
+        };
+        let [image, second] = form.keys();
+        let (Some(image), Some(second), 1..) = (key(image), key(second), lanes) else {
+            return false;
+        };
+        let key = (number, image, second);
+        let found = match self.bound.get(&key) {
+            None => self.bind(machine, form, key),
+            known => known,
+        };
+        let Some(Some((routine, image))) = found else {
+            return false;
+        };
+        let (constants, entry, image) = (routine.memory.as_ptr(), routine.entry, *image);
+        let pointers = [
+            (
+                scratch::UNIFORMS,
+                uniforms.as_ptr().expose_provenance() as u64,
+            ),
+            (scratch::VARYING, machine.varying_address() as u64),
+            (scratch::IMAGE, image),
+        ];
+        for (field, pointer) in pointers {
+            self.scratch.set(field as usize, pointer);
+        }
+        // SAFETY: the routine is such a function, and `bound` keeps it. A processor that runs native
+        // code has AVX2. The routine touches only the scratch memory, the registers and the image,
+        // which has the layout that it was made for, and is writable if it writes.
+        unsafe {
+            let enter = std::mem::transmute::<*const u8, Enter>(constants.add(entry));
+            enter(constants, self.scratch.address(0), lanes) == 0
+        }
+    }
+}
+
 /// What a call from native code needs.
 struct Context<'a> {
     machine: RefCell<Machine<'a>>,
-    kernels: &'a [Single],
+    caller: RefCell<Caller<'a>>,
+    kernels: &'a [Callee],
     /// The thread's frame, each gang's, the order of their turns and the table of regions.
     memory: Words,
 }
 
 extern "sysv64" fn run_kernel(context: &Context<'_>, number: u32, lanes: u32) {
     let uniforms = &context.memory.from(thread::UNIFORMS as usize)[..REGISTERS];
-    context.machine.borrow_mut().run_alone(
-        &context.kernels[number as usize].instr,
-        lanes,
-        uniforms,
+    let (callee, machine) = (
+        &context.kernels[number as usize],
+        &mut *context.machine.borrow_mut(),
     );
+    let by_routine = |form| {
+        context
+            .caller
+            .borrow_mut()
+            .run(machine, uniforms, (number, form), lanes)
+    };
+    if !callee.form.as_ref().is_some_and(by_routine) {
+        machine.run_alone(&callee.kernel.instr, lanes, uniforms);
+    }
 }
 
 pub(super) struct Native<'a> {
@@ -119,8 +224,10 @@ impl<'a> Native<'a> {
         let last_region = resources.len() as u64;
         let machine = Machine::new(&code.registers, 1, resources);
         let varying = machine.varying_address() as u64;
+        code.routines.make_space();
         let context = Rc::new(Context {
             machine: machine.into(),
+            caller: Caller::new(&code.routines).into(),
             kernels: &code.kernels,
             memory,
         });

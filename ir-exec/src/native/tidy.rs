@@ -83,6 +83,19 @@ fn order_by_parts(listing: &mut Listing, isa: Isa) {
             .for_each(|it| parts[it.index()] = 0);
     }
 }
+pub(super) fn perf_map(at: usize, bytes: &[u8]) {
+    use std::io::Write;
+    if std::env::var("DUMP").is_ok() {
+        let mut f = std::fs::OpenOptions::new()
+            .append(true)
+            .create(true)
+            .open(format!("/tmp/perf-{}.map", std::process::id()))
+            .unwrap();
+        let kind = if bytes[0] == 0 { "routine" } else { "shader" };
+        writeln!(f, "{at:x} {:x} {kind}_{at:x}_{}", bytes.len(), bytes.len()).unwrap();
+        std::fs::write(format!("/tmp/dump/{at:x}"), bytes).unwrap();
+    }
+}
 pub(super) fn tune(name: &str, default: usize) -> usize {
     std::env::var(name).map_or(default, |it| it.parse().unwrap())
 }

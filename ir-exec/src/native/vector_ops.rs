@@ -135,7 +135,10 @@ vector_ops! {
     Bits: VEX_Kmovd_r32_kr, VEX_Vmovmskps_r32_ymm, [NO_MEMORY];
     /// The second where the mask holds, and else the first.
     Blend: EVEX_Vpblendmd_zmm_k1z_zmm_zmmm512b32, VEX_Vblendvps_ymm_ymm_ymmm256_ymm, [REPEATS_WORD];
+    /// The second in the lanes that the immediate has a bit for.
+    BlendBy: INVALID, VEX_Vpblendd_ymm_ymm_ymmm256_imm8, [IMMEDIATE];
     // Moves between lanes.
+    ExtractRow: INVALID, VEX_Vextracti128_xmmm128_ymm_imm8, [IMMEDIATE NO_MEMORY HALF_RESULT];
     FirstLane: EVEX_Vmovd_rm32_xmm, VEX_Vmovd_rm32_xmm, [NO_MEMORY ROW_SOURCE];
     /// `indexes, table`
     Permute: EVEX_Vpermd_zmm_k1z_zmm_zmmm512b32, VEX_Vpermd_ymm_ymm_ymmm256, [REPEATS_WORD];
@@ -154,6 +157,7 @@ vector_ops! {
     Load: EVEX_Vmovups_zmm_k1z_zmmm512, VEX_Vmovups_ymm_ymmm256, [];
     LoadWhere: INVALID, VEX_Vpmaskmovd_ymm_ymm_m256, [];
     LoadWord: EVEX_Vbroadcastss_zmm_k1z_xmmm32, VEX_Vbroadcastss_ymm_m32, [];
+    LoadPair: INVALID, VEX_Vbroadcastsd_ymm_m64, [];
     LoadRow: EVEX_Vbroadcastf32x4_zmm_k1z_m128, VEX_Vbroadcastf128_ymm_m128, [];
     InsertRow: EVEX_Vinsertf32x4_zmm_k1z_zmm_xmmm128_imm8, VEX_Vinsertf128_ymm_ymm_xmmm128_imm8, [IMMEDIATE];
     Store: EVEX_Vmovups_zmmm512_k1z_zmm, VEX_Vmovups_ymmm256_ymm, [];

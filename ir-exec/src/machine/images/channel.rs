@@ -1,9 +1,8 @@
 //! One component of a format, between a texel's bits and a shader's word.
 
-use super::{Register, Vector};
+use super::Arithmetic;
 use crate::Format;
 use crate::image::{Encoding, Field, LINEAR_FROM_SRGB};
-use crate::machine::Region;
 
 /// The cheapest way from a texel's word to a component's *raw* value, which can be filtered.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +24,7 @@ enum Coding {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Channel {
+pub(crate) struct Channel {
     coding: Coding,
     /// Which word of a texel holds it, and where.
     word: usize,
@@ -35,7 +34,7 @@ pub(super) struct Channel {
     most: u32,
     /// What takes a raw value to a fraction, as a float and what that leaves over. Their two
     /// products round as a division would.
-    scale: Option<[f32; 2]>,
+    pub(crate) scale: Option<[f32; 2]>,
 }
 
 /// From a code above 10 to its light, within a sixteenth of a step, and exact at 255.
@@ -59,16 +58,16 @@ const SRGB_ENCODING: [f32; 6] = [
 
 /// The highest power is first.
 #[cfg_attr(optimized, inline(always))]
-fn polynomial<R: Register, const TERMS: usize>(x: Vector<R>, factors: [f32; TERMS]) -> Vector<R> {
-    let mut sum = Vector::float(factors[0]);
+fn polynomial<V: Arithmetic, const TERMS: usize>(x: V, factors: [f32; TERMS]) -> V {
+    let mut sum = V::float(factors[0]);
     for &factor in &factors[1..] {
-        sum = sum.fma(x, Vector::float(factor));
+        sum = sum.fma(x, V::float(factor));
     }
     sum
 }
 
 impl Channel {
-    pub(super) fn all_of(format: Format) -> [Self; 4] {
+    pub(crate) fn all_of(format: Format) -> [Self; 4] {
         let absent = |word| Self {
             coding: Coding::Absent(word),
             word: 0,
@@ -118,27 +117,37 @@ impl Channel {
 
     /// Its value, if that is the same in every texel.
     #[cfg_attr(optimized, inline(always))]
-    pub(super) fn constant(&self) -> Option<u32> {
+    pub(crate) fn constant(&self) -> Option<u32> {
         match self.coding {
             Coding::Absent(word) => Some(word),
             _ => None,
         }
     }
 
-    pub(super) fn is_unorm(&self) -> bool {
+    /// Whether it can be infinite.
+    #[inline]
+    pub(crate) fn is_float(&self) -> bool {
+        matches!(
+            self.coding,
+            Coding::Whole | Coding::Half | Coding::SmallFloat
+        )
+    }
+
+    #[inline]
+    pub(crate) fn is_unorm(&self) -> bool {
         matches!(self.coding, Coding::Unorm | Coding::TopUnorm)
     }
 
     /// Its raw value in each of some texels. One texel alone is decoded exactly.
     #[cfg_attr(optimized, inline(always))]
-    pub(super) fn raw<R: Register, const WORDS: usize, const TAPS: usize>(
+    pub(crate) fn raw<V: Arithmetic, const WORDS: usize, const TAPS: usize>(
         &self,
-        texels: &[[Vector<R>; WORDS]; TAPS],
-    ) -> [Vector<R>; TAPS] {
+        texels: &[[V; WORDS]; TAPS],
+    ) -> [V; TAPS] {
         let Self {
             shift, bits, most, ..
         } = *self;
-        let mut values = [Vector::splat(0); TAPS];
+        let mut values = [V::splat(0); TAPS];
         macro_rules! each {
             (|$word:ident| $value:expr) => {
                 for tap in 0..TAPS {
@@ -149,32 +158,27 @@ impl Channel {
         }
         macro_rules! signed {
             ($word:ident) => {
-                ($word << (32 - shift - bits)).signed_shr(Vector::splat(32 - bits))
+                ($word << (32 - shift - bits)).signed_shr(V::splat(32 - bits))
             };
         }
         match self.coding {
-            Coding::Absent(word) => values = [Vector::splat(word); TAPS],
+            Coding::Absent(word) => values = [V::splat(word); TAPS],
             Coding::Whole => each!(|word| word),
             Coding::Uint => each!(|word| word >> shift & most),
             Coding::Sint => each!(|word| signed!(word)),
             Coding::Unorm => each!(|word| (word & most << shift).signed_to_float()),
             Coding::TopUnorm => each!(|word| (word >> shift).signed_to_float()),
             Coding::Snorm => {
-                let least = Vector::splat((most / 2).wrapping_neg());
+                let least = V::splat((most / 2).wrapping_neg());
                 each!(|word| signed!(word).signed_max(least).signed_to_float());
             }
             Coding::Srgb if TAPS == 1 => {
-                let table = Region::read_only(bytemuck::cast_slice(&*LINEAR_FROM_SRGB));
-                each!(|word| ((word >> shift & 255) << 2).load::<1>(
-                    table,
-                    Vector::<R>::ALL,
-                    false
-                )[0]);
+                each!(|word| (word >> shift).look_up_byte(&LINEAR_FROM_SRGB))
             }
             Coding::Srgb => each!(|word| {
                 let code = (word >> shift & 255).signed_to_float();
-                let dark = code.fmul(Vector::float(1.0 / 255.0 / 12.92));
-                code.fless(Vector::float(11.0))
+                let dark = code.fmul(V::float(1.0 / 255.0 / 12.92));
+                code.fless(V::float(11.0))
                     .select(dark, polynomial(code, SRGB_DECODING))
             }),
             Coding::Half if shift == 0 => each!(|word| word.half_to_float()),
@@ -188,21 +192,21 @@ impl Channel {
 
     /// What a shader sees for a raw value, or for a mix of them.
     #[cfg_attr(optimized, inline(always))]
-    pub(super) fn finish<R: Register>(&self, raw: Vector<R>) -> Vector<R> {
-        match self.scale {
-            Some([scale, rest]) => raw.fma(Vector::float(scale), raw.fmul(Vector::float(rest))),
+    pub(crate) fn scaled<V: Arithmetic>(raw: V, scale: Option<[f32; 2]>) -> V {
+        match scale {
+            Some([scale, rest]) => raw.fma(V::float(scale), raw.fmul(V::float(rest))),
             None => raw,
         }
     }
 
     /// Adds its field to a texel. An integer that is too large loses its top bits.
     #[cfg_attr(optimized, inline(always))]
-    pub(super) fn encode<R: Register, const WORDS: usize>(
+    pub(crate) fn encode<V: Arithmetic, const WORDS: usize>(
         &self,
-        value: Vector<R>,
-        texel: &mut [Vector<R>; WORDS],
+        value: V,
+        texel: &mut [V; WORDS],
     ) {
-        let (zero, one) = (Vector::splat(0), Vector::float(1.0));
+        let (zero, one) = (V::splat(0), V::float(1.0));
         let fraction = value.fmax(zero).fmin(one);
         let field = match self.coding {
             Coding::Absent(_) => return,
@@ -210,15 +214,13 @@ impl Channel {
             Coding::Unorm | Coding::TopUnorm => nearest_step(fraction, self.most),
             Coding::Snorm => {
                 let number = value & value.fequals(value);
-                nearest_step(number.fmax(Vector::float(-1.0)).fmin(one), self.most / 2)
+                nearest_step(number.fmax(V::float(-1.0)).fmin(one), self.most / 2)
             }
             Coding::Srgb => {
                 let light = polynomial(fraction.sqrt().sqrt(), SRGB_ENCODING);
-                let dark = fraction.fmul(Vector::float(12.92));
+                let dark = fraction.fmul(V::float(12.92));
                 nearest_step(
-                    Vector::float(0.003_130_8)
-                        .fless(fraction)
-                        .select(light, dark),
+                    V::float(0.003_130_8).fless(fraction).select(light, dark),
                     self.most,
                 )
             }
@@ -235,9 +237,9 @@ impl Channel {
 }
 
 #[cfg_attr(optimized, inline(always))]
-fn nearest_step<R: Register>(fraction: Vector<R>, steps: u32) -> Vector<R> {
+fn nearest_step<V: Arithmetic>(fraction: V, steps: u32) -> V {
     fraction
-        .fmul(Vector::float(steps as f32))
+        .fmul(V::float(steps as f32))
         .round_to_even()
         .float_to_signed()
 }

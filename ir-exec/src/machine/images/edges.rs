@@ -1,16 +1,12 @@
 //! What lies past the edge of an image, or of a cube's face.
 
-use super::{Register, Vector};
+use super::Arithmetic;
 use crate::AddressMode;
 
 /// The texel that a signed number stands for, and the mask of the lanes that take the border.
 #[cfg_attr(optimized, inline(always))]
-pub(super) fn wrap<R: Register>(
-    at: Vector<R>,
-    size: Vector<R>,
-    mode: AddressMode,
-) -> (Vector<R>, Vector<R>) {
-    let (zero, last) = (Vector::splat(0), size - 1);
+pub(super) fn wrap<V: Arithmetic>(at: V, size: V, mode: AddressMode) -> (V, V) {
+    let (zero, last) = (V::splat(0), size - 1);
     let wrapped = match mode {
         AddressMode::Repeat => modulo(at, size),
         AddressMode::MirroredRepeat => last - mirror(modulo(at, size + size) - size),
@@ -23,12 +19,12 @@ pub(super) fn wrap<R: Register>(
 
 /// Turns -1 into 0, -2 into 1, and so on.
 #[cfg_attr(optimized, inline(always))]
-fn mirror<R: Register>(at: Vector<R>) -> Vector<R> {
-    at ^ at.signed_shr(Vector::splat(31))
+fn mirror<V: Arithmetic>(at: V) -> V {
+    at ^ at.signed_shr(V::splat(31))
 }
 
 #[cfg_attr(optimized, inline(always))]
-fn modulo<R: Register>(at: Vector<R>, size: Vector<R>) -> Vector<R> {
+fn modulo<V: Arithmetic>(at: V, size: V) -> V {
     let turns = at
         .signed_to_float()
         .fdiv(size.signed_to_float())
@@ -84,31 +80,24 @@ static PACKED_SEAMS: [u32; 32] = {
 };
 
 /// A texel of a cube.
-pub(super) struct CubeTexel<R> {
-    pub(super) at: [Vector<R>; 2],
-    pub(super) layer: Vector<R>,
+pub(super) struct CubeTexel<V> {
+    pub(super) at: [V; 2],
+    pub(super) layer: V,
     /// The mask of the lanes past a corner, where there is no texel. They get the one inside it.
-    pub(super) is_missing: Vector<R>,
+    pub(super) is_missing: V,
 }
 
 /// The texel at a place that is at most one past a face's edges. `layer` counts faces.
 #[cfg_attr(optimized, inline(always))]
-pub(super) fn on_cube<R: Register>(
-    [x, y]: [Vector<R>; 2],
-    layer: Vector<R>,
-    size: Vector<R>,
-) -> CubeTexel<R> {
-    let (zero, last) = (Vector::splat(0), size - 1);
+pub(super) fn on_cube<V: Arithmetic>([x, y]: [V; 2], layer: V, size: V) -> CubeTexel<V> {
+    let (zero, last) = (V::splat(0), size - 1);
     let (near_x, near_y) = (
         x.signed_max(zero).signed_min(last),
         y.signed_max(zero).signed_min(last),
     );
     let (has_x, has_y) = (x.equals(near_x), y.equals(near_y));
-    let face = modulo(layer, Vector::splat(6));
-    let edge = has_x.select(
-        Vector::splat(BOTTOM) - (y >> 31),
-        Vector::splat(RIGHT) - (x >> 31),
-    );
+    let face = modulo(layer, V::splat(6));
+    let edge = has_x.select(V::splat(BOTTOM) - (y >> 31), V::splat(RIGHT) - (x >> 31));
     let seam = (face << 2 | edge).look_up(&PACKED_SEAMS);
     let along = has_x.select(x, y);
     let along = (seam & REVERSED).equals(zero).select(along, last - along);

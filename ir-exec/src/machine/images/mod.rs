@@ -3,17 +3,37 @@
 //! Each follows one set of rules for every kind of image, format and sampler. A shortcut that
 //! depends on other lanes never changes a lane's bits.
 
-mod channel;
+/// Runs some work apart, with `WORDS` as the least of 1, 2 and 4 that holds a texel of a call.
+macro_rules! by_words {
+    ($call:expr, $work:expr) => {
+        if const { R::IS_LAST_RESORT } {
+            by_words!(4 => $work)
+        } else {
+            match $call.texture.bytes {
+                ..=4 => by_words!(1 => $work),
+                8 => by_words!(2 => $work),
+                _ => by_words!(4 => $work),
+            }
+        }
+    };
+    ($words:literal => $work:expr) => {{
+        const WORDS: usize = $words;
+        R::apart(#[inline(always)] move || $work)
+    }};
+}
+
+pub(crate) mod channel;
 mod edges;
+pub(crate) mod filtering;
 mod sampling;
 #[cfg(test)]
 mod tests;
-mod texels;
-mod texture;
+pub(crate) mod texels;
+pub(crate) mod texture;
 
 use self::texture::Texture;
 pub(super) use self::texture::Textures;
-use super::raw::vector::{OverVectors, Register, Vector};
+use super::raw::vector::{Arithmetic, OverVectors, Register, Vector};
 use super::{Build, Instr, Kernel, Machine, Region};
 use crate::graph::Texel;
 
@@ -28,15 +48,14 @@ pub(crate) fn kernel(texel: Texel, build: Build) -> Kernel {
 
 /// An instruction on an image.
 trait Operation {
-    /// How many of its first arguments name resources.
-    const RESOURCES: usize;
+    /// The argument that the lanes of a call share, beside the image.
+    const SECOND_KEY: usize;
     const RESULTS: usize;
 
-    /// `WORDS` is the least of 1, 2 and 4 that holds a texel.
-    fn run<R: Register, const WORDS: usize>(call: &Call);
+    fn run<R: Register>(call: &Call);
 }
 
-/// An instruction, for those lanes of one vector that name the same resources.
+/// An instruction, for those lanes of one vector that have the same image and second key.
 struct Call<'m> {
     machine: &'m Machine<'m>,
     instr: &'m Instr,
@@ -44,10 +63,9 @@ struct Call<'m> {
     /// Which vector of the block it is.
     part: usize,
     lanes: u32,
-    /// Other active lanes of the vector name other resources, and their words must be kept.
+    /// Other active lanes of the vector are in other calls, and their words must be kept.
     is_shared: bool,
-    /// The region of its sampler, if it takes one.
-    sampler: u32,
+    second_key: u32,
     texture: &'m Texture,
     memory: Region<'m>,
 }
@@ -76,7 +94,7 @@ impl Call<'_> {
             && self.instr.args[args].iter().map(word).fold(0, |a, b| a | b) == 0
     }
 
-    /// The words at these offsets in the image, for some lanes.
+    /// [`Vector::load`] from the image.
     #[inline(always)]
     fn load<R: Register, const WORDS: usize>(
         &self,
@@ -109,7 +127,7 @@ impl<O: Operation> OverVectors for O {
     }
 }
 
-/// Makes a call for each choice of resources among the active lanes of a vector.
+/// Makes a call for each pair of keys among the active lanes of a vector.
 #[inline(always)]
 fn run_part<O: Operation, R: Register>(
     machine: &Machine,
@@ -120,25 +138,25 @@ fn run_part<O: Operation, R: Register>(
 ) {
     let (register, mut left) = (|number| &machine.lanes(number).0[block], active);
     while left != 0 {
-        let (mut resources, mut lanes) = ([0; 2], left);
-        for (at, resource) in resources.iter_mut().enumerate().take(O::RESOURCES) {
+        let (mut keys, mut lanes) = ([0; 2], left);
+        for (at, key) in [0, O::SECOND_KEY].into_iter().zip(&mut keys) {
             if instr.is_uniform(at) {
-                *resource = machine.uniform(instr.args[at]);
+                *key = machine.uniform(instr.args[at]);
             } else {
                 let named = Vector::<R>::read(register(instr.args[at]), part);
-                *resource = named.first(left);
-                lanes &= named.equals(Vector::splat(*resource)).bits();
+                *key = named.first(left);
+                lanes &= named.equals(Vector::splat(*key)).bits();
             }
         }
         left &= !lanes;
-        let Some(texture) = machine.texture(resources[0]) else {
+        let Some(texture) = machine.texture(keys[0]) else {
             for &result in &instr.results[..O::RESULTS] {
                 let kept = Vector::<R>::read(register(result), part) & !Vector::mask(lanes);
                 kept.write(register(result), part);
             }
             continue;
         };
-        let (is_shared, memory) = (lanes != active, machine.region(resources[0]));
+        let (is_shared, memory) = (lanes != active, machine.region(keys[0]));
         let call = &Call {
             machine,
             instr,
@@ -146,23 +164,10 @@ fn run_part<O: Operation, R: Register>(
             part,
             lanes,
             is_shared,
-            sampler: resources[1],
+            second_key: keys[1],
             texture,
             memory,
         };
-        match texture.bytes {
-            ..=4 => R::apart(
-                #[inline(always)]
-                move || O::run::<R, 1>(call),
-            ),
-            8 => R::apart(
-                #[inline(always)]
-                move || O::run::<R, 2>(call),
-            ),
-            _ => R::apart(
-                #[inline(always)]
-                move || O::run::<R, 4>(call),
-            ),
-        }
+        O::run::<R>(call);
     }
 }

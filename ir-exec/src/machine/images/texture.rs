@@ -3,122 +3,121 @@
 use std::cell::OnceCell;
 
 use super::channel::Channel;
-use super::{Register, Vector};
 use crate::graph::Measure;
-use crate::machine::Machine;
-use crate::{BorderColor, Filter, ImageLayout, Resource, Sampler};
+use crate::machine::{Block, Machine};
+use crate::{BorderColor, Filter, ImageLayout, Sampler};
 
-/// A machine's images, by region. Each is made when a shader first uses it.
-pub(in crate::machine) struct Textures(Box<[OnceCell<Option<Box<Texture>>>]>);
+/// What a machine keeps for its images.
+pub(in crate::machine) struct Textures {
+    /// By region. Each is made when a shader first uses it.
+    known: Box<[OnceCell<Option<Box<Texture>>>]>,
+    /// Where a sample adds up each component.
+    pub(super) sums: [Block; 4],
+}
 
 impl Textures {
     pub(in crate::machine) fn new(regions: usize) -> Self {
-        Self((0..regions).map(|_| OnceCell::new()).collect())
+        Self {
+            known: (0..regions).map(|_| OnceCell::new()).collect(),
+            sums: Default::default(),
+        }
     }
 }
 
-pub(super) struct Texture {
-    pub(super) layout: ImageLayout,
+pub(crate) struct Texture {
+    pub(crate) samples: u32,
+    pub(crate) layers: u32,
+    /// One for each level.
+    pub(crate) mips: Box<[Mip]>,
     /// Of one sample of a texel.
-    pub(super) bytes: u32,
-    pub(super) dimensions: usize,
-    pub(super) is_cube: bool,
+    pub(crate) bytes: u32,
+    pub(crate) dimensions: usize,
+    pub(crate) is_cube: bool,
     /// Integers cannot be filtered.
-    pub(super) can_mix: bool,
-    pub(super) channels: [Channel; 4],
-    pub(super) last_level: f32,
+    pub(crate) can_mix: bool,
+    pub(crate) channels: [Channel; 4],
+    /// Each component is one.
+    pub(crate) has_bytes: bool,
+    /// Weights are multiples of this number's last place. Bytes are filtered with no rounding.
+    pub(crate) grid: f32,
     /// On each axis, the coordinate past which a float can no longer tell texels apart.
-    pub(super) reach: [f32; 3],
-    /// The first byte of each level.
-    starts: [u32; 32],
+    pub(crate) reach: [f32; 3],
     /// The texel of each [`BorderColor`].
     borders: [[u32; 4]; 3],
 }
 
-/// The level that each lane reads.
-#[derive(Clone, Copy)]
-pub(super) struct Mip<R> {
-    pub(super) size: [Vector<R>; 3],
-    pub(super) start: Vector<R>,
+/// A level.
+pub(crate) struct Mip {
+    pub(crate) size: [u32; 3],
+    pub(crate) float_size: [f32; 3],
+    /// Its first byte.
+    pub(crate) start: u32,
+    pub(crate) row_bytes: u32,
+    /// Of one layer of pictures, or one slice of a volume.
+    pub(crate) slice_bytes: u32,
 }
 
 impl Texture {
     #[cold]
-    fn of(resource: &Resource<'_>) -> Option<Box<Self>> {
-        let layout = resource.layout?;
-        let (format, mut starts) = (layout.format(), [0; 32]);
-        for (level, start) in (0..layout.levels()).zip(&mut starts) {
-            *start = layout.level_range(level).start as u32;
-        }
-        let one = format.one();
-        Some(Box::new(Self {
-            layout,
-            bytes: format.bytes() as u32,
+    pub(crate) fn of(layout: ImageLayout) -> Self {
+        let format = layout.format();
+        let (bytes, one) = (format.bytes() as u32, format.one());
+        let has_bytes = format.fields().all(|it| it.bits == 8);
+        let mip = |level| {
+            let size = layout.level_size(level);
+            let row_bytes = size[0] * layout.samples() * bytes;
+            Mip {
+                size,
+                float_size: size.map(|it| it as f32),
+                start: layout.level_range(level).start as u32,
+                row_bytes,
+                slice_bytes: size[1] * row_bytes,
+            }
+        };
+        Self {
+            samples: layout.samples(),
+            layers: layout.layers(),
+            mips: (0..layout.levels()).map(mip).collect(),
+            bytes,
             dimensions: layout.kind().dimensions(),
             is_cube: layout.kind().is_cube(),
             can_mix: !format.is_integer(),
             channels: Channel::all_of(format),
-            last_level: (layout.levels() - 1) as f32,
+            has_bytes,
+            grid: if has_bytes { 128.0 } else { 1.0 },
             reach: layout
                 .size()
                 .map(|side| (16_777_216.0 / side as f32).max(2.0)),
-            starts,
             borders: [[0; 4], [0, 0, 0, one], [one; 4]].map(|color| format.encode(color)),
-        }))
+        }
     }
 
-    pub(super) fn border(&self, color: BorderColor) -> [u32; 4] {
+    pub(crate) fn border(&self, color: BorderColor) -> [u32; 4] {
         self.borders[match color {
             BorderColor::TransparentBlack => 0,
             BorderColor::OpaqueBlack => 1,
             BorderColor::OpaqueWhite => 2,
         }]
     }
-
-    /// One level for all lanes.
-    #[inline(always)]
-    pub(super) fn mip<R: Register>(&self, level: u32) -> Mip<R> {
-        let [width, height, depth] = self.layout.size();
-        let side = |side: u32| side.wrapping_shr(level).max(1);
-        Mip {
-            size: [
-                Vector::splat(side(width)),
-                Vector::splat(side(height)),
-                Vector::splat(side(depth)),
-            ],
-            start: Vector::splat(self.starts[level as usize % 32]),
-        }
-    }
-
-    /// A level for each of these lanes, which the image must have.
-    #[inline(always)]
-    pub(super) fn mips<R: Register>(&self, levels: Vector<R>, lanes: u32) -> Mip<R> {
-        let first = levels.first(lanes);
-        if levels.equals(Vector::splat(first)).covers(lanes) {
-            return self.mip(first);
-        }
-        let mut mip = self.mip(0);
-        for side in &mut mip.size {
-            *side = (*side >> levels).signed_max(Vector::splat(1));
-        }
-        mip.start = levels.look_up(&self.starts);
-        mip
-    }
 }
 
 impl Machine<'_> {
+    pub(crate) fn layout(&self, number: u32) -> Option<ImageLayout> {
+        self.resources.get(number as usize)?.layout
+    }
+
     #[inline(always)]
-    pub(super) fn texture(&self, number: u32) -> Option<&Texture> {
-        let make = || Texture::of(&self.resources[number as usize]);
+    pub(crate) fn texture(&self, number: u32) -> Option<&Texture> {
+        let make = || self.layout(number).map(|it| Box::new(Texture::of(it)));
         self.textures
-            .0
+            .known
             .get(number as usize)?
             .get_or_init(make)
             .as_deref()
     }
 
     #[inline(always)]
-    pub(super) fn sampler(&self, number: u32) -> &Sampler {
+    pub(crate) fn sampler(&self, number: u32) -> &Sampler {
         let given = self
             .resources
             .get(number as usize)
@@ -128,10 +127,7 @@ impl Machine<'_> {
 
     /// What is no image measures zero.
     pub(in crate::machine) fn measure(&self, measure: Measure, number: u32, level: u32) -> u32 {
-        let layout = self
-            .resources
-            .get(number as usize)
-            .and_then(|it| it.layout.as_ref());
+        let layout = self.layout(number);
         match measure {
             Measure::Bytes => self.region(number).len() as u32,
             Measure::Side(axis) => layout.map_or(0, |it| it.level_size(level)[usize::from(axis)]),

@@ -54,19 +54,8 @@ pub(super) fn encode(
     layout: &mut Layout,
     frame: Frame,
 ) -> Encoded {
-    let mut asm = Assembler::new(listing.mark_count);
-    let [setup, body] = [(); 2].map(|()| asm.mark());
-    let shared = turns::Shared::new(&mut asm);
-    let mut encoder = Encoder {
-        asm,
-        isa,
-        listing,
-        allocation,
-        layout,
-        frame,
-        saves: FastMap::default(),
-        shared,
-    };
+    let mut encoder = Encoder::new(listing, allocation, isa, layout, frame);
+    let ([setup, body], shared) = ([(); 2].map(|()| encoder.asm.mark()), encoder.shared);
     encoder.shared_code();
     encoder.asm.place(setup);
     listing
@@ -75,17 +64,7 @@ pub(super) fn encode(
         .for_each(|inst| encoder.inst(inst, None));
     encoder.asm.jump(Code::Jmp_rel32_64, shared.leave);
     encoder.asm.place(body);
-    for (at, inst) in (0..).zip(&listing.body) {
-        // A jump to the very next mark is left out.
-        let marks = listing.body[at as usize + 1..]
-            .iter()
-            .take(4)
-            .take_while(|it| matches!(it.action.op, Op::Mark(_) | Op::LoopEnd));
-        let is_idle = |next: &Inst| matches!(inst.action.op, Op::Jump(mark) if next.action.op == Op::Mark(mark) && next.is_cold == inst.is_cold);
-        if !marks.into_iter().any(is_idle) {
-            encoder.inst(inst, Some(at));
-        }
-    }
+    encoder.body();
     encoder.end_gang();
     let (code, [setup, resume, body, next_round]) =
         encoder
@@ -102,6 +81,16 @@ pub(super) fn encode(
     }
 }
 
+/// A function that takes both frames and the active lanes, runs the body, and gives back the lanes
+/// that are active then.
+pub(super) fn routine(listing: &Listing, allocation: &Allocation, layout: &mut Layout) -> Vec<u8> {
+    let mut encoder = Encoder::new(listing, allocation, Isa::Avx2, layout, Frame::Gang);
+    encoder.start_routine();
+    encoder.body();
+    encoder.end_routine();
+    encoder.asm.finish([]).0
+}
+
 fn memory(slot: Slot) -> Memory {
     Memory::at(
         match slot.frame {
@@ -112,7 +101,43 @@ fn memory(slot: Slot) -> Memory {
     )
 }
 
-impl Encoder<'_> {
+impl<'a> Encoder<'a> {
+    fn new(
+        listing: &'a Listing,
+        allocation: &'a Allocation,
+        isa: Isa,
+        layout: &'a mut Layout,
+        frame: Frame,
+    ) -> Self {
+        let mut asm = Assembler::new(listing.mark_count);
+        let shared = turns::Shared::new(&mut asm);
+        Self {
+            asm,
+            isa,
+            listing,
+            allocation,
+            layout,
+            frame,
+            saves: FastMap::default(),
+            shared,
+        }
+    }
+
+    fn body(&mut self) {
+        let body = &self.listing.body;
+        for (at, inst) in (0..).zip(body) {
+            // A jump to the very next mark is left out.
+            let marks = body[at as usize + 1..].iter().take(4);
+            let mut marks =
+                marks.take_while(|it| matches!(it.action.op, Op::Mark(_) | Op::LoopEnd));
+            let is_goal = |next: &Inst| matches!(inst.action.op, Op::Jump(mark) if next.action.op == Op::Mark(mark));
+            if !marks.any(|next| is_goal(next) && next.is_cold == inst.is_cold) {
+                self.inst(inst, Some(at));
+            }
+        }
+        self.asm.is_cold = false;
+    }
+
     fn place(&self, var: Var) -> Place {
         self.allocation.places[var.index()]
     }

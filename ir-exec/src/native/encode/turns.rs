@@ -48,13 +48,39 @@ fn long(value: u32) -> Operand {
 }
 
 impl Encoder<'_> {
-    pub(super) fn shared_code(&mut self) {
-        let (asm, shared) = (&mut self.asm, self.shared);
+    /// Starts a function whose first argument is the thread's frame.
+    fn enter(asm: &mut Assembler) {
         KEPT.into_iter()
             .for_each(|it| asm.emit(Code::Push_r64, &[it.into()]));
         // A call wants the stack at a multiple of 16.
         asm.emit(Code::Sub_rm64_imm32, &[RSP.into(), long(8)]);
         asm.emit(Code::Mov_r64_rm64, &[RBX.into(), RDI.into()]);
+    }
+
+    fn leave(asm: &mut Assembler) {
+        asm.emit(Code::Add_rm64_imm32, &[RSP.into(), long(8)]);
+        KEPT.into_iter()
+            .rev()
+            .for_each(|it| asm.emit(Code::Pop_r64, &[it.into()]));
+        asm.emit(Code::VEX_Vzeroupper, &[]);
+        asm.emit(Code::Retnq, &[]);
+    }
+
+    pub(super) fn start_routine(&mut self) {
+        Self::enter(&mut self.asm);
+        self.asm.emit(Code::Mov_r64_rm64, &[RBP.into(), RSI.into()]);
+        self.asm
+            .emit(Code::Mov_r32_rm32, &[R15D.into(), EDX.into()]);
+    }
+
+    pub(super) fn end_routine(&mut self) {
+        self.asm.emit(Code::Mov_r64_rm64, &[RAX.into(), R15.into()]);
+        Self::leave(&mut self.asm);
+    }
+
+    pub(super) fn shared_code(&mut self) {
+        let (asm, shared) = (&mut self.asm, self.shared);
+        Self::enter(asm);
         // The setup runs as if all lanes were active.
         asm.emit(
             Code::Mov_r32_imm32,
@@ -66,12 +92,7 @@ impl Encoder<'_> {
         asm.emit(Code::Jmp_rm64, &[RSI.into()]);
 
         asm.place(shared.leave);
-        asm.emit(Code::Add_rm64_imm32, &[RSP.into(), long(8)]);
-        KEPT.into_iter()
-            .rev()
-            .for_each(|it| asm.emit(Code::Pop_r64, &[it.into()]));
-        asm.emit(Code::VEX_Vzeroupper, &[]);
-        asm.emit(Code::Retnq, &[]);
+        Self::leave(asm);
 
         asm.place(shared.next_round);
         asm.emit(Code::Mov_r64_rm64, &[RAX.into(), of_thread(thread::ORDER)]);
@@ -120,7 +141,6 @@ impl Encoder<'_> {
     }
 
     pub(super) fn end_gang(&mut self) {
-        self.asm.is_cold = false;
         self.asm
             .emit(Code::Sub_rm64_imm32, &[of_thread(thread::RUNNING), long(1)]);
         self.asm.jump(Code::Je_rel32_64, self.shared.leave);

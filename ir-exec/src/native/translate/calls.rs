@@ -2,12 +2,39 @@
 
 use super::stepped::Stepped;
 use super::{Translator, Value};
-use crate::emit::single::single;
-use crate::graph::Node;
+use crate::emit::single::{Single, single};
+use crate::graph::{self, Node, Texel};
 use crate::machine::Register;
 use crate::native::builder::Parts;
 use crate::native::frame::{BLOCK_BYTES, Frame, Slot, thread};
+use crate::native::images::Form;
 use crate::native::listing::{Action, Address, Op, Var};
+
+/// What a call runs.
+pub(in crate::native) struct Callee {
+    pub(in crate::native) kernel: Single,
+    /// For an image instruction, which a routine may do instead.
+    pub(in crate::native) form: Option<Form>,
+}
+
+fn form(texel: Texel, kernel: &Single, zeros: u16, used: u16) -> Form {
+    let mut args = [Register::Uniform(0); 11];
+    kernel
+        .args
+        .iter()
+        .for_each(|&(at, register)| args[at] = register);
+    let results = std::array::from_fn(|at| match kernel.results.get(at) {
+        Some(&Register::Varying(number)) => (used >> at & 1 != 0).then_some(number),
+        Some(Register::Uniform(_)) => unreachable!("a texel is never uniform"),
+        None => None,
+    });
+    Form {
+        texel,
+        args,
+        zeros,
+        results,
+    }
+}
 
 impl Translator<'_> {
     pub(super) fn call(&mut self, node: &Node) -> Vec<Value> {
@@ -15,16 +42,31 @@ impl Translator<'_> {
             self.b,
             Vec::from_iter(node.args.iter().map(|&it| self.is_uniform(it))),
         );
-        let bits = is_uniform
-            .iter()
-            .fold(0, |bits, &it| bits << 1 | u16::from(it));
+        let bits = |all: &mut dyn Iterator<Item = bool>| {
+            (0..)
+                .zip(all)
+                .map(|(at, it)| u16::from(it) << at)
+                .sum::<u16>()
+        };
         // The count of arguments tells apart operations of two widths.
+        let uniforms = bits(&mut is_uniform.iter().copied().chain([true]));
+        let zeros = bits(
+            &mut node
+                .args
+                .iter()
+                .map(|&it| self.graph.constant(it) == Some(0)),
+        );
+        let used = bits(&mut node.results().map(|it| self.analysis.uses(it) > 0));
         let number = *self
             .known_kernels
-            .entry((node.op, bits | 1 << is_uniform.len()))
+            .entry((node.op, [uniforms, zeros, used]))
             .or_insert_with(|| {
-                self.kernels
-                    .push(single(node.op, &is_uniform, node.results().len()));
+                let kernel = single(node.op, &is_uniform, node.results().len());
+                let form = match node.op {
+                    graph::Op::Texel(texel) => Some(form(texel, &kernel, zeros, used)),
+                    _ => None,
+                };
+                self.kernels.push(Callee { kernel, form });
                 self.kernels.len() as u32 - 1
             });
         let address = |register| match register {
@@ -33,7 +75,7 @@ impl Translator<'_> {
                 Address::at(self.field(thread::VARYING), BLOCK_BYTES * number)
             }
         };
-        let kernel = &self.kernels[number as usize];
+        let kernel = &self.kernels[number as usize].kernel;
         for &(at, register) in &kernel.args {
             match register {
                 Register::Uniform(_) => {

@@ -284,45 +284,15 @@ impl<'a> Translator<'a> {
                     .var
             }),
         );
-        let mut columns = [[Var::THREAD; 4]; 4];
+        let mut columns = Vec::new();
         b.each(|part| {
-            let place = |lane: usize| {
-                scatter.address.indexed(
-                    b.load_scalar(exchange.plus(4 * (part * lanes + lane) as u32), 4),
-                    0,
-                )
-            };
-            let [r0, r1, r2, r3] = [0, 1, 2, 3].map(|first| {
-                let insert = |rows: Vector<'a>, row: usize| {
-                    b.load(
-                        Action::vector(InsertRow, &[rows.var]).with(row as u8),
-                        place(first + 4 * row),
-                    )
-                };
-                (1..lanes / 4).fold(b.load(Action::vector(LoadRow, &[]), place(first)), insert)
-            });
-            for &(_, offset) in &record.nodes {
-                let words = if offset < 8 {
-                    InterleaveLow
-                } else {
-                    InterleaveHigh
-                };
-                let pairs = if offset % 8 == 0 {
-                    InterleaveLowPairs
-                } else {
-                    InterleaveHighPairs
-                };
-                columns[offset as usize / 4][part] = r0
-                    .apply(words, &[r1])
-                    .apply(pairs, &[r2.apply(words, &[r3])])
-                    .var;
-            }
-            r0.var
+            let offsets = exchange.plus(4 * (part * lanes) as u32);
+            columns.push_mut(b.load_by_lanes(scatter.address, offsets, 4))[0].var
         });
         record
             .nodes
             .iter()
-            .map(|it| b.each(|part| columns[it.1 as usize / 4][part]))
+            .map(|it| b.each(|part| columns[part][it.1 as usize / 4].var))
             .collect()
     }
 

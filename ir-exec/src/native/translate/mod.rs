@@ -11,12 +11,13 @@ mod stores;
 
 use ir_core::hash::FastMap;
 
+pub(super) use self::calls::Callee;
 use self::stepped::{Offsets, Stepped};
 use super::builder::{Builder, Parts};
 use super::frame::{BLOCK_BYTES, Frame, Layout, Slot};
 use super::listing::{Class, Listing, Var};
 use super::vectors::Truth;
-use crate::emit::single::Single;
+
 use crate::graph::{Analysis, Graph, Input, Label, Level, Node, Op, Word};
 use crate::lower::Lowered;
 use crate::machine::BLOCK;
@@ -44,7 +45,7 @@ pub(super) struct Translation {
     pub(super) layout: Layout,
     pub(super) given: Vec<Given>,
     /// What `Call` and `Pause` refer to.
-    pub(super) kernels: Vec<Single>,
+    pub(super) kernels: Vec<Callee>,
     pub(super) loops: Vec<Label>,
     pub(super) has_barrier: bool,
 }
@@ -60,9 +61,9 @@ struct Translator<'a> {
     active: Var,
     flow: flow::State,
     given: Vec<Given>,
-    kernels: Vec<Single>,
-    /// The number of the kernel for an operation, by a bit for each uniform argument.
-    known_kernels: FastMap<(Op, u16), u32>,
+    kernels: Vec<Callee>,
+    /// The number of the kernel for an operation, by the bits that tell its calls apart.
+    known_kernels: FastMap<(Op, [u16; 3]), u32>,
 }
 
 pub(super) fn translate(

@@ -1,5 +1,7 @@
 //! Each build of the kernels, beside the others and beside [`rules`].
 
+#[cfg(native)]
+mod routines;
 mod rules;
 
 use std::array::from_fn;
@@ -236,6 +238,8 @@ fn read(texel: Texel, resources: &[Resource], args: &Args, lanes: u32) -> Vec<[u
             portable[..1]
         );
     }
+    #[cfg(native)]
+    routines::compare_reads(texel, resources, args, lanes, &portable);
     portable
 }
 
@@ -431,6 +435,8 @@ fn fetches_and_writes_follow_the_rules() {
                 images
             }));
             assert!(written.iter().all(|it| *it == written[0]), "{format}");
+            #[cfg(native)]
+            routines::compare_writes(&images, &args, lanes, &written[0]);
             let slack = u8::from(format.to_string().ends_with("srgb"));
             for (got, wanted) in written[0].iter().zip(&wanted) {
                 assert!(

@@ -15,7 +15,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Shl, Shr, Sub};
 
 use bytemuck::Pod;
 
-use super::{Build, Kernel};
+use super::{Build, Kernel, Region};
 use crate::machine::{BLOCK, Block, Instr, Machine};
 
 /// Two registers of lanes, so that the steps of one fill the waits of the other.
@@ -25,6 +25,10 @@ use crate::machine::{BLOCK, Block, Instr, Machine};
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub(crate) struct Vector<R>([R; 2]);
+
+/// A vector that any processor has.
+#[cfg(native)]
+pub(crate) type PortableVector = Vector<portable::Portable>;
 
 /// Declares each operation for a register, and gives it to a vector.
 macro_rules! operations {
@@ -56,13 +60,54 @@ macro_rules! operations {
             }
         })*
 
-        impl<R: Register> Vector<R> {$(
-            $(#[$doc])*
+        /// What a formula on lanes is written in. A vector computes it, and native code traces it.
+        pub(crate) trait Arithmetic:
+            Copy + Not<Output = Self> $(+ $operator<Output = Self> + $operator<u32, Output = Self>)*
+        {
+            fn splat(word: u32) -> Self;
+
+            /// The entries at these indexes, modulo 32.
+            fn look_up(self, table: &[u32; 32]) -> Self;
+
+            /// The entries at these indexes, modulo 256.
+            fn look_up_byte(self, table: &[f32; 256]) -> Self;
+
+            $($(#[$doc])* fn $name(self $(, $arg: Self)*) -> Self;)*
+
             #[cfg_attr(optimized, inline(always))]
-            pub(crate) fn $name(self $(, $arg: Self)*) -> Self {
-                Self([self.0[0].$name($($arg.0[0]),*), self.0[1].$name($($arg.0[1]),*)])
+            fn float(number: f32) -> Self {
+                Self::splat(number.to_bits())
             }
-        )*}
+
+            /// As unsigned integers.
+            #[cfg_attr(optimized, inline(always))]
+            fn at_most(self, other: Self) -> Self {
+                self.unsigned_min(other).equals(self)
+            }
+        }
+
+        impl<R: Register> Arithmetic for Vector<R> {
+            #[cfg_attr(optimized, inline(always))]
+            fn splat(word: u32) -> Self {
+                Self([R::splat(word); 2])
+            }
+
+            #[cfg_attr(optimized, inline(always))]
+            fn look_up(self, table: &[u32; 32]) -> Self {
+                self.permuted(table)
+            }
+
+            #[cfg_attr(optimized, inline(always))]
+            fn look_up_byte(self, table: &[f32; 256]) -> Self {
+                let table = Region::read_only(bytemuck::cast_slice(table));
+                ((self & 255) << 2).load::<1>(table, Self::ALL, false)[0]
+            }
+
+            $(#[cfg_attr(optimized, inline(always))]
+            fn $name(self $(, $arg: Self)*) -> Self {
+                Self([self.0[0].$name($($arg.0[0]),*), self.0[1].$name($($arg.0[1]),*)])
+            })*
+        }
     };
 }
 
@@ -75,6 +120,7 @@ operations! {
     equals(other);
     /// Of a mask: `then` where it is set, and `otherwise` elsewhere.
     select(then, otherwise);
+    fadd(other);
     fsub(other);
     fmul(other);
     fdiv(other);
@@ -104,6 +150,8 @@ pub(crate) trait Register: Lanewise {
     const LANES: usize = size_of::<Self>() / 4;
     /// Whether [`Register::permute`] is much cheaper than a load for each lane.
     const PERMUTES_FAST: bool;
+    /// Whether so few processors need it that less code matters more than speed.
+    const IS_LAST_RESORT: bool = false;
 
     fn splat(word: u32) -> Self;
 
@@ -118,7 +166,7 @@ pub(crate) trait Register: Lanewise {
     /// # Safety
     ///
     /// They must all be readable.
-    unsafe fn gather<const WORDS: usize>(self, start: *const u8) -> [Self; WORDS];
+    unsafe fn gather<const WORDS: usize>(offsets: &Self, start: *const u8) -> [Self; WORDS];
 
     /// Runs `work` as a function of its own that has this register's instructions. The closure
     /// must be `#[inline(always)]`.
@@ -157,16 +205,6 @@ impl<R: Register> Vector<R> {
     /// A bit for each lane.
     pub(crate) const ALL: u32 = u32::MAX >> (32 - Self::LANES);
 
-    #[cfg_attr(optimized, inline(always))]
-    pub(crate) fn splat(word: u32) -> Self {
-        Self([R::splat(word); 2])
-    }
-
-    #[cfg_attr(optimized, inline(always))]
-    pub(crate) fn float(number: f32) -> Self {
-        Self::splat(number.to_bits())
-    }
-
     /// The mask of the lanes that have a bit.
     #[cfg_attr(optimized, inline(always))]
     pub(crate) fn mask(bits: u32) -> Self {
@@ -187,15 +225,8 @@ impl<R: Register> Vector<R> {
         lanes & !self.bits() == 0
     }
 
-    /// As unsigned integers.
     #[cfg_attr(optimized, inline(always))]
-    pub(crate) fn at_most(self, other: Self) -> Self {
-        self.unsigned_min(other).equals(self)
-    }
-
-    /// The entries at these indexes, modulo 32.
-    #[cfg_attr(optimized, inline(always))]
-    pub(crate) fn look_up(self, table: &[u32; 32]) -> Self {
+    fn permuted(self, table: &[u32; 32]) -> Self {
         let (mut found, span) = (self, 2 * R::LANES);
         for start in (0..32).step_by(span) {
             let from = [
@@ -211,6 +242,18 @@ impl<R: Register> Vector<R> {
             };
         }
         found
+    }
+
+    /// The least word in the lanes that have a bit.
+    #[cfg_attr(optimized, inline(always))]
+    pub(crate) fn least(self, mut lanes: u32) -> u32 {
+        loop {
+            let word = self.first(lanes);
+            lanes &= !Self::splat(word).at_most(self).bits();
+            if lanes == 0 {
+                return word;
+            }
+        }
     }
 
     /// The word in the first lane that has a bit.

@@ -6,11 +6,12 @@ use half::f16;
 use super::{Lanewise, Register};
 use crate::machine::raw::read;
 
-const LANES: usize = 8;
+/// Fewer lanes are less code.
+const LANES: usize = if Portable::IS_LAST_RESORT { 4 } else { 8 };
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub(super) struct Portable([u32; LANES]);
+pub(crate) struct Portable([u32; LANES]);
 
 // SAFETY: it is an array of integers.
 unsafe impl Zeroable for Portable {}
@@ -21,7 +22,7 @@ unsafe impl Pod for Portable {}
 macro_rules! lanewise {
     ($($name:ident($first:ident $(, $arg:ident)*: $ty:ty) => $value:expr;)*) => {
         impl Lanewise for Portable {$(
-            // On x86-64 it is only a last resort, and inlining it would take most of a build's time.
+            // To inline a last resort would take most of a build's time.
             #[cfg_attr(target_arch = "x86_64", inline(never))]
             #[cfg_attr(not(target_arch = "x86_64"), inline)]
             fn $name(mut self $(, $arg: Self)*) -> Self {
@@ -51,6 +52,7 @@ lanewise! {
     signed_max(a, b: i32) => a.max(b);
     equals(a, b: u32) => -i32::from(a == b);
     select(mask, a, b: u32) => mask & a | !mask & b;
+    fadd(a, b: f32) => a + b;
     fsub(a, b: f32) => a - b;
     fmul(a, b: f32) => a * b;
     fdiv(a, b: f32) => a / b;
@@ -71,6 +73,7 @@ lanewise! {
 
 impl Register for Portable {
     const PERMUTES_FAST: bool = false;
+    const IS_LAST_RESORT: bool = cfg!(target_arch = "x86_64");
 
     #[cfg_attr(optimized, inline(always))]
     fn splat(word: u32) -> Self {
@@ -91,10 +94,10 @@ impl Register for Portable {
     }
 
     #[inline]
-    unsafe fn gather<const WORDS: usize>(self, start: *const u8) -> [Self; WORDS] {
+    unsafe fn gather<const WORDS: usize>(offsets: &Self, start: *const u8) -> [Self; WORDS] {
         // SAFETY: the caller says that they can be read.
         let record = |offset| unsafe { read(start.add(offset as usize).cast::<[u32; WORDS]>()) };
-        let records = self.0.map(record);
+        let records = offsets.0.map(record);
         std::array::from_fn(|word| Self(records.map(|it| it[word])))
     }
 

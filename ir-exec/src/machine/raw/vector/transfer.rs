@@ -3,7 +3,7 @@
 //! The lanes of a register are two rows of pixels, or one run of invocations. So they often want
 //! two short stretches of memory, and then each stretch moves whole.
 
-use super::{LANE_NUMBERS, Register, Vector, first_of};
+use super::{Arithmetic, LANE_NUMBERS, Register, Vector, first_of};
 use crate::machine::raw::{Region, read, write};
 
 /// The lanes of a register of quads, in the order of its two rows.
@@ -28,8 +28,48 @@ fn lane_of<R: Register>(register: &R, lane: u32) -> u32 {
 }
 
 impl<R: Register> Vector<R> {
-    /// The words at each offset in bytes, for the lanes that have a bit. Bytes past the region's
-    /// end are zero. Only `is_aligned` offsets, all multiples of four, can take the fastest way.
+    /// For each step, the words so many bytes past each offset, in the lanes that have a bit. None if
+    /// any would pass the region's end. Only `is_aligned` offsets, all multiples of four, can take
+    /// the fastest way.
+    #[cfg_attr(optimized, inline(always))]
+    pub(crate) fn try_load<const WORDS: usize, const STEPS: usize>(
+        self,
+        from: Region<'_>,
+        steps: [u32; STEPS],
+        lanes: u32,
+        is_aligned: bool,
+    ) -> Option<[[Self; WORDS]; STEPS]> {
+        let longest = u64::from(steps.into_iter().fold(0, u32::max));
+        let last = Self::splat(last_offset(from, longest + 4 * WORDS as u64)?);
+        if !self.at_most(last).covers(lanes) {
+            return None;
+        }
+        let last_stretch = last_offset(from, longest + u64::from(Stretches::<R, WORDS>::BYTES));
+        let last_stretch = last_stretch.filter(|_| R::PERMUTES_FAST && is_aligned);
+        let [low, high] = self.unsigned_min(last).0;
+        // SAFETY: both limits leave room for the longest step.
+        let (low, high) = unsafe {
+            (
+                load::<R, WORDS, STEPS>(
+                    low,
+                    from,
+                    steps,
+                    lanes & Self::ALL >> R::LANES,
+                    last_stretch,
+                ),
+                load::<R, WORDS, STEPS>(high, from, steps, lanes >> R::LANES, last_stretch),
+            )
+        };
+        let mut words = [[self; WORDS]; STEPS];
+        for step in 0..STEPS {
+            for word in 0..WORDS {
+                words[step][word] = Self([low[step][word], high[step][word]]);
+            }
+        }
+        Some(words)
+    }
+
+    /// The same with no steps, where bytes past the region's end are zero.
     #[cfg_attr(optimized, inline(always))]
     pub(crate) fn load<const WORDS: usize>(
         self,
@@ -37,11 +77,33 @@ impl<R: Register> Vector<R> {
         lanes: u32,
         is_aligned: bool,
     ) -> [Self; WORDS] {
-        let low = load::<R, WORDS>(self.0[0], from, lanes & Self::ALL >> R::LANES, is_aligned);
-        let high = load::<R, WORDS>(self.0[1], from, lanes >> R::LANES, is_aligned);
+        match self.try_load(from, [0], lanes, is_aligned) {
+            Some([words]) => words,
+            None => self.load_by_bytes(from, lanes),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn load_by_bytes<const WORDS: usize>(self, from: Region<'_>, lanes: u32) -> [Self; WORDS] {
         let mut words = [self; WORDS];
-        for word in 0..WORDS {
-            words[word] = Self([low[word], high[word]]);
+        let offsets: &[u32] = bytemuck::cast_slice(&self.0);
+        for (lane, &offset) in offsets
+            .iter()
+            .enumerate()
+            .filter(|it| lanes >> it.0 & 1 != 0)
+        {
+            let mut record = [0_u32; WORDS];
+            for (byte, at) in bytemuck::bytes_of_mut(&mut record)
+                .iter_mut()
+                .zip(offset as usize..from.len)
+            {
+                // SAFETY: the byte lies in the region.
+                *byte = unsafe { read(from.start.add(at)) };
+            }
+            for (word, value) in words.iter_mut().zip(record) {
+                bytemuck::cast_slice_mut(&mut word.0)[lane] = value;
+            }
         }
         words
     }
@@ -67,100 +129,100 @@ impl<R: Register> Vector<R> {
     }
 }
 
-/// The greatest offset at which a region has so many bytes.
+/// The greatest offset at which a region has so many bytes, if it is no longer than an image.
 #[cfg_attr(optimized, inline(always))]
-fn last_offset(region: Region<'_>, bytes: usize) -> Option<u32> {
-    Some(region.len.checked_sub(bytes)?.min(u32::MAX as usize) as u32)
+fn last_offset(region: Region<'_>, bytes: u64) -> Option<u32> {
+    Some((region.len as u64).checked_sub(bytes)? as u32)
 }
 
+/// # Safety
+///
+/// After each step, the region must hold the words at every offset, and a stretch at `last_stretch`.
 #[cfg_attr(optimized, inline(always))]
-fn load<R: Register, const WORDS: usize>(
+unsafe fn load<R: Register, const WORDS: usize, const STEPS: usize>(
     offsets: R,
     from: Region<'_>,
+    steps: [u32; STEPS],
     lanes: u32,
-    is_aligned: bool,
-) -> [R; WORDS] {
+    last_stretch: Option<u32>,
+) -> [[R; WORDS]; STEPS] {
+    let mut words = [[offsets; WORDS]; STEPS];
+    let origin = |step: usize| from.start.wrapping_add(steps[step] as usize);
     if lanes == 0 {
-        return [R::splat(0); WORDS];
-    }
-    if R::PERMUTES_FAST
-        && is_aligned
-        && let Some(words) = load_stretches(offsets, from, lanes)
-    {
         return words;
     }
-    match last_offset(from, 4 * WORDS) {
-        Some(last) if lanes & !at_most(offsets, last).bits() == 0 => {
-            // SAFETY: the words at an offset up to `last` lie in the region.
-            unsafe { offsets.unsigned_min(R::splat(last)).gather(from.start) }
+    if let Some(last) = last_stretch
+        && let Some(stretches) = Stretches::of(offsets, lanes, last)
+    {
+        for (step, words) in words.iter_mut().enumerate() {
+            // SAFETY: neither stretch starts after `last`.
+            *words = unsafe { stretches.load(origin(step)) };
         }
-        _ => load_at_end(offsets, from),
+    } else {
+        for (step, words) in words.iter_mut().enumerate() {
+            // SAFETY: the caller says so.
+            *words = unsafe { R::gather(&offsets, origin(step)) };
+        }
     }
+    words
 }
 
-/// Loads what starts at the first lane's record and what ends at the last lane's, if those two
-/// stretches hold every record.
-#[cfg_attr(optimized, inline(always))]
-fn load_stretches<R: Register, const WORDS: usize>(
-    offsets: R,
-    from: Region<'_>,
-    lanes: u32,
-) -> Option<[R; WORDS]> {
-    let bytes = size_of::<R>() * WORDS.div_ceil(2);
-    let slack = (bytes - 4 * WORDS) as u32;
-    let first = lane_of(&offsets, lanes.trailing_zeros());
-    let second = lane_of(&offsets, lanes.ilog2()).wrapping_sub(slack);
-    let (into_first, into_second) = (offsets.sub(R::splat(first)), offsets.sub(R::splat(second)));
-    let is_in_first = at_most(into_first, slack);
-    let held = is_in_first.bitor(at_most(into_second, slack)).bits();
-    if lanes & !held != 0 || first.max(second) > last_offset(from, bytes)? {
-        return None;
-    }
-    let (first, second) = (
-        from.start.wrapping_add(first as usize),
-        from.start.wrapping_add(second as usize),
-    );
-    let (first, second) = (first.cast::<R>(), second.cast::<R>());
-    let start = is_in_first
-        .select(into_first, into_second.add(R::splat(bytes as u32)))
-        .shr(R::splat(2));
-    let mut words = [offsets; WORDS];
-    for (word, loaded) in words.iter_mut().enumerate() {
-        let at = start.add(R::splat(word as u32));
-        // SAFETY: both stretches lie in the region, and any bits are a register.
-        *loaded = unsafe {
-            match WORDS {
-                1 | 2 => at.permute([read(first), read(second)]),
-                _ => is_in_first.select(
-                    at.permute(read(first.cast::<[R; 2]>())),
-                    at.permute(read(second.cast::<[R; 2]>())),
-                ),
-            }
-        };
-    }
-    Some(words)
+/// The bytes that start with the first lane's record, and those that end with the last lane's.
+struct Stretches<R, const WORDS: usize> {
+    starts: [u32; 2],
+    is_in_first: R,
+    /// The number of each lane's first word, where the second stretch follows the first.
+    places: R,
 }
 
-/// For records that may pass the region's end.
-#[cold]
-#[inline(never)]
-fn load_at_end<R: Register, const WORDS: usize>(offsets: R, from: Region<'_>) -> [R; WORDS] {
-    let mut registers = [offsets; WORDS];
-    let words: &mut [u32] = bytemuck::cast_slice_mut(&mut registers);
-    for lane in 0..R::LANES {
-        let (offset, mut record) = (lane_of(&offsets, lane as u32) as usize, [0_u32; WORDS]);
-        for (byte, at) in bytemuck::bytes_of_mut(&mut record)
-            .iter_mut()
-            .zip(offset..from.len)
+impl<R: Register, const WORDS: usize> Stretches<R, WORDS> {
+    /// Of each.
+    const BYTES: u32 = (size_of::<R>() * WORDS.div_ceil(2)) as u32;
+
+    /// None unless they hold the record of every lane that has a bit, and start by `last`.
+    #[cfg_attr(optimized, inline(always))]
+    fn of(offsets: R, lanes: u32, last: u32) -> Option<Self> {
+        let slack = Self::BYTES - 4 * WORDS as u32;
+        let first = lane_of(&offsets, lanes.trailing_zeros());
+        let second = lane_of(&offsets, lanes.ilog2()).wrapping_sub(slack);
+        let (into_first, into_second) =
+            (offsets.sub(R::splat(first)), offsets.sub(R::splat(second)));
+        if lanes & !at_most(into_first.unsigned_min(into_second), slack).bits() != 0
+            || first.max(second) > last
         {
-            // SAFETY: the byte lies in the region.
-            *byte = unsafe { read(from.start.add(at)) };
+            return None;
         }
-        for (word, value) in record.into_iter().enumerate() {
-            words[word * R::LANES + lane] = value;
-        }
+        let is_in_first = at_most(into_first, slack);
+        let places = is_in_first.select(into_first, into_second.add(R::splat(Self::BYTES)));
+        Some(Self {
+            starts: [first, second],
+            is_in_first,
+            places: places.shr(R::splat(2)),
+        })
     }
-    registers
+
+    /// # Safety
+    ///
+    /// Both must lie in a region, when they are counted from `origin`.
+    #[cfg_attr(optimized, inline(always))]
+    unsafe fn load(&self, origin: *const u8) -> [R; WORDS] {
+        let [first, second] = self.starts.map(|it| origin.wrapping_add(it as usize));
+        let mut words = [self.places; WORDS];
+        for (word, loaded) in words.iter_mut().enumerate() {
+            let at = self.places.add(R::splat(word as u32));
+            // SAFETY: the caller says so, and any bits are a register.
+            *loaded = unsafe {
+                match WORDS {
+                    1 | 2 => at.permute([read(first.cast()), read(second.cast())]),
+                    _ => self.is_in_first.select(
+                        at.permute(read(first.cast())),
+                        at.permute(read(second.cast())),
+                    ),
+                }
+            };
+        }
+        words
+    }
 }
 
 #[cfg_attr(optimized, inline(always))]
@@ -171,7 +233,7 @@ fn store<R: Register, const WORDS: usize>(
     words: [R; WORDS],
     bytes: u32,
 ) {
-    let Some(last) = last_offset(to, bytes as usize).filter(|_| to.writable) else {
+    let Some(last) = last_offset(to, bytes.into()).filter(|_| to.writable) else {
         return;
     };
     let mut lanes = lanes & at_most(offsets, last).bits();

@@ -98,6 +98,7 @@ register! {
     signed_max(a, b) => _mm256_max_epi32(a, b);
     equals(a, b) => _mm256_cmpeq_epi32(a, b);
     select(mask, a, b) => _mm256_blendv_ps(b, a, mask);
+    fadd(a, b) => _mm256_add_ps(a, b);
     fsub(a, b) => _mm256_sub_ps(a, b);
     fmul(a, b) => _mm256_mul_ps(a, b);
     fdiv(a, b) => _mm256_div_ps(a, b);
@@ -135,6 +136,7 @@ register! {
     signed_max(a, b) => _mm512_max_epi32(a, b);
     equals(a, b) => _mm512_movm_epi32(_mm512_cmpeq_epi32_mask(a, b));
     select(mask, a, b) => _mm512_mask_blend_epi32(_mm512_movepi32_mask(mask), b, a);
+    fadd(a, b) => _mm512_add_ps(a, b);
     fsub(a, b) => _mm512_sub_ps(a, b);
     fmul(a, b) => _mm512_mul_ps(a, b);
     fdiv(a, b) => _mm512_div_ps(a, b);
@@ -163,13 +165,13 @@ pub(super) fn builds<K: OverVectors>() -> impl Iterator<Item = Kernel> {
 macro_rules! gather {
     ($shuffle:ident, $unpack_low:ident, $unpack_high:ident, $($quarter:literal)*) => {
         #[cfg_attr(optimized, inline(always))]
-        unsafe fn gather<const WORDS: usize>(self, start: *const u8) -> [Self; WORDS] {
-            let (offsets, mut words) = (self, [self; WORDS]);
+        unsafe fn gather<const WORDS: usize>(offsets: &Self, start: *const u8) -> [Self; WORDS] {
+            let mut words = [*offsets; WORDS];
             // SAFETY: the processor has the instructions, and the caller says that the words can
             // be read.
             unsafe {
                 // To read an offset back from memory is cheaper than to take it out of a register.
-                let offsets = (&raw const offsets).cast::<u32>();
+                let offsets = std::ptr::from_ref(offsets).cast::<u32>();
                 let at = |lane: usize| start.add(offsets.add(lane).read_volatile() as usize);
                 macro_rules! loaded {
                     ($ty:ty, $lanes:expr) => {
