@@ -16,7 +16,9 @@ const LANES: u32 = 512;
 /// How many times as many workgroups a batch takes, when few lanes of each have work.
 pub(crate) const WIDENING: u32 = 16;
 
-const TILE_WIDTH: u32 = 32;
+/// A tile is one row of blocks, so that it goes through each image in few and long stretches.
+const TILE_HEIGHT: u32 = 4;
+
 /// Past this many bytes of variables in a batch, fewer lanes do better.
 const ROOMY_BYTES: u64 = 1 << 20;
 /// The bytes from one word of an invocation's own variables to the next.
@@ -69,8 +71,8 @@ pub(crate) struct Batch {
 fn pixel(lane: u32) -> [u32; 2] {
     let (quad, block) = (lane / 4, lane / BLOCK as u32);
     [
-        block % 4 * 8 + quad % 4 * 2 + lane % 2,
-        block / 4 * 4 + quad / 4 % 2 * 2 + lane / 2 % 2,
+        block * 8 + quad % 4 * 2 + lane % 2,
+        quad / 4 % 2 * 2 + lane / 2 % 2,
     ]
 }
 
@@ -169,12 +171,16 @@ impl Batch {
         })
     }
 
+    pub(crate) fn tile_width(self) -> u32 {
+        self.lanes / TILE_HEIGHT
+    }
+
     fn grid(self, extent: [u32; 3]) -> [u32; 3] {
         match self.stage {
             Stage::Compute { .. } => extent,
             Stage::Fragment => [
-                extent[0].div_ceil(TILE_WIDTH),
-                extent[1].div_ceil(self.lanes / TILE_WIDTH),
+                extent[0].div_ceil(self.tile_width()),
+                extent[1].div_ceil(TILE_HEIGHT),
                 1,
             ],
             Stage::Vertex => [extent[0].div_ceil(self.lanes), 1, 1],
@@ -266,7 +272,7 @@ impl Batch {
 
     fn origin(self, [x, y, _]: [u32; 3]) -> [u32; 3] {
         match self.stage {
-            Stage::Fragment => [x * TILE_WIDTH, y * (self.lanes / TILE_WIDTH), 0],
+            Stage::Fragment => [x * self.tile_width(), y * TILE_HEIGHT, 0],
             _ => [x * self.lanes, 0, 0],
         }
     }

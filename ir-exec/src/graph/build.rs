@@ -202,6 +202,11 @@ impl Builder {
         self.0.borrow().facts[word.index()].varies
     }
 
+    /// Whether the word is the same for every invocation of a run.
+    pub(crate) fn is_fixed(&self, word: Word) -> bool {
+        self.0.borrow().graph[word].level == Level::SETUP && !self.varies(word)
+    }
+
     /// A word that is supplied at `level`, has this shape and is no larger than `most`.
     pub(crate) fn input(&self, input: Input, level: Level, shape: Shape, most: u32) -> Word {
         let state = &mut *self.0.borrow_mut();

@@ -141,6 +141,8 @@ pub(crate) enum Measure {
     MinLod,
     MaxLod,
     MixesLevels,
+    /// Whether it magnifies and minifies alike.
+    HasOneFilter,
 }
 
 /// An operation on an image. Those that read it yield four components.

@@ -94,7 +94,12 @@ impl<'a> Lowerer<'a> {
             Stage::Fragment => [0, 1].map(|axis| {
                 at(
                     axis,
-                    b.input(Input::Local(axis), Level::SETUP, Shape::Varying, 31),
+                    b.input(
+                        Input::Local(axis),
+                        Level::SETUP,
+                        Shape::Varying,
+                        self.batch.tile_width() - 1,
+                    ),
                 )
             }),
             _ => [at(0, self.lane()), self.zero()],

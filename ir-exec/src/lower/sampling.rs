@@ -52,6 +52,24 @@ impl<'a> Face<'a> {
     }
 }
 
+/// Half the logarithm of a square, within a thousandth and exact at each power of two. Vulkan asks
+/// only for a sixteenth of a level.
+fn rough_log2_of_root(square: Num<'_>) -> Num<'_> {
+    let exponent = square.by(Alu::Shr, 23).apply(Alu::SToF, &[]);
+    let fraction = square
+        .by(Alu::And, 0x7F_FFFF)
+        .apply(Alu::Or, &[square.float(1.0)])
+        - 1.0;
+
+    let series = [-0.291_05, 0.711_45]
+        .into_iter()
+        .fold(square.float(0.079_6), |sum, next| {
+            sum.apply(Alu::Fma, &[fraction, square.float(next)])
+        });
+    let whole = exponent.apply(Alu::Fma, &[square.float(0.5), square.float(-63.5)]);
+    series.apply(Alu::Fma, &[fraction, whole])
+}
+
 impl<'a> Lowerer<'a> {
     fn measured(&self, measure: Measure, region: Word) -> Num<'a> {
         Num::word(self.b, self.measure(measure, region))
@@ -79,14 +97,17 @@ impl<'a> Lowerer<'a> {
         let level = match (is_gather, request.level.or(request.bias)) {
             (true, Some(_)) => return unsupported("a gather from a chosen level of detail"),
             (true, None) => zero,
-            (false, _) => {
-                let biased = self.level_of_detail(&request, given, face.as_ref())?;
-                let level = self.clamped(&request, biased);
-                if request.op.action == ImageAction::Lod {
-                    return Ok(vec![self.level_read(&request, level).low, biased.low]);
-                }
-                level.low
+            (false, _) if request.op.action == ImageAction::Lod => {
+                let biased = self.level_of_detail(&request, given, face.as_ref(), |it| {
+                    it.apply(Alu::Log2, &[]) * 0.5
+                })?;
+                return Ok(vec![
+                    self.level_read(&request, self.clamped(&request, biased))
+                        .low,
+                    biased.low,
+                ]);
             }
+            (false, _) => self.level_to_sample(&request, given, face.as_ref())?,
         };
         let mut place = [0, 1, 2].map(|at| given.get(at).map_or(zero, |it| it.low));
         let mut layer = Num::word(b, zero);
@@ -138,12 +159,39 @@ impl<'a> Lowerer<'a> {
         })
     }
 
+    /// It is not worked out for an image of one level and a sampler of one filter.
+    fn level_to_sample(
+        &self,
+        request: &Request<'a>,
+        coordinate: &[Num<'a>],
+        face: Option<&Face<'a>>,
+    ) -> Result<Word> {
+        let (b, level) = (self.b, || {
+            let biased = self.level_of_detail(request, coordinate, face, rough_log2_of_root)?;
+            Ok(self.clamped(request, biased).low)
+        });
+        // A jump that parted the lanes of a quad would change its derivatives.
+        if request.level.is_some() || !b.is_fixed(request.image) || !b.is_fixed(request.sampler) {
+            return level();
+        }
+        let has_one_level = self.measured(Measure::Levels, request.image).by(Alu::Eq, 1);
+        let is_needless = has_one_level.apply(
+            Alu::And,
+            &[self.measured(Measure::HasOneFilter, request.sampler)],
+        );
+        let end = b.label();
+        b.jump(end, Some((is_needless.low, true)), &[self.zero()]);
+        b.jump(end, None, &[level()?]);
+        Ok(b.place(end).expect("two jumps lead here")[0])
+    }
+
     /// With the biases of the shader and the sampler.
     fn level_of_detail(
         &self,
         request: &Request<'a>,
         coordinate: &[Num<'a>],
         face: Option<&Face<'a>>,
+        log2_of_root: fn(Num<'a>) -> Num<'a>,
     ) -> Result<Num<'a>> {
         let bias = self.measured(Measure::LodBias, request.sampler);
         if let Some(level) = request.level {
@@ -175,16 +223,17 @@ impl<'a> Lowerer<'a> {
                 Nums::from_iter((0..3).zip(gradient).map(|(axis, step)| step * side(axis)));
             dot(texels.clone(), texels)
         });
-        Ok(across.max(down).apply(Alu::Log2, &[]) * 0.5
+        // Squares are in the order of their bits.
+        Ok(log2_of_root(across.apply(Alu::UMax, &[down]))
             + request.bias.map_or(bias, |own| own + bias))
     }
 
     fn clamped(&self, request: &Request<'a>, level: Num<'a>) -> Num<'a> {
         let [least, most] =
             [Measure::MinLod, Measure::MaxLod].map(|it| self.measured(it, request.sampler));
-        level
-            .max(request.min_level.map_or(least, |it| it.max(least)))
-            .min(most)
+        let least = request.min_level.map_or(least, |it| it.max(least));
+        let level = least.less(level).select(level, least);
+        level.less(most).select(level, most)
     }
 
     /// The level, or the place between two, that a sample would read.

@@ -422,6 +422,10 @@ impl Builder {
             .extend(inner);
     }
 
+    pub(super) fn is_cold(&self) -> bool {
+        self.is_cold.get()
+    }
+
     /// Builds code that is seldom run. It starts at a mark and ends in a jump.
     pub(super) fn cold(&self, build: impl FnOnce()) {
         let was_cold = self.is_cold.replace(true);

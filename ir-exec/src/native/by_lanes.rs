@@ -1,5 +1,5 @@
-//! Loads of a few words for each lane of a part, by a plain load for each. With AVX2 that beats the
-//! gather instruction.
+//! Loads and stores of a few words for each lane of a part, by a plain access for each. With AVX2
+//! that beats the instructions that gather or take a mask. Nothing here is checked.
 
 use super::builder::Builder;
 use super::listing::{Action, Address};
@@ -7,16 +7,17 @@ use super::vector_ops::VectorOp::*;
 use super::vectors::Vector;
 
 impl Builder {
-    /// The 1 to 4 words at `start` plus each of the offsets that lie at `offsets`. Nothing is
-    /// checked. With AVX-512, `words` must be 4.
+    /// For each lane: `start` plus its offset among those that lie at `offsets`.
+    pub(super) fn places(&self, start: Address, offsets: Address) -> impl Fn(usize) -> Address {
+        move |lane| start.indexed(self.load_scalar(offsets.plus(4 * lane as u32), 4), 0)
+    }
+
+    /// The 1 to 4 words at each lane's place. With AVX-512, `words` must be 4.
     pub(super) fn load_by_lanes(
         &self,
-        start: Address,
-        offsets: Address,
+        place: &dyn Fn(usize) -> Address,
         words: usize,
     ) -> Vec<Vector<'_>> {
-        let place =
-            |lane: usize| start.indexed(self.load_scalar(offsets.plus(4 * lane as u32), 4), 0);
         // Each load fills the whole vector, and keeps its share.
         let blended = |op, lanes: &[usize]| {
             let (load, share) = (
@@ -40,12 +41,12 @@ impl Builder {
                     .into()
             }
             3 => [
-                self.load_by_lanes(start, offsets, 2),
-                self.load_by_lanes(start.plus(8), offsets, 1),
+                self.load_by_lanes(place, 2),
+                self.load_by_lanes(&|lane| place(lane).plus(8), 1),
             ]
             .concat(),
             _ => {
-                let [r0, r1, r2, r3] = [0, 1, 2, 3].map(|first| {
+                let rows = [0, 1, 2, 3].map(|first| {
                     let first_row = self.load(Action::vector(LoadRow, &[]), place(first));
                     (1..self.isa.lanes() / 4).fold(first_row, |rows, row| {
                         self.load(
@@ -54,12 +55,59 @@ impl Builder {
                         )
                     })
                 });
-                let columns = |words| {
-                    let (low, high) = (r0.apply(words, &[r1]), r2.apply(words, &[r3]));
-                    [InterleaveLowPairs, InterleaveHighPairs].map(|pairs| low.apply(pairs, &[high]))
-                };
-                [InterleaveLow, InterleaveHigh].map(columns).concat()
+                transposed(rows).into()
             }
         }
     }
+
+    /// Stores 1 to 4 words at each lane's place, from the first lane to the last. Only for AVX2.
+    pub(super) fn store_by_lanes(&self, place: &dyn Fn(usize) -> Address, words: &[Vector<'_>]) {
+        let store = |op, vector: Vector<'_>, lane: usize, address| {
+            let row = if lane < 4 {
+                vector
+            } else {
+                vector.apply_with(ExtractRow, &[], 1)
+            };
+            self.effect(
+                Action::vector(op, &[row.var])
+                    .with(lane as u8 % 4)
+                    .at(address),
+            );
+        };
+        for lane in 0..8 {
+            let address = place(lane);
+            match *words {
+                [a, b, c, d] => store(StoreRow, transposed([a, b, c, d])[lane % 4], lane, address),
+                [a, b, ..] => {
+                    let pairs = a.apply([InterleaveLow, InterleaveHigh][lane / 2 % 2], &[b]);
+                    store(
+                        [StoreLowPair, StoreHighPair][lane % 2],
+                        pairs,
+                        lane,
+                        address,
+                    );
+                }
+                _ => {}
+            }
+            if words.len() % 2 == 1 {
+                store(
+                    StoreWord,
+                    words[words.len() - 1],
+                    lane,
+                    address.plus(4 * (words.len() as u32 - 1)),
+                );
+            }
+        }
+    }
+}
+
+/// Each row of four lanes apart.
+fn transposed([a, b, c, d]: [Vector<'_>; 4]) -> [Vector<'_>; 4] {
+    [0, 1, 2, 3].map(|at| {
+        let (words, pairs) = (
+            [InterleaveLow, InterleaveHigh][at / 2],
+            [InterleaveLowPairs, InterleaveHighPairs][at % 2],
+        );
+        a.apply(words, &[b]).apply(pairs, &[c.apply(words, &[d])])
+    })
 }

@@ -1,6 +1,8 @@
 //! The memory that native code keeps for itself: one frame for the thread, and one for each gang.
 //! The constants are offsets in bytes.
 
+use std::cell::Cell;
+
 /// Which frame something lies in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Frame {
@@ -119,5 +121,40 @@ impl Layout {
         let slot = self.slot(Frame::Thread, 4 * words.len() as u32);
         self.thread[slot.offset as usize / 4..][..words.len()].copy_from_slice(words);
         slot
+    }
+}
+
+/// Memory that native code writes too, from the start of a line of the cache.
+pub(super) struct Words {
+    cells: Box<[Cell<u32>]>,
+    start: usize,
+}
+
+impl Words {
+    pub(super) fn new(bytes: usize) -> Self {
+        let cells: Box<[_]> = vec![Cell::new(0); bytes / 4 + 16].into();
+        Self {
+            start: cells.as_ptr().addr().wrapping_neg() % 64 / 4,
+            cells,
+        }
+    }
+
+    pub(super) fn from(&self, offset: usize) -> &[Cell<u32>] {
+        &self.cells[self.start + offset / 4..]
+    }
+
+    pub(super) fn address(&self, offset: usize) -> u64 {
+        self.from(offset).as_ptr().expose_provenance() as u64
+    }
+
+    pub(super) fn get(&self, offset: usize) -> u64 {
+        let words = &self.from(offset)[..2];
+        u64::from(words[1].get()) << 32 | u64::from(words[0].get())
+    }
+
+    pub(super) fn set(&self, offset: usize, value: u64) {
+        let words = &self.from(offset)[..2];
+        words[0].set(value as u32);
+        words[1].set((value >> 32) as u32);
     }
 }

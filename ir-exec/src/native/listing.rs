@@ -110,6 +110,12 @@ pub(super) enum Op {
     /// So many bytes.
     Load(u8),
     Store(u8),
+    /// Starts to bring a line to this core. It cannot fault.
+    Prefetch {
+        for_write: bool,
+    },
+    /// Combines a word with one in memory, as one step for all threads. A sum gives the old word.
+    Locked(ScalarOp),
     /// A scalar's word in every lane.
     Repeat,
     Vector(VectorOp),

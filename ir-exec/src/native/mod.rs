@@ -19,7 +19,7 @@ mod frame;
 mod functions;
 pub(crate) mod images;
 mod listing;
-pub(crate) mod runner;
+mod runner;
 mod scalars;
 mod spans;
 mod templates;

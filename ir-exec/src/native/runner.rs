@@ -1,158 +1,29 @@
 //! Native code as a back end: fills the frames, enters the code, and serves its calls.
 //!
-//! This is all of the native back end's `unsafe`. It rests on the code that `translate` builds,
+//! Its `unsafe` rests on the code that `translate` builds,
 //! which touches only its frames, the kernels' registers and what the table of regions gives it.
 #![allow(unsafe_code)]
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
-use std::sync::Arc;
-
-use ir_core::hash::FastMap;
 
 use super::Code;
-use super::frame::{Frame, RESUME, gang, region, thread};
-use super::images::{Form, Routine, Routines, SCRATCH_BYTES, scratch};
+use super::frame::{Frame, RESUME, Words, gang, region, thread};
+use super::images::Caller;
 use super::translate::Callee;
 use crate::Resource;
 use crate::batch::{Batch, StartingLanes};
 use crate::emit::single::REGISTERS;
-use crate::graph::{Input, Texel};
+use crate::graph::Input;
 use crate::lower::Waits;
-use crate::machine::{BLOCK, Machine, Register, regions};
+use crate::machine::{BLOCK, Machine, regions};
 use crate::runner::{Pause, Runner, Setting};
-
-/// Memory that native code writes too, from the start of a line of the cache.
-struct Words {
-    cells: Box<[Cell<u32>]>,
-    start: usize,
-}
-
-impl Words {
-    fn new(bytes: usize) -> Self {
-        let cells: Box<[_]> = vec![Cell::new(0); bytes / 4 + 16].into();
-        Self {
-            start: cells.as_ptr().addr().wrapping_neg() % 64 / 4,
-            cells,
-        }
-    }
-
-    fn from(&self, offset: usize) -> &[Cell<u32>] {
-        &self.cells[self.start + offset / 4..]
-    }
-
-    fn address(&self, offset: usize) -> u64 {
-        self.from(offset).as_ptr().expose_provenance() as u64
-    }
-
-    fn get(&self, offset: usize) -> u64 {
-        let words = &self.from(offset)[..2];
-        u64::from(words[1].get()) << 32 | u64::from(words[0].get())
-    }
-
-    fn set(&self, offset: usize, value: u64) {
-        let words = &self.from(offset)[..2];
-        words[0].set(value as u32);
-        words[1].set((value >> 32) as u32);
-    }
-}
-
-/// The most choices of a routine that a thread remembers. Other calls go to the kernels.
-const MOST_BOUND: usize = 4_096;
-
-/// Runs the routines of one thread.
-pub(crate) struct Caller<'a> {
-    routines: &'a Routines,
-    /// By the number of a kernel and its keys: the routine, and the address of its image.
-    bound: FastMap<(u32, u32, u32), Option<(Arc<Routine>, u64)>>,
-    scratch: Words,
-}
-
-impl<'a> Caller<'a> {
-    pub(crate) fn new(routines: &'a Routines) -> Self {
-        Self {
-            routines,
-            bound: FastMap::default(),
-            scratch: Words::new(SCRATCH_BYTES as usize),
-        }
-    }
-
-    #[cold]
-    fn bind(
-        &mut self,
-        machine: &Machine<'_>,
-        form: &Form,
-        key: (u32, u32, u32),
-    ) -> Option<&Option<(Arc<Routine>, u64)>> {
-        let (_, image, second) = key;
-        let find = || {
-            let (layout, memory) = (machine.layout(image)?, machine.region(image));
-            let is_whole = memory.len() == layout.level_range(layout.levels()).start;
-            (is_whole && (form.texel != Texel::Write || memory.is_writable())).then_some(())?;
-            let routine = self
-                .routines
-                .find(form, layout, machine.sampler(second), second)?;
-            Some((routine, memory.address() as u64))
-        };
-        (self.bound.len() < MOST_BOUND)
-            .then(find)
-            .map(|found| &*self.bound.entry(key).or_insert(found))
-    }
-
-    /// Says whether a routine has done the call. Every call must have the same machine, with
-    /// [`REGISTERS`] of each kind, and each `number` one form.
-    pub(crate) fn run(
-        &mut self,
-        machine: &Machine<'_>,
-        uniforms: &[Cell<u32>],
-        (number, form): (u32, &Form),
-        lanes: u32,
-    ) -> bool {
-        type Enter =
-            unsafe extern "sysv64" fn(constants: *const u8, scratch: u64, lanes: u32) -> u32;
-        let key = |register| match register {
-            Register::Uniform(number) => Some(uniforms[number as usize].get()),
-            Register::Varying(number) => machine.lanes(number).shared_by(lanes),
-        };
-        let [image, second] = form.keys();
-        let (Some(image), Some(second), 1..) = (key(image), key(second), lanes) else {
-            return false;
-        };
-        let key = (number, image, second);
-        let found = match self.bound.get(&key) {
-            None => self.bind(machine, form, key),
-            known => known,
-        };
-        let Some(Some((routine, image))) = found else {
-            return false;
-        };
-        let (constants, entry, image) = (routine.memory.as_ptr(), routine.entry, *image);
-        let pointers = [
-            (
-                scratch::UNIFORMS,
-                uniforms.as_ptr().expose_provenance() as u64,
-            ),
-            (scratch::VARYING, machine.varying_address() as u64),
-            (scratch::IMAGE, image),
-        ];
-        for (field, pointer) in pointers {
-            self.scratch.set(field as usize, pointer);
-        }
-        // SAFETY: the routine is such a function, and `bound` keeps it. A processor that runs native
-        // code has AVX2. The routine touches only the scratch memory, the registers and the image,
-        // which has the layout that it was made for, and is writable if it writes.
-        unsafe {
-            let enter = std::mem::transmute::<*const u8, Enter>(constants.add(entry));
-            enter(constants, self.scratch.address(0), lanes) == 0
-        }
-    }
-}
 
 /// What a call from native code needs.
 struct Context<'a> {
+    caller: Caller<'a>,
     machine: RefCell<Machine<'a>>,
-    caller: RefCell<Caller<'a>>,
     kernels: &'a [Callee],
     /// The thread's frame, each gang's, the order of their turns and the table of regions.
     memory: Words,
@@ -160,16 +31,18 @@ struct Context<'a> {
 
 extern "sysv64" fn run_kernel(context: &Context<'_>, number: u32, lanes: u32) {
     let uniforms = &context.memory.from(thread::UNIFORMS as usize)[..REGISTERS];
+    if !context.caller.repeat(number, uniforms, lanes) {
+        run_anew(context, number, lanes, uniforms);
+    }
+}
+
+#[inline(never)]
+fn run_anew(context: &Context<'_>, number: u32, lanes: u32, uniforms: &[Cell<u32>]) {
     let (callee, machine) = (
         &context.kernels[number as usize],
         &mut *context.machine.borrow_mut(),
     );
-    let by_routine = |form| {
-        context
-            .caller
-            .borrow_mut()
-            .run(machine, uniforms, (number, form), lanes)
-    };
+    let by_routine = |form| context.caller.run(machine, uniforms, (number, form), lanes);
     if !callee.form.as_ref().is_some_and(by_routine) {
         machine.run_alone(&callee.kernel.instr, lanes, uniforms);
     }
@@ -227,7 +100,7 @@ impl<'a> Native<'a> {
         code.routines.make_space();
         let context = Rc::new(Context {
             machine: machine.into(),
-            caller: Caller::new(&code.routines).into(),
+            caller: Caller::new(&code.routines, code.kernels.len()),
             kernels: &code.kernels,
             memory,
         });

@@ -116,8 +116,14 @@ fn by_nibble(a: Vector<'_>, function: fn(u8) -> u32) -> [Vector<'_>; 2] {
     [a, a >> 4].map(|it| table.apply(PermuteBytes, &[it & 0x0F0F_0F0F]))
 }
 
+/// The low bytes of the words, side by side. Only for AVX2.
+pub(super) fn packed_bytes(a: Vector<'_>) -> Vector<'_> {
+    let rows = a.apply(PermuteBytes, &[bytes(a, |at| at % 4 * 4)]);
+    rows.apply(InterleaveLow, &[rows.apply_with(ExtractRow, &[], 1)])
+}
+
 /// The low halves of the words, side by side.
-fn packed_halves(a: Vector<'_>) -> Vector<'_> {
+pub(super) fn packed_halves(a: Vector<'_>) -> Vector<'_> {
     match (a.made_by(SpreadHalves), a.b.isa) {
         (Some(([Some(packed), _], _)), _) => packed,
         (_, Isa::Avx512) => a.apply(PackHalves, &[]),

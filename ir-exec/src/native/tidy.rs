@@ -58,6 +58,7 @@ fn order_by_parts(listing: &mut Listing, isa: Isa) {
         Isa::Avx512 => tune("S", 16),
         Isa::Avx2 => tune("S", 96),
     };
+    let together = tune("G", 1) as u8;
     let mut parts = vec![0; listing.vars.len()];
     let runs = listing
         .body
@@ -76,7 +77,7 @@ fn order_by_parts(listing: &mut Listing, isa: Isa) {
                 .into_iter()
                 .for_each(|it| parts[it.index()] = inst.part);
         }
-        insts.sort_by_key(|it| it.part);
+        insts.sort_by_key(|it| it.part / together);
         insts
             .iter()
             .filter_map(|it| it.result)

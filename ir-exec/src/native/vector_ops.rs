@@ -161,6 +161,11 @@ vector_ops! {
     LoadRow: EVEX_Vbroadcastf32x4_zmm_k1z_m128, VEX_Vbroadcastf128_ymm_m128, [];
     InsertRow: EVEX_Vinsertf32x4_zmm_k1z_zmm_xmmm128_imm8, VEX_Vinsertf128_ymm_ymm_xmmm128_imm8, [IMMEDIATE];
     Store: EVEX_Vmovups_zmmm512_k1z_zmm, VEX_Vmovups_ymmm256_ymm, [];
+    /// Of the first row: the word that the immediate names, either pair, and all of it.
+    StoreWord: INVALID, VEX_Vextractps_rm32_xmm_imm8, [IMMEDIATE ROW_SOURCE];
+    StoreLowPair: INVALID, VEX_Vmovlps_m64_xmm, [ROW_SOURCE];
+    StoreHighPair: INVALID, VEX_Vmovhps_m64_xmm, [ROW_SOURCE];
+    StoreRow: INVALID, VEX_Vmovups_xmmm128_xmm, [ROW_SOURCE];
     StoreWhere: INVALID, VEX_Vpmaskmovd_m256_ymm_ymm, [];
     Gather: EVEX_Vpgatherdd_zmm_k1_vm32z, VEX_Vpgatherdd_ymm_vm32y_ymm, [];
 }

@@ -137,6 +137,10 @@ impl Machine<'_> {
             Measure::LodBias => self.sampler(number).lod_bias.to_bits(),
             Measure::MinLod => self.sampler(number).min_lod.to_bits(),
             Measure::MaxLod => self.sampler(number).max_lod.to_bits(),
+            Measure::HasOneFilter => {
+                let sampler = self.sampler(number);
+                u32::from(sampler.magnify == sampler.minify).wrapping_neg()
+            }
             Measure::MixesLevels => {
                 u32::from(self.sampler(number).mipmap == Filter::Linear).wrapping_neg()
             }

@@ -81,7 +81,7 @@ pub(super) fn encode(
     }
 }
 
-/// A function that takes both frames and the active lanes, runs the body, and gives back the lanes
+/// A function that takes both frames, the active lanes and an image, runs the body, and gives back the lanes
 /// that are active then.
 pub(super) fn routine(listing: &Listing, allocation: &Allocation, layout: &mut Layout) -> Vec<u8> {
     let mut encoder = Encoder::new(listing, allocation, Isa::Avx2, layout, Frame::Gang);
@@ -154,6 +154,7 @@ impl<'a> Encoder<'a> {
             |at: usize| action.args[at].expect("it has the argument"),
             || inst.result.expect("it has a result"),
         );
+        let address = || action.address.expect("it has an address");
         match action.op {
             Op::Copy => self.copy(
                 self.class(result()),
@@ -164,15 +165,13 @@ impl<'a> Encoder<'a> {
             Op::Choose(relation, width) => {
                 self.choose(relation, width, result(), [0, 1, 2, 3].map(arg))
             }
-            Op::Load(bytes) => {
-                self.load(bytes, result(), action.address.expect("it has an address"))
-            }
-            Op::Store(bytes) => {
-                self.store(bytes, arg(0), action.address.expect("it has an address"))
-            }
+            Op::Load(bytes) => self.load(bytes, result(), address()),
+            Op::Store(bytes) => self.store(bytes, arg(0), address()),
             Op::Branch(relation, width, mark) => {
                 self.branch(relation, width, [0, 1].map(arg), mark)
             }
+            Op::Prefetch { for_write } => self.prefetch(for_write, address()),
+            Op::Locked(op) => self.locked(op, inst.result, arg(0), address()),
             Op::Repeat => self.repeat(result(), arg(0)),
             Op::Vector(op) => self.vector(op, action, inst.result),
             Op::Mark(mark) => self.asm.place(mark),

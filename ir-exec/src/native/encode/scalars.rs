@@ -2,7 +2,7 @@
 
 use iced_x86::{Code, OpKind, Register};
 
-use super::assembler::Operand;
+use super::assembler::{Operand, instruction};
 use super::{Encoder, memory};
 use crate::native::allocate::Place;
 use crate::native::listing::{Address, Mark, Relation, ScalarOp, Var, Width};
@@ -236,6 +236,40 @@ impl Encoder<'_> {
         self.asm
             .emit(code, &[sized(width, target).into(), memory.into()]);
         self.deliver(result, target);
+    }
+
+    pub(super) fn prefetch(&mut self, for_write: bool, address: Address) {
+        let (code, memory) = (
+            if for_write {
+                Code::Prefetchw_m8
+            } else {
+                Code::Prefetcht0_m8
+            },
+            self.address(address),
+        );
+        self.asm.emit(code, &[memory.into()]);
+    }
+
+    pub(super) fn locked(
+        &mut self,
+        op: ScalarOp,
+        result: Option<Var>,
+        value: Var,
+        address: Address,
+    ) {
+        let memory = self.address(address);
+        self.load_scalar(SPARE[1], self.place(value));
+        let code = match op {
+            ScalarOp::Add => Code::Xadd_rm32_r32,
+            ScalarOp::And => Code::And_rm32_r32,
+            ScalarOp::Or => Code::Or_rm32_r32,
+            ScalarOp::Xor => Code::Xor_rm32_r32,
+            _ => unreachable!("no other operation takes a lock"),
+        };
+        let mut locked = instruction(code, &[memory.into(), sized(Width::Word, SPARE[1]).into()]);
+        locked.set_has_lock_prefix(true);
+        self.asm.add(locked);
+        result.into_iter().for_each(|it| self.deliver(it, SPARE[1]));
     }
 
     pub(super) fn store(&mut self, bytes: u8, value: Var, address: Address) {

@@ -3,13 +3,14 @@
 //! Each gang runs to its next barrier or its end, and then the next in the order does. So when a
 //! gang's turn comes again, all have come to the barrier.
 
-use iced_x86::Register::{EDX, ESI, R12, R13, R14, R15, R15D, RAX, RBP, RBX, RDI, RSI, RSP};
+use iced_x86::Register::{EDX, ESI, R12, R13, R14, R15, R15D, RAX, RBP, RBX, RCX, RDI, RSI, RSP};
 use iced_x86::{Code, OpKind, Register};
 
 use super::Encoder;
 use super::assembler::{Assembler, Memory, Operand};
 use crate::native::allocate::Place;
 use crate::native::frame::{RESUME, gang, thread};
+use crate::native::images::scratch;
 use crate::native::listing::{Class, Mark};
 
 /// The registers that the System V convention has a function keep.
@@ -69,6 +70,8 @@ impl Encoder<'_> {
     pub(super) fn start_routine(&mut self) {
         Self::enter(&mut self.asm);
         self.asm.emit(Code::Mov_r64_rm64, &[RBP.into(), RSI.into()]);
+        self.asm
+            .emit(Code::Mov_rm64_r64, &[of_gang(scratch::IMAGE), RCX.into()]);
         self.asm
             .emit(Code::Mov_r32_rm32, &[R15D.into(), EDX.into()]);
     }

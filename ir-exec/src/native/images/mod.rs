@@ -7,6 +7,7 @@
 //! A routine uses AVX2 on any processor, and loops over the parts that have an active lane. Its
 //! constants are its thread's frame, which it never writes. The gang's frame is its scratch memory.
 
+mod caller;
 mod sampling;
 mod texels;
 mod traced;
@@ -17,6 +18,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use ir_core::hash::FastMap;
 use memmap2::Mmap;
 
+pub(crate) use self::caller::Caller;
 use self::writer::Writer;
 use super::builder::Builder;
 use super::frame::Frame;
@@ -34,7 +36,7 @@ const MOST_ROUTINES: usize = 512;
 /// The most scratch memory that a routine may use.
 pub(super) const SCRATCH_BYTES: u32 = 16 << 10;
 
-/// The pointers at the start of the scratch memory.
+/// The pointers at the start of the scratch memory. A routine stores the last one itself.
 pub(super) mod scratch {
     pub(in crate::native) const UNIFORMS: u32 = 0;
     pub(in crate::native) const VARYING: u32 = 8;
@@ -46,18 +48,22 @@ pub(super) mod scratch {
 pub(crate) struct Form {
     pub(crate) texel: Texel,
     pub(crate) args: [Register; 11],
-    /// A bit for each argument that is always zero.
+    /// A bit for each argument that is always zero. Its register is not filled.
     pub(crate) zeros: u16,
     /// The varying register of each result that is used. None is an argument's.
     pub(crate) results: [Option<u32>; 4],
 }
 
 impl Form {
+    pub(super) fn is_zero(&self, arg: usize) -> bool {
+        self.zeros >> arg & 1 != 0
+    }
+
     /// The arguments that choose a routine: the image, and the sampler or the level.
-    pub(super) fn keys(&self) -> [Register; 2] {
+    pub(super) fn keys(&self) -> [usize; 2] {
         match self.texel {
-            Texel::Sample { .. } => [self.args[0], self.args[SAMPLER]],
-            Texel::Fetch | Texel::Write => [self.args[0], self.args[LEVEL]],
+            Texel::Sample { .. } => [0, SAMPLER],
+            Texel::Fetch | Texel::Write => [0, LEVEL],
         }
     }
 }

@@ -169,7 +169,7 @@ impl Arithmetic for Traced<'_> {
                     b.layout.borrow_mut().constant(bytemuck::cast_slice(table)),
                 );
                 ((at & 255) << 2).store(offsets);
-                b.load_by_lanes(table, offsets, 1)[0]
+                b.load_by_lanes(&b.places(table, offsets), 1)[0]
             },
         )
     }

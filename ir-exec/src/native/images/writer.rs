@@ -132,7 +132,7 @@ impl<'a> Writer<'a> {
 
     pub(super) fn arg(&self, at: usize, part: Part) -> Traced<'a> {
         match self.form.args[at] {
-            _ if self.form.zeros >> at & 1 != 0 => Known(0),
+            _ if self.form.is_zero(at) => Known(0),
             Register::Uniform(number) => Computed(self.b.load(
                 Action::vector(LoadWord, &[]),
                 Address::at(self.uniforms, 4 * number),
@@ -158,9 +158,10 @@ impl<'a> Writer<'a> {
 
     /// Its `bytes` must be whole words, and four at most.
     pub(super) fn load(&self, held: Held) -> Vec<Traced<'a>> {
-        let words = self
-            .b
-            .load_by_lanes(self.image, held.offsets, held.bytes as usize / 4);
+        let words = self.b.load_by_lanes(
+            &self.b.places(self.image, held.offsets),
+            held.bytes as usize / 4,
+        );
         words.into_iter().map(Computed).collect()
     }
 
@@ -189,9 +190,11 @@ impl<'a> Writer<'a> {
         self.hold(offsets, bytes, rows)
             .expect("an image has a texel");
         let words = 0..bytes.div_ceil(4);
-        for word in words.clone() {
-            self.write(rows.plus((word + 1) * VECTOR_BYTES), texel[word as usize]);
-        }
+        let spill = || {
+            for word in words.clone() {
+                self.write(rows.plus((word + 1) * VECTOR_BYTES), texel[word as usize]);
+            }
+        };
         let store = |column: Address| {
             let place = self.image.indexed(b.load_scalar(column, 4), 0);
             for word in words.clone() {
@@ -204,8 +207,26 @@ impl<'a> Writer<'a> {
             Test::words(lanes, Relation::NotEqual, b.constant(0xFF_u32)),
             some,
         );
-        (0..8).for_each(|lane| store(rows.plus(4 * lane)));
+        if bytes < 4 {
+            spill();
+            (0..8).for_each(|lane| store(rows.plus(4 * lane)));
+        } else {
+            // What is done to constants alone would need a setup.
+            let loaded = |word: Traced<'a>| match word {
+                Known(_) => {
+                    let slot = self.scratch(VECTOR_BYTES);
+                    self.write(slot, word);
+                    b.load_vector(slot)
+                }
+                Computed(vector) => vector,
+            };
+            b.store_by_lanes(
+                &b.places(self.image, rows),
+                &Vec::from_iter(texel[..words.len()].iter().copied().map(loaded)),
+            );
+        }
         b.or_do(some, false, || {
+            spill();
             let (left, end) = (b.mutable_outside(Class::Scalar, -1), b.mark());
             b.copy(left, lanes);
             b.branch(b.is_zero(left), end);

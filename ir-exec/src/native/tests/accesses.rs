@@ -1,7 +1,15 @@
-//! Loads and stores of every shape, in and out of bounds, in buffers that touch guard pages.
+//! Loads, stores and atomics of every shape, in and out of bounds, in buffers that touch guard pages.
 
 use super::*;
 use crate::alu::Alu::*;
+use crate::graph::Update;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Load,
+    Store,
+    Atomic,
+}
 
 /// An index or a base, which native code may or may not see through.
 fn term(b: &Builder, random: &mut Random, unit: u32) -> Word {
@@ -35,8 +43,12 @@ fn term(b: &Builder, random: &mut Random, unit: u32) -> Word {
     by(IMul, word, unit)
 }
 
-fn access(b: &Builder, random: &mut Random, is_store: bool) {
-    let bytes = random.pick(&[1, 2, 4, 4, 4]);
+fn access(b: &Builder, random: &mut Random, kind: Kind) {
+    let bytes = if kind == Kind::Atomic {
+        4
+    } else {
+        random.pick(&[1, 2, 4, 4, 4])
+    };
     let scale = random.pick(&[1, 1, 1, 2, 3, 4, 5, 32, 0, 1 << 28]) * bytes;
     let limit = random
         .pick(&[1, 4, 16, 40, 64, 100, u32::MAX, u32::MAX, u32::MAX])
@@ -77,7 +89,18 @@ fn access(b: &Builder, random: &mut Random, is_store: bool) {
         IAdd,
         &[b.alu(IMul, &[workgroup(b), b.constant(LANES)]), lane(b)],
     );
-    if is_store {
+    if kind == Kind::Atomic {
+        let update = Update::Combine(random.pick(&[IAdd, IAdd, And, Or, Xor, UMax]));
+        let value = read(b, 1, lane(b), [0, 1]);
+        let old = b.effect(
+            Op::Atomic(at(0), update),
+            &[args[0], args[1], args[2], value],
+            1,
+        )[0];
+        if random.below(2) == 0 {
+            write(b, 2, row, [0, 4], old);
+        }
+    } else if kind == Kind::Store {
         // Every lane writes the same bytes, so the order of those that overlap does not matter.
         // Their value depends on where they go, so that one in a wrong place shows.
         let place = b.alu(IAdd, &[args[1], b.alu(IMul, &[args[2], b.constant(scale)])]);
@@ -116,7 +139,8 @@ fn access(b: &Builder, random: &mut Random, is_store: bool) {
 #[test]
 fn accesses_of_every_shape_do_as_the_interpreters_do() {
     let mut touched = 0;
-    for seed in 0..4_000 {
+    for seed in 0..6_000 {
+        let kind = [Kind::Load, Kind::Store, Kind::Atomic][seed as usize % 3];
         let mut random = Random(seed);
         let len = random.pick(&[0, 3, 16, 64, 100, 255, 256, 260, 512, 1024, 1027, 9000]);
         let memory = Vec::from_iter((0..len).map(|_| 1 + random.below(127) as u8));
@@ -125,7 +149,7 @@ fn accesses_of_every_shape_do_as_the_interpreters_do() {
             bytes((0..LANES).map(|_| random.word())),
             vec![0; 3 * 16 * LANES as usize],
         ];
-        let build = |b: &Builder| access(b, &mut Random(!seed), seed % 2 == 0);
+        let build = |b: &Builder| access(b, &mut Random(!seed), kind);
         let right = run(Backend::Interpreter, 3, &buffers, true, &build);
         touched += u32::from(right != buffers);
         for backend in native_backends() {
@@ -140,5 +164,5 @@ fn accesses_of_every_shape_do_as_the_interpreters_do() {
             }
         }
     }
-    assert!(touched > 1_300, "only {touched} were in bounds");
+    assert!(touched > 2_000, "only {touched} were in bounds");
 }

@@ -15,7 +15,7 @@ use crate::native::vectors::Vector;
 const CHUNK: usize = 8;
 
 impl<'a> Translator<'a> {
-    pub(super) fn across(&mut self, across: Across, size: usize, node: &Node) -> Option<Value> {
+    pub(super) fn across(&self, across: Across, size: usize, node: &Node) -> Option<Value> {
         let (b, args) = (self.b, &node.args[..]);
         let uniform = |var| Value::Stepped(Stepped::uniform(var));
         Some(match across {
@@ -104,7 +104,7 @@ impl<'a> Translator<'a> {
         })
     }
 
-    fn derivative(&mut self, node: &Node, is_vertical: bool, is_fine: bool) -> Parts {
+    fn derivative(&self, node: &Node, is_vertical: bool, is_fine: bool) -> Parts {
         let (b, broken) = (self.b, self.b.mark());
         let changes = b.word(
             ScalarOp::Xor,
@@ -117,20 +117,48 @@ impl<'a> Translator<'a> {
             broken,
         );
         let (values, step) = (self.parts(node.args[0]), 1 + u8::from(is_vertical));
-        let usual = b.each(|part| {
+        let change = |part: usize, from: &dyn Fn(u8) -> u8| {
             let [start, end] = [0, step].map(|further| {
-                let from =
-                    |lane: u8| (if is_fine { lane & !step } else { 0 } + further) << (2 * lane);
-                b.vector(values[part]).apply_with(
-                    VectorOp::PermuteInRows,
-                    &[],
-                    (0..4).map(from).sum(),
-                )
+                let order = (0..4)
+                    .map(|lane| (from(lane) + further) << (2 * lane))
+                    .sum();
+                b.vector(values[part])
+                    .apply_with(VectorOp::PermuteInRows, &[], order)
             });
-            (end - start).var
-        });
-        b.or_else(vec![usual], broken, true, || {
-            vec![self.call_for_parts(node)]
+            end - start
+        };
+        let usual = |part| change(part, &|lane| if is_fine { lane & !step } else { 0 });
+        // A quad that lacks a lane takes its one whole row or column, or else zero.
+        let mended = || {
+            let whole = b.word(
+                ScalarOp::And,
+                self.active,
+                b.word_by(ScalarOp::ShiftRight, self.active, step.into()),
+            );
+            let [first, second] = [0, 3 - step].map(|lane| {
+                let quads = b.word_by(
+                    ScalarOp::And,
+                    b.word_by(ScalarOp::ShiftRight, whole, lane.into()),
+                    0x1111_1111,
+                );
+                b.word_by(ScalarOp::Mul, quads, 0xF)
+            });
+            b.each(|part| {
+                let [has_first, has_second] = [first, second].map(|it| b.lanes_of(it, part));
+                let one = has_first.select(
+                    change(part, &|_| 0),
+                    has_second.only(change(part, &|_| 3 - step)),
+                );
+                if is_fine {
+                    (has_first & has_second).select(usual(part), one)
+                } else {
+                    one
+                }
+                .var
+            })
+        };
+        b.or_else(vec![b.each(|part| usual(part).var)], broken, true, || {
+            vec![mended()]
         })[0]
     }
 }

@@ -22,7 +22,7 @@ use crate::native::vector_ops::VectorOp;
 const FARTHEST: u64 = 1 << 30;
 
 /// The bytes that a record may span.
-pub(super) const ROW_BYTES: u32 = 16;
+const ROW_BYTES: u32 = 16;
 
 /// Loads or stores that follow one another, and differ only in a few bytes of offset.
 pub(super) struct Record<'a> {

@@ -49,6 +49,8 @@ impl<'a> Translator<'a> {
                 self.map(args, |x| templates::test(alu, x[0], x[1]))?
                     .map(|it| it.var),
             ))
+        } else if let Some(op) = self.as_bound(node) {
+            self.vectors(&args[1..], |x| Some(x[0].apply(op, &x[1..])))
         } else if alu == Alu::Select {
             let (truths, [yes, no]) = (self.truths(args[0]), [1, 2].map(|at| self.parts(args[at])));
             Some(Value::Vector(b.each(|part| {
@@ -62,6 +64,20 @@ impl<'a> Translator<'a> {
             merged
                 .flatten()
                 .or_else(|| self.vectors(args, |x| templates::compute(alu, x)))
+        }
+    }
+
+    /// The instruction for a choice between the two floats that its condition compares.
+    fn as_bound(&self, node: &Node) -> Option<VectorOp> {
+        let (Op::Alu(Alu::Select), &[condition, yes, no]) = (node.op, &node.args[..]) else {
+            return None;
+        };
+        match (self.graph[condition].op, &self.graph[condition].args[..]) {
+            (Op::Alu(Alu::FLt), compared) if compared == [yes, no] => Some(VectorOp::LessOrSecond),
+            (Op::Alu(Alu::FLt), compared) if compared == [no, yes] => {
+                Some(VectorOp::GreaterOrSecond)
+            }
+            _ => None,
         }
     }
 

@@ -17,66 +17,76 @@ pub(in crate::native) struct Callee {
     pub(in crate::native) form: Option<Form>,
 }
 
-fn form(texel: Texel, kernel: &Single, zeros: u16, used: u16) -> Form {
-    let mut args = [Register::Uniform(0); 11];
-    kernel
-        .args
-        .iter()
-        .for_each(|&(at, register)| args[at] = register);
-    let results = std::array::from_fn(|at| match kernel.results.get(at) {
-        Some(&Register::Varying(number)) => (used >> at & 1 != 0).then_some(number),
-        Some(Register::Uniform(_)) => unreachable!("a texel is never uniform"),
-        None => None,
-    });
-    Form {
-        texel,
-        args,
-        zeros,
-        results,
-    }
-}
-
 impl Translator<'_> {
+    /// The number of what a node calls. Each image instruction has its own, by which a thread
+    /// remembers its routine.
+    fn callee(&mut self, node: &Node, is_uniform: &[bool]) -> u32 {
+        let new = self.kernels.len() as u32;
+        let kernel = || single(node.op, is_uniform, node.results().len());
+        if let graph::Op::Texel(texel) = node.op {
+            let kernel = kernel();
+            self.kernels.push(Callee {
+                form: Some(self.form(texel, node, &kernel)),
+                kernel,
+            });
+            return new;
+        }
+        // The count of arguments tells apart operations of two widths.
+        let bits = is_uniform
+            .iter()
+            .fold(1, |bits, &it| bits << 1 | u16::from(it));
+        *self
+            .known_kernels
+            .entry((node.op, bits))
+            .or_insert_with(|| {
+                self.kernels.push(Callee {
+                    kernel: kernel(),
+                    form: None,
+                });
+                new
+            })
+    }
+
+    fn form(&self, texel: Texel, node: &Node, kernel: &Single) -> Form {
+        let mut form = Form {
+            texel,
+            args: [Register::Uniform(0); 11],
+            zeros: 0,
+            results: [None; 4],
+        };
+        for &(at, register) in &kernel.args {
+            form.args[at] = register;
+            form.zeros |= u16::from(self.graph.constant(node.args[at]) == Some(0)) << at;
+        }
+        for ((word, &register), result) in
+            node.results().zip(&kernel.results).zip(&mut form.results)
+        {
+            let Register::Varying(number) = register else {
+                unreachable!("a texel is never uniform");
+            };
+            *result = (self.analysis.uses(word) > 0).then_some(number);
+        }
+        form
+    }
+
     pub(super) fn call(&mut self, node: &Node) -> Vec<Value> {
         let (b, is_uniform) = (
             self.b,
             Vec::from_iter(node.args.iter().map(|&it| self.is_uniform(it))),
         );
-        let bits = |all: &mut dyn Iterator<Item = bool>| {
-            (0..)
-                .zip(all)
-                .map(|(at, it)| u16::from(it) << at)
-                .sum::<u16>()
-        };
-        // The count of arguments tells apart operations of two widths.
-        let uniforms = bits(&mut is_uniform.iter().copied().chain([true]));
-        let zeros = bits(
-            &mut node
-                .args
-                .iter()
-                .map(|&it| self.graph.constant(it) == Some(0)),
-        );
-        let used = bits(&mut node.results().map(|it| self.analysis.uses(it) > 0));
-        let number = *self
-            .known_kernels
-            .entry((node.op, [uniforms, zeros, used]))
-            .or_insert_with(|| {
-                let kernel = single(node.op, &is_uniform, node.results().len());
-                let form = match node.op {
-                    graph::Op::Texel(texel) => Some(form(texel, &kernel, zeros, used)),
-                    _ => None,
-                };
-                self.kernels.push(Callee { kernel, form });
-                self.kernels.len() as u32 - 1
-            });
+        let number = self.callee(node, &is_uniform);
         let address = |register| match register {
             Register::Uniform(number) => Address::at(Var::THREAD, thread::UNIFORMS + 4 * number),
             Register::Varying(number) => {
                 Address::at(self.field(thread::VARYING), BLOCK_BYTES * number)
             }
         };
-        let kernel = &self.kernels[number as usize].kernel;
-        for &(at, register) in &kernel.args {
+        let Callee { kernel, form } = &self.kernels[number as usize];
+        for &(at, register) in kernel
+            .args
+            .iter()
+            .filter(|it| !form.is_some_and(|form| form.is_zero(it.0)))
+        {
             match register {
                 Register::Uniform(_) => {
                     b.store_scalar(address(register), 4, self.first_lane(node.args[at]))

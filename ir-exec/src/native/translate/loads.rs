@@ -1,10 +1,11 @@
 //! Loads. A gather is slow, so each tries first to load whole vectors and move their words to the
 //! lanes: by a plan if its pattern is known, and else after a look at its offsets.
 
-use super::addresses::{Pattern, ROW_BYTES, Record, Scatter};
+use super::addresses::{Pattern, Record, Scatter};
 use super::stepped::Stepped;
 use super::{Translator, Value};
-use crate::graph::Node;
+use crate::graph::{Level, Node};
+use crate::machine::BLOCK;
 
 use crate::native::Isa;
 use crate::native::builder::Parts;
@@ -130,10 +131,21 @@ impl<'a> Translator<'a> {
         let plans = parts
             .iter()
             .map(|it| windows(it, bytes, size))
-            .collect::<Option<Vec<_>>>()?;
+            .collect::<Option<Vec<_>>>();
+        let permutations =
+            |plan: &Vec<Window>| plan.iter().filter(|it| it.len > 4).count() * record.nodes.len();
+        if b.isa == Isa::Avx2
+            && plans
+                .as_ref()
+                .is_none_or(|it| it.iter().any(|plan| permutations(plan) > MOST_WINDOWS))
+        {
+            return Some(self.load_apart(record, pattern));
+        }
+        let plans = plans?;
         let end = plans.iter().flatten().map(|it| it.start + it.len).max()? + record.span() - bytes;
         let outside = b.mark();
         let origin = self.checked(pattern, end, outside);
+        self.prefetch(record, pattern, origin);
         let load = |&(_, offset): &(&Node, u32)| {
             let mut loaded = [None; 4];
             b.each(|part| {
@@ -148,6 +160,66 @@ impl<'a> Translator<'a> {
         };
         let usual = record.nodes.iter().map(load).collect();
         Some(b.or_else(usual, outside, true, || self.gather_each(record)))
+    }
+
+    /// A gang reads its own short piece of each row of a workgroup's data, and the processor does
+    /// not foresee that outside a loop. So it asks for the piece of a later gang.
+    fn prefetch(&self, record: &Record<'_>, pattern: &Pattern, origin: Address) {
+        let (node, bytes) = (record.nodes[0].0, u32::from(record.access.bytes));
+        let is_buffer = self.graph.constant(node.args[0]).is_none();
+        if is_buffer
+            && node.level == Level::BATCH
+            && pattern.offsets.is_sorted_by(|a, b| a + bytes == *b)
+        {
+            let piece = BLOCK as u32 * bytes;
+            for line in (2 * piece..3 * piece).step_by(64) {
+                self.b.effect(
+                    Action::new(Op::Prefetch { for_write: false }, &[])
+                        .at(origin.plus(pattern.offsets[0] + line)),
+                );
+            }
+        }
+    }
+
+    /// The words that a lane's record is loaded as.
+    fn record_words(&self, record: &Record<'_>) -> usize {
+        match self.b.isa {
+            Isa::Avx512 => 4,
+            Isa::Avx2 => record.span().div_ceil(4).next_power_of_two() as usize,
+        }
+    }
+
+    /// Loads each lane's record at once, from the place that `place` gives for its part.
+    fn load_records<P: Fn(usize) -> Address>(
+        &self,
+        record: &Record<'_>,
+        place: impl Fn(usize) -> P,
+    ) -> Vec<Parts> {
+        let (b, mut columns) = (self.b, Vec::new());
+        b.each(|part| {
+            columns.push_mut(b.load_by_lanes(&place(part), self.record_words(record)))[0].var
+        });
+        let own = |words: Vector<'_>| match record.access.bytes {
+            4 => words.var,
+            bytes => (words & ((1 << (8 * bytes)) - 1)).var,
+        };
+        record
+            .nodes
+            .iter()
+            .map(|it| b.each(|part| own(columns[part][it.1 as usize / 4])))
+            .collect()
+    }
+
+    /// For lanes that lie far apart, at known distances.
+    fn load_apart(&mut self, record: &Record<'_>, pattern: &Pattern) -> Vec<Parts> {
+        let (b, outside) = (self.b, self.b.mark());
+        let end =
+            pattern.offsets.into_iter().fold(0, u32::max) + 4 * self.record_words(record) as u32;
+        let origin = self.checked(pattern, end, outside);
+        let usual = self.load_records(record, |part| {
+            move |lane| origin.plus(pattern.offsets[part * b.isa.lanes() + lane])
+        });
+        b.or_else(usual, outside, true, || self.gather_each(record))
     }
 
     fn load_part(
@@ -207,7 +279,7 @@ impl<'a> Translator<'a> {
             false => self.load_near(record, &scatter, far),
         };
         b.or_else(near, far, is_table, || match record.nodes.len() {
-            1 => self.gather_each(record),
+            1 if b.isa == Isa::Avx512 || is_table => self.gather_each(record),
             _ => {
                 let outside = b.mark();
                 let rows = self.load_rows(record, &scatter, outside);
@@ -273,7 +345,7 @@ impl<'a> Translator<'a> {
     /// Loads each lane's record at once, and then sorts the words.
     fn load_rows(&self, record: &Record<'_>, scatter: &Scatter, outside: Mark) -> Vec<Parts> {
         let (b, lanes) = (self.b, self.b.isa.lanes());
-        self.check_all(scatter, ROW_BYTES, outside);
+        self.check_all(scatter, 4 * self.record_words(record) as u32, outside);
         // An active lane is in bounds, so the first bytes are too, for the idle ones.
         let exchange = Address::at(Var::THREAD, thread::EXCHANGE);
         b.store_block(
@@ -284,16 +356,9 @@ impl<'a> Translator<'a> {
                     .var
             }),
         );
-        let mut columns = Vec::new();
-        b.each(|part| {
-            let offsets = exchange.plus(4 * (part * lanes) as u32);
-            columns.push_mut(b.load_by_lanes(scatter.address, offsets, 4))[0].var
-        });
-        record
-            .nodes
-            .iter()
-            .map(|it| b.each(|part| columns[part][it.1 as usize / 4].var))
-            .collect()
+        self.load_records(record, |part| {
+            b.places(scatter.address, exchange.plus(4 * (part * lanes) as u32))
+        })
     }
 
     /// What any load can do.

@@ -3,6 +3,7 @@
 mod across;
 mod addresses;
 mod arithmetic;
+mod atomics;
 mod calls;
 mod flow;
 mod loads;
@@ -62,8 +63,8 @@ struct Translator<'a> {
     flow: flow::State,
     given: Vec<Given>,
     kernels: Vec<Callee>,
-    /// The number of the kernel for an operation, by the bits that tell its calls apart.
-    known_kernels: FastMap<(Op, [u16; 3]), u32>,
+    /// The number of the kernel for an operation, by a bit for each uniform argument.
+    known_kernels: FastMap<(Op, u16), u32>,
 }
 
 pub(super) fn translate(

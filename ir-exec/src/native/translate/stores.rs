@@ -1,43 +1,118 @@
-//! Stores, and the atomics of workgroup memory. No byte is written but those of active lanes,
-//! except in private memory, which no other thread sees.
+//! Stores. No byte is written but those of active lanes, except in private memory, which no other
+//! thread sees.
 
+use super::Translator;
 use super::addresses::{Pattern, Record, Scatter};
-use super::{Translator, Value};
-use crate::alu::Alu;
-use crate::graph::{Access, Node, Update};
-use crate::machine::regions;
-use crate::native::Isa;
+use crate::graph::Node;
+use crate::machine::{BLOCK, regions};
 use crate::native::builder::Parts;
 use crate::native::frame::{BLOCK_BYTES, thread};
 use crate::native::listing::{Action, Address, Class, Mark, Op, Relation, ScalarOp, Var, Width};
 use crate::native::scalars::Test;
 use crate::native::vector_ops::VectorOp;
 use crate::native::vectors::Vector;
+use crate::native::{Isa, templates};
 
 /// Past so many vectors for a part, taking each lane alone does better.
 const MOST_WINDOWS: u32 = 4;
 
+/// The lanes in one turn of a loop over all of them.
+const UNROLLED_LANES: u32 = 8;
+
 /// A block of the thread's frame, for words on their way between vectors and scalar code.
-fn exchange(block: usize) -> Address {
+pub(super) fn exchange(block: usize) -> Address {
     Address::at(Var::THREAD, thread::EXCHANGE + block as u32 * BLOCK_BYTES)
 }
 
 impl Translator<'_> {
     /// Says how many nodes it has done.
     pub(super) fn store(&mut self, record: &Record<'_>) -> usize {
-        let (b, outside) = (self.b, self.b.mark());
+        let (b, other) = (self.b, self.b.mark());
         match self.pattern(record) {
             Some(pattern) if pattern.is_uniform => self.store_once(record, &pattern),
-            Some(pattern) if self.store_planned(record, &pattern, outside) => {
+            // With AVX2 a store that takes a mask is slow on many processors.
+            Some(pattern) if b.isa == Isa::Avx2 && self.store_whole(record, &pattern, other) => {
+                b.or_do(other, false, || self.store_some(record, Some(&pattern)));
+            }
+            pattern => self.store_some(record, pattern.as_ref()),
+        }
+        record.nodes.len()
+    }
+
+    /// For any set of active lanes.
+    fn store_some(&self, record: &Record<'_>, pattern: Option<&Pattern>) {
+        let (b, outside) = (self.b, self.b.mark());
+        match pattern {
+            Some(pattern) if self.store_planned(record, pattern, outside) => {
                 b.or_do(outside, true, || self.store_lanes(record));
             }
-            _ if record.nodes.len() == 1 && record.access.bytes == 4 => {
+            None if record.nodes.len() == 1 && record.access.bytes == 4 => {
                 self.store_in_line(record, outside);
                 b.or_do(outside, false, || self.store_lanes(record));
             }
             _ => self.store_lanes(record),
         }
-        record.nodes.len()
+    }
+
+    pub(super) fn unless_all_lanes(&self, lanes: Var, other: Mark) {
+        self.b.branch(
+            Test::words(lanes, Relation::NotEqual, self.b.constant(u32::MAX)),
+            other,
+        );
+    }
+
+    /// Goes to `other` unless every lane is active and in bounds. Says whether it suits the record.
+    fn store_whole(&self, record: &Record<'_>, pattern: &Pattern, other: Mark) -> bool {
+        let (b, bytes) = (self.b, u32::from(record.access.bytes));
+        let parts = pattern.offsets.as_chunks::<8>().0;
+        let is_dense = parts
+            .iter()
+            .all(|part| part.is_sorted_by(|a, b| a + bytes == *b));
+        let is_private = self.graph.constant(record.nodes[0].0.args[0]) == Some(regions::PRIVATE);
+        if is_dense && (record.nodes.len() > 1 || is_private && bytes == 4)
+            || !is_dense && bytes < 4
+        {
+            return false;
+        }
+        self.unless_all_lanes(self.active, other);
+        let origin = self.checked(
+            pattern,
+            pattern.offsets.into_iter().fold(0, u32::max) + record.span(),
+            other,
+        );
+        if !is_dense {
+            self.store_records(record, |part| move |lane| origin.plus(parts[part][lane]));
+            return true;
+        }
+        for (offsets, value) in parts.iter().zip(self.parts(record.nodes[0].0.args[3])) {
+            let (op, packed) = match (bytes, b.vector(value)) {
+                (1, words) => (VectorOp::StoreLowPair, templates::packed_bytes(words)),
+                (2, words) => (VectorOp::StoreRow, templates::packed_halves(words)),
+                (_, words) => (VectorOp::Store, words),
+            };
+            b.effect(Action::vector(op, &[packed.var]).at(origin.plus(offsets[0])));
+        }
+        true
+    }
+
+    /// Stores the words of every lane, at the place that `place` gives for its part.
+    fn store_records<P: Fn(usize) -> Address>(
+        &self,
+        record: &Record<'_>,
+        place: impl Fn(usize) -> P,
+    ) {
+        let b = self.b;
+        for neighbours in record.nodes.chunk_by(|a, b| a.1 + 4 == b.1) {
+            let values = Vec::from_iter(neighbours.iter().map(|it| self.parts(it.0.args[3])));
+            b.each(|part| {
+                let (place, words) = (
+                    place(part),
+                    Vec::from_iter(values.iter().map(|it| b.vector(it[part]))),
+                );
+                b.store_by_lanes(&|lane| place(lane).plus(neighbours[0].1), &words);
+                words[0].var
+            });
+        }
     }
 
     /// Every lane has the same address, so only the last one's value would stay.
@@ -174,46 +249,78 @@ impl Translator<'_> {
         firsts[..b.isa.parts()]
             .iter()
             .for_each(|&first| b.branch(Test::pointers(first, Relation::NotBelow, bound), other));
-        for (part, &value) in self.parts(record.nodes[0].0.args[3])[..b.isa.parts()]
-            .iter()
-            .enumerate()
-        {
-            b.vector(value).store_where(
-                scatter.address.indexed(firsts[part], 0),
-                self.active_in(part),
-            );
+        let (values, some) = (self.parts(record.nodes[0].0.args[3]), b.mark());
+        let parts = || {
+            (0..b.isa.parts()).map(|part| {
+                (
+                    part,
+                    b.vector(values[part]),
+                    scatter.address.indexed(firsts[part], 0),
+                )
+            })
+        };
+        let masked = || {
+            parts()
+                .for_each(|(part, value, address)| value.store_where(address, self.active_in(part)))
+        };
+        if b.isa == Isa::Avx512 {
+            return masked();
         }
+        self.unless_all_lanes(self.active, some);
+        parts().for_each(|(_, value, address)| value.store(address));
+        b.or_do(some, false, masked);
     }
 
     /// Runs `each` for the active lanes whose `bytes` are in bounds, lowest first. It gets a lane's
     /// place, and a way to find that lane in a block of the exchange. Blocks from 1 on have `values`.
-    fn for_lanes(
+    pub(super) fn for_lanes(
         &self,
         scatter: &Scatter,
         bytes: u32,
         values: &[Parts],
-        each: impl FnOnce(Address, &dyn Fn(usize) -> Address),
+        each: impl Fn(Address, &dyn Fn(usize) -> Address),
     ) {
-        let (b, end) = (self.b, self.b.mark());
-        let left = b.mutable_outside(Class::Scalar, -1);
-        b.copy(left, self.active_bits(self.inside(scatter, bytes)));
-        [scatter.offsets]
-            .iter()
-            .chain(values)
-            .enumerate()
-            .for_each(|(block, &parts)| b.store_block(exchange(block), parts));
-        b.branch(b.is_zero(left), end);
-        let start = b.open_loop();
-        let lane = b.of_word(ScalarOp::LowestOne, left);
-        let own = |block: usize| exchange(block).indexed(lane, 2);
-        each(scatter.address.indexed(b.load_scalar(own(0), 4), 0), &own);
-        b.set(
-            left,
-            Action::new(Op::Scalar(ScalarOp::WithoutLowestOne, Width::Word), &[left]),
+        let (b, some, lanes) = (
+            self.b,
+            self.b.mark(),
+            self.active_bits(self.inside(scatter, bytes)),
         );
-        b.branch(b.is_zero(left).negated(), start);
+        for (block, &parts) in [scatter.offsets].iter().chain(values).enumerate() {
+            b.store_block(exchange(block), parts);
+        }
+        let do_lane = |first: Var, further: u32| {
+            let own = |block: usize| exchange(block).indexed(first, 2).plus(4 * further);
+            each(scatter.address.indexed(b.load_scalar(own(0), 4), 0), &own);
+        };
+        let one_by_one = || {
+            let (left, end) = (b.mutable_outside(Class::Scalar, -1), b.mark());
+            b.copy(left, lanes);
+            b.branch(b.is_zero(left), end);
+            let start = b.open_loop();
+            do_lane(b.of_word(ScalarOp::LowestOne, left), 0);
+            b.set(
+                left,
+                Action::new(Op::Scalar(ScalarOp::WithoutLowestOne, Width::Word), &[left]),
+            );
+            b.branch(b.is_zero(left).negated(), start);
+            b.close_loop();
+            b.place(end);
+        };
+        if b.is_cold() {
+            return one_by_one();
+        }
+        self.unless_all_lanes(lanes, some);
+        let first = b.mutable_outside(Class::Scalar, -1);
+        b.copy(first, b.constant(0_u32));
+        let start = b.open_loop();
+        (0..UNROLLED_LANES).for_each(|further| do_lane(first, further));
+        b.copy(first, b.word_by(ScalarOp::Add, first, UNROLLED_LANES));
+        b.branch(
+            Test::words(first, Relation::Below, b.constant(BLOCK as u32)),
+            start,
+        );
         b.close_loop();
-        b.place(end);
+        b.or_do(some, false, one_by_one);
     }
 
     /// What any store can do.
@@ -239,52 +346,5 @@ impl Translator<'_> {
                 .chunks(1)
                 .for_each(|one| store(one, one[0].1 + 4))
         });
-    }
-
-    /// Workgroup memory belongs to one thread, so its atomics need no lock. Says whether it could.
-    pub(super) fn atomic(&mut self, access: Access, update: Update, node: &Node) -> bool {
-        let b = self.b;
-        let is_own =
-            self.graph.constant(node.args[0]) == Some(regions::WORKGROUP) && access.bytes == 4;
-        let combiner = match update {
-            Update::Combine(
-                alu @ (Alu::IAdd
-                | Alu::And
-                | Alu::Or
-                | Alu::Xor
-                | Alu::UMin
-                | Alu::UMax
-                | Alu::SMin
-                | Alu::SMax),
-            ) => alu,
-            _ => return false,
-        };
-        let Some(record) = is_own
-            .then(|| self.record(&[self.graph.definition(node.result())]))
-            .flatten()
-        else {
-            return false;
-        };
-        let is_used = self.analysis.uses(node.result()) > 0;
-        if is_used {
-            b.store_block(exchange(2), [b.vector_constant(|_| 0); 4]);
-        }
-        self.for_lanes(
-            &self.scatter(&record),
-            4,
-            &[self.parts(node.args[3])],
-            |place, own| {
-                let old = b.load_scalar(place, 4);
-                let new = self.uniform_alu(combiner, &[old, b.load_scalar(own(1), 4)]);
-                b.store_scalar(place, 4, new.expect("scalars can do it"));
-                if is_used {
-                    b.store_scalar(own(2), 4, old);
-                }
-            },
-        );
-        if is_used {
-            self.define(node.result(), Value::Vector(b.load_block(exchange(2))));
-        }
-        true
     }
 }

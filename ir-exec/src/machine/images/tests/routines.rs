@@ -7,8 +7,7 @@ use super::{Args, each_lane};
 use crate::emit::single::REGISTERS;
 use crate::graph::Texel;
 use crate::machine::{Code, Machine, Register};
-use crate::native::images::{Form, Routines};
-use crate::native::runner::Caller;
+use crate::native::images::{Caller, Form, Routines};
 use crate::{Backend, Image, Resource};
 
 const RESULTS: [u32; 4] = [12, 13, 14, 15];
@@ -48,7 +47,7 @@ fn run(
         });
     }
     let uniforms: [_; REGISTERS] = from_fn(|at| Cell::new(args[0][at % 11]));
-    let is_done = Caller::new(&Routines::default()).run(&machine, &uniforms, (0, &form), lanes);
+    let is_done = Caller::new(&Routines::default(), 1).run(&machine, &uniforms, (0, &form), lanes);
     let results = each_lane(lanes).map(|lane| RESULTS.map(|it| machine.lanes(it).lane(lane).get()));
     is_done.then(|| results.collect())
 }
