@@ -57,17 +57,9 @@ impl<'m> Lanes<'m> {
         self.0[lane / BLOCK].lane(lane)
     }
 
-    /// The word that these lanes of the first block share, if they do.
     #[cfg(native)]
-    pub(crate) fn shared_by(self, lanes: u32) -> Option<u32> {
-        let cells = raw::cells(&self.0[0]);
-        let first = cells.get(lanes.trailing_zeros() as usize)?.get();
-        let differences = cells.iter().fold(0, |all, it| all | it.get() ^ first);
-        let live = Live {
-            block: 0,
-            bits: lanes,
-        };
-        (differences == 0 || live.lanes().all(|it| cells[it].get() == first)).then_some(first)
+    pub(crate) fn first_block(self) -> &'m [Cell<u32>; BLOCK] {
+        raw::cells(&self.0[0])
     }
 
     /// Sets the lanes from `start` to `end`, and may spoil those after them.

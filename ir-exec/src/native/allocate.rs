@@ -1,12 +1,13 @@
 //! Gives each variable one register, or else one slot, for its whole span. Those that are used
-//! most often for their length choose first.
+//! most often for their length choose first. Then `loans` fills the gaps.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use super::Isa;
 use super::frame::{Frame, Layout, Slot};
-use super::listing::{Class, Home, Listing, Op, Var};
+use super::listing::{Class, Home, Inst, Listing, Op, Var};
+use super::loans::{self, Loan};
 use super::spans::{Span, Spans};
 use super::vector_ops::{Traits, VectorOp};
 
@@ -39,6 +40,8 @@ const CLASSES: [Class; 3] = [Class::Scalar, Class::Vector, Class::Mask];
 
 pub(super) struct Allocation {
     pub(super) places: Vec<Place>,
+    /// In the order of their first instructions.
+    pub(super) loans: Vec<Loan>,
     /// For each class and register: the end of each span that has it, by its start.
     taken: [[BTreeMap<u32, u32>; 32]; 3],
 }
@@ -56,6 +59,20 @@ impl Allocation {
         all.filter(move |&(class, register)| !self.is_free(class, register, moment))
     }
 
+    /// Takes any vector register that is free for the span.
+    pub(super) fn take_vector(&mut self, isa: Isa, span: Span) -> Option<u8> {
+        let register =
+            registers(Class::Vector, isa).find(|&it| self.is_free(Class::Vector, it, span))?;
+        self.taken[Class::Vector as usize][usize::from(register)].insert(span.start, span.end);
+        Some(register)
+    }
+
+    /// Whether the instruction would move a vector to where it is.
+    pub(super) fn is_needless(&self, inst: &Inst) -> bool {
+        inst.passed()
+            .is_some_and(|(var, slot)| self.places[var.index()] == Place::Slot(slot))
+    }
+
     fn is_free(&self, class: Class, register: u8, span: Span) -> bool {
         let before = self.taken[class as usize][usize::from(register)]
             .range(..=span.end)
@@ -70,17 +87,31 @@ struct Wishes {
     partners: Vec<[Option<Var>; 2]>,
     /// For each instruction: how often the registers are spoiled before it.
     spoilings: Vec<f64>,
+    /// For a vector that can lie where a call takes or gives it: that slot.
+    passed: Vec<Option<Slot>>,
 }
 
 impl Wishes {
-    fn of(listing: &Listing) -> Self {
+    fn of(listing: &Listing, spans: &Spans) -> Self {
         let count = listing.vars.len();
         let mut wishes = Self {
             gains: vec![0.0; count],
             partners: vec![[None; 2]; count],
             spoilings: vec![0.0],
+            passed: vec![None; count],
         };
         let (mut depth, mut spoilings) = (0, 0.0);
+        let spoilers = Vec::from_iter(
+            (0..)
+                .zip(&listing.body)
+                .filter(|it| it.1.action.op.spoils_registers())
+                .map(|it| Spans::reading(it.0)),
+        );
+        let is_quiet = |span: Span| {
+            spoilers
+                .get(spoilers.partition_point(|&it| it < span.start))
+                .is_none_or(|&it| it > span.end)
+        };
         for inst in &listing.body {
             let (op, args) = (inst.action.op, inst.action.args);
             depth += i32::from(op == Op::LoopStart) - i32::from(op == Op::LoopEnd);
@@ -88,6 +119,15 @@ impl Wishes {
             inst.action
                 .reads()
                 .for_each(|var| wishes.gains[var.index()] += often);
+            if let Some((var, slot)) = inst.passed()
+                && listing.vars[var.index()].home == Home::None
+                && wishes.passed[var.index()].is_none()
+                && spans.of_var(var).is_some_and(is_quiet)
+            {
+                // It must be in memory once anyway.
+                wishes.passed[var.index()] = Some(slot);
+                wishes.gains[var.index()] -= 3.0 * often;
+            }
             spoilings += f64::from(often) * f64::from(op.spoils_registers());
             wishes.spoilings.push(spoilings);
             let Some(result) = inst.result else { continue };
@@ -128,7 +168,8 @@ pub(super) fn allocate(
     layout: &mut Layout,
     frame: Frame,
 ) -> Allocation {
-    let (spans, wishes) = (Spans::of(listing), Wishes::of(listing));
+    let spans = Spans::of(listing);
+    let wishes = Wishes::of(listing, &spans);
     let place = |home: Home| match home {
         Home::None => None,
         Home::Immediate(value) => Some(Place::Immediate(value)),
@@ -156,6 +197,7 @@ pub(super) fn allocate(
     wanting.sort_by_cached_key(|it| Reverse(priority(it).to_bits()));
     let mut allocation = Allocation {
         places: Vec::new(),
+        loans: Vec::new(),
         taken: Default::default(),
     };
     for &(var, span) in wanting.iter().filter(|it| priority(it) > 0.0) {
@@ -177,6 +219,9 @@ pub(super) fn allocate(
             allocation.taken[class as usize][usize::from(register)].insert(span.start, span.end);
             places[var.index()] = Some(Place::Register(register));
         }
+    }
+    for (place, passed) in places.iter_mut().zip(&wishes.passed) {
+        *place = place.or(passed.map(Place::Slot));
     }
     wanting.retain(|it| places[it.0.index()].is_none());
     wanting.sort_by_key(|it| it.1.start);
@@ -203,5 +248,8 @@ pub(super) fn allocate(
         .into_iter()
         .map(|it| it.unwrap_or(Place::Immediate(0)))
         .collect();
+    if crate::native::tidy::tune("L", 1) == 1 {
+        allocation.loans = loans::grant(listing, isa, &mut allocation);
+    }
     allocation
 }

@@ -102,7 +102,7 @@ impl Builder {
 }
 
 /// Each row of four lanes apart.
-fn transposed([a, b, c, d]: [Vector<'_>; 4]) -> [Vector<'_>; 4] {
+pub(super) fn transposed([a, b, c, d]: [Vector<'_>; 4]) -> [Vector<'_>; 4] {
     [0, 1, 2, 3].map(|at| {
         let (words, pairs) = (
             [InterleaveLow, InterleaveHigh][at / 2],

@@ -3,6 +3,9 @@
 
 use std::cell::Cell;
 
+use crate::emit::single::REGISTERS;
+use crate::machine::BLOCK;
+
 /// Which frame something lies in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Frame {
@@ -46,7 +49,9 @@ pub(super) mod thread {
     pub(in crate::native) const UNIFORMS: u32 = 128;
     /// Blocks through which words go between vectors and scalar code.
     pub(in crate::native) const EXCHANGE: u32 = 192;
-    pub(in crate::native) const END: u32 = EXCHANGE + 5 * super::BLOCK_BYTES;
+    /// The varying registers of an image instruction. Only its call reads or writes them.
+    pub(in crate::native) const PASSED: u32 = EXCHANGE + 5 * super::BLOCK_BYTES;
+    pub(in crate::native) const END: u32 = PASSED + super::REGISTERS as u32 * super::BLOCK_BYTES;
 }
 
 /// An entry in the table of regions.
@@ -72,8 +77,8 @@ pub(super) struct Layout {
     /// What the thread's frame holds at the start.
     pub(super) thread: Vec<u32>,
     pub(super) gang_bytes: u32,
-    /// The rest of a line that is given to small slots, in each frame.
-    partial: [std::ops::Range<u32>; 2],
+    /// In each frame, the rest of a line that is given to slots of 8 bytes, and of one for 32.
+    partial: [[std::ops::Range<u32>; 2]; 2],
 }
 
 impl Layout {
@@ -81,21 +86,22 @@ impl Layout {
         Self {
             thread: vec![0; thread::END as usize / 4],
             gang_bytes: 64,
-            partial: [0..0, gang::END..64],
+            partial: [[0..0, 0..0], [gang::END..64, 0..0]],
         }
     }
 
-    /// A slot of 8 bytes, or else of whole lines of the cache.
+    /// A slot of 8 bytes or 32, or else of whole lines of the cache.
     pub(super) fn slot(&mut self, frame: Frame, bytes: u32) -> Slot {
-        if bytes <= 8 {
-            if self.partial[frame as usize].is_empty() {
+        if let Some((kind, size)) = [8, 32].into_iter().enumerate().find(|it| bytes <= it.1) {
+            if self.partial[frame as usize][kind].is_empty() {
                 let line = self.slot(frame, 64).offset;
-                self.partial[frame as usize] = line..line + 64;
+                self.partial[frame as usize][kind] = line..line + 64;
             }
-            self.partial[frame as usize].start += 8;
+            let rest = &mut self.partial[frame as usize][kind];
+            rest.start += size;
             return Slot {
                 frame,
-                offset: self.partial[frame as usize].start - 8,
+                offset: rest.start - size,
             };
         }
         let bytes = bytes.next_multiple_of(64);
@@ -125,13 +131,13 @@ impl Layout {
 }
 
 /// Memory that native code writes too, from the start of a line of the cache.
-pub(super) struct Words {
+pub(crate) struct Words {
     cells: Box<[Cell<u32>]>,
     start: usize,
 }
 
 impl Words {
-    pub(super) fn new(bytes: usize) -> Self {
+    pub(crate) fn new(bytes: usize) -> Self {
         let cells: Box<[_]> = vec![Cell::new(0); bytes / 4 + 16].into();
         Self {
             start: cells.as_ptr().addr().wrapping_neg() % 64 / 4,
@@ -157,4 +163,20 @@ impl Words {
         words[0].set(value as u32);
         words[1].set((value >> 32) as u32);
     }
+}
+
+/// The uniform registers in a thread's frame.
+pub(crate) fn uniforms(frame: &Words) -> &[Cell<u32>; REGISTERS] {
+    frame
+        .from(thread::UNIFORMS as usize)
+        .first_chunk()
+        .expect("the frame has them")
+}
+
+/// A varying register in a thread's frame.
+pub(crate) fn varying(frame: &Words, number: u32) -> &[Cell<u32>; BLOCK] {
+    frame
+        .from((thread::PASSED + BLOCK_BYTES * number) as usize)
+        .first_chunk()
+        .expect("the frame has it")
 }

@@ -1,6 +1,6 @@
 //! Machine instructions on any number of variables, before those get registers.
 
-use super::frame::Slot;
+use super::frame::{Frame, Slot, thread};
 use super::vector_ops::VectorOp;
 
 /// What one register could hold.
@@ -265,6 +265,31 @@ pub(super) struct Inst {
     pub(super) is_cold: bool,
     /// The part of the gang that it was made for.
     pub(super) part: u8,
+}
+
+impl Inst {
+    /// The vector and its slot, if it moves an argument or a result of an image instruction.
+    pub(super) fn passed(&self) -> Option<(Var, Slot)> {
+        let var = match self.action.op {
+            Op::Vector(VectorOp::Load) => self.result?,
+            Op::Vector(VectorOp::Store) => self.action.args[0]?,
+            _ => return None,
+        };
+        let Address {
+            base,
+            index,
+            offset,
+            ..
+        } = self.action.address?;
+        (base == Var::THREAD && index.is_none() && (thread::PASSED..thread::END).contains(&offset))
+            .then_some((
+                var,
+                Slot {
+                    frame: Frame::Thread,
+                    offset,
+                },
+            ))
+    }
 }
 
 pub(super) struct Listing {

@@ -4,17 +4,17 @@
 //! which touches only its frames, the kernels' registers and what the table of regions gives it.
 #![allow(unsafe_code)]
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
 use super::Code;
-use super::frame::{Frame, RESUME, Words, gang, region, thread};
-use super::images::Caller;
+use super::frame::{Frame, RESUME, Words, gang, region, thread, uniforms};
+use super::images::{Caller, run_by_kernel};
 use super::translate::Callee;
 use crate::Resource;
 use crate::batch::{Batch, StartingLanes};
-use crate::emit::single::REGISTERS;
+
 use crate::graph::Input;
 use crate::lower::Waits;
 use crate::machine::{BLOCK, Machine, regions};
@@ -30,21 +30,19 @@ struct Context<'a> {
 }
 
 extern "sysv64" fn run_kernel(context: &Context<'_>, number: u32, lanes: u32) {
-    let uniforms = &context.memory.from(thread::UNIFORMS as usize)[..REGISTERS];
-    if !context.caller.repeat(number, uniforms, lanes) {
-        run_anew(context, number, lanes, uniforms);
+    if !context.caller.repeat(number, &context.memory, lanes) {
+        run_anew(context, number, lanes);
     }
 }
 
 #[inline(never)]
-fn run_anew(context: &Context<'_>, number: u32, lanes: u32, uniforms: &[Cell<u32>]) {
-    let (callee, machine) = (
-        &context.kernels[number as usize],
-        &mut *context.machine.borrow_mut(),
-    );
-    let by_routine = |form| context.caller.run(machine, uniforms, (number, form), lanes);
-    if !callee.form.as_ref().is_some_and(by_routine) {
-        machine.run_alone(&callee.kernel.instr, lanes, uniforms);
+fn run_anew(context: &Context<'_>, number: u32, lanes: u32) {
+    let (Callee { kernel, form }, frame) = (&context.kernels[number as usize], &context.memory);
+    let machine = &mut *context.machine.borrow_mut();
+    match form {
+        Some(form) if context.caller.run(machine, frame, (number, form), lanes) => {}
+        Some(form) => run_by_kernel(machine, frame, (&kernel.instr, form), lanes),
+        None => machine.run_alone(&kernel.instr, lanes, uniforms(frame)),
     }
 }
 

@@ -176,10 +176,23 @@ impl Channel {
                 each!(|word| (word >> shift).look_up_byte(&LINEAR_FROM_SRGB))
             }
             Coding::Srgb => each!(|word| {
-                let code = (word >> shift & 255).signed_to_float();
-                let dark = code.fmul(V::float(1.0 / 255.0 / 12.92));
-                code.fless(V::float(11.0))
-                    .select(dark, polynomial(code, SRGB_DECODING))
+                // The code stays where it lies, and the factors make up for that exactly.
+                let (code, step) = (
+                    (word & 255 << shift).signed_to_float(),
+                    f32::from_bits((127 - shift) << 23),
+                );
+                let [a, b, c, d, e] = SRGB_DECODING;
+                let square = step * step;
+                let factors = [
+                    a * square * square,
+                    b * square * step,
+                    c * square,
+                    d * step,
+                    e,
+                ];
+                let dark = code.fmul(V::float(1.0 / 255.0 / 12.92 * step));
+                code.fless(V::float((11 << shift) as f32))
+                    .select(dark, polynomial(code, factors))
             }),
             Coding::Half if shift == 0 => each!(|word| word.half_to_float()),
             Coding::Half => each!(|word| (word >> 16).half_to_float()),

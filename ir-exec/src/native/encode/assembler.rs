@@ -116,6 +116,7 @@ impl Assembler {
 
     pub(super) fn add(&mut self, instruction: Instruction) {
         let section = usize::from(self.is_cold);
+
         let len = self.encoders[section].encode(&instruction, 0);
         self.lens[section] +=
             len.unwrap_or_else(|error| panic!("{:?}: {error}", instruction.code()));

@@ -16,6 +16,7 @@ use super::Isa;
 use super::allocate::{Allocation, Place};
 use super::frame::{Frame, Layout, Slot};
 use super::listing::{Address, Class, Inst, Listing, Op, Var};
+use super::loans::Loan;
 
 /// Machine code, and the places in it that Rust needs. It starts with a function that takes the
 /// thread's frame and one of `setup` and `resume`.
@@ -45,6 +46,8 @@ struct Encoder<'a> {
     frame: Frame,
     saves: FastMap<(Class, u8), Slot>,
     shared: turns::Shared,
+    /// Those that hold at this instruction.
+    loans: Vec<Loan>,
 }
 
 pub(super) fn encode(
@@ -120,26 +123,58 @@ impl<'a> Encoder<'a> {
             frame,
             saves: FastMap::default(),
             shared,
+            loans: Vec::new(),
         }
     }
 
     fn body(&mut self) {
-        let body = &self.listing.body;
+        let (body, mut later) = (&self.listing.body, self.allocation.loans.as_slice());
         for (at, inst) in (0..).zip(body) {
             // A jump to the very next mark is left out.
             let marks = body[at as usize + 1..].iter().take(4);
             let mut marks =
                 marks.take_while(|it| matches!(it.action.op, Op::Mark(_) | Op::LoopEnd));
             let is_goal = |next: &Inst| matches!(inst.action.op, Op::Jump(mark) if next.action.op == Op::Mark(mark));
-            if !marks.any(|next| is_goal(next) && next.is_cold == inst.is_cold) {
-                self.inst(inst, Some(at));
+            if marks.any(|next| is_goal(next) && next.is_cold == inst.is_cold)
+                || self.allocation.is_needless(inst)
+            {
+                continue;
             }
+            let count = later.iter().take_while(|it| it.first == at).count();
+            let new = later.split_off(..count).expect("it has so many");
+            self.asm.is_cold = inst.is_cold;
+            self.loans.retain(|it| it.last >= at);
+            self.loans.extend(new);
+            new.iter()
+                .filter(|it| !it.is_set)
+                .for_each(|it| self.settle(it));
+            self.inst(inst, Some(at));
+            new.iter()
+                .filter(|it| it.is_set)
+                .for_each(|it| self.settle(it));
         }
         self.asm.is_cold = false;
     }
 
+    /// Gives a new loan's register and its slot the same value.
+    fn settle(&mut self, loan: &Loan) {
+        let (register, slot) = (
+            Place::Register(loan.register),
+            self.allocation.places[loan.var.index()],
+        );
+        let (to, from) = if loan.is_set {
+            (slot, register)
+        } else {
+            (register, slot)
+        };
+        self.copy(Class::Vector, to, from);
+    }
+
     fn place(&self, var: Var) -> Place {
-        self.allocation.places[var.index()]
+        let loan = self.loans.iter().find(|it| it.var == var);
+        loan.map_or(self.allocation.places[var.index()], |it| {
+            Place::Register(it.register)
+        })
     }
 
     fn class(&self, var: Var) -> Class {

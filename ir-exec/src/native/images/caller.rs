@@ -7,9 +7,10 @@ use std::sync::Arc;
 use ir_core::hash::FastMap;
 
 use super::{Form, Routine, Routines, SCRATCH_BYTES, scratch};
+use crate::emit::single::REGISTERS;
 use crate::graph::Texel;
-use crate::machine::{Machine, Register};
-use crate::native::frame::Words;
+use crate::machine::{BLOCK, Instr, Machine, Register};
+use crate::native::frame::{Words, uniforms, varying};
 
 /// The most choices of a routine that a thread remembers. Other calls go to the kernels.
 const MOST_CHOICES: usize = 4_096;
@@ -29,8 +30,7 @@ struct Bound {
 /// What an instruction ran last, and the words that its uniform registers must have to do so again.
 type Last = Option<(Bound, [(u8, u32); 2])>;
 
-/// Every call must have the same machine and the same uniform registers, with
-/// [`REGISTERS`](crate::emit::single::REGISTERS) of each kind, and each number one form.
+/// Every call must have the same resources and the same frame, and each number one form.
 pub(crate) struct Caller<'a> {
     routines: &'a Routines,
     /// It keeps each routine alive.
@@ -50,8 +50,8 @@ impl Bound {
             image: usize,
         ) -> u32;
         // SAFETY: a routine is such a function, and a processor that runs native code has AVX2. Its
-        // caller keeps it and the scratch memory alive. Besides those it touches only the machine's
-        // registers and the image, which has the layout that it was made for, and can be written if
+        // caller keeps it and the scratch memory alive. Besides those it touches only the registers in
+        // the frame and the image, which has the layout that it was made for, and can be written if
         // it writes.
         lanes != 0
             && unsafe {
@@ -78,63 +78,69 @@ impl<'a> Caller<'a> {
 
     /// Says whether the routine that the instruction ran last has done this call too.
     #[inline(always)]
-    pub(crate) fn repeat(&self, number: u32, uniforms: &[Cell<u32>], lanes: u32) -> bool {
+    pub(crate) fn repeat(&self, number: u32, frame: &Words, lanes: u32) -> bool {
         self.last[number as usize]
             .get()
             .is_some_and(|(bound, keys)| {
-                keys.iter()
-                    .all(|&(register, word)| uniforms[usize::from(register)].get() == word)
-                    && bound.enter(lanes)
+                let uniforms = uniforms(frame);
+                keys.iter().all(|&(register, word)| {
+                    uniforms[usize::from(register) % REGISTERS].get() == word
+                }) && bound.enter(lanes)
             })
     }
 
-    /// Says whether a routine has done the call. If not, the registers are ready for the kernel.
+    /// Says whether a routine has done the call.
     pub(crate) fn run(
         &self,
         machine: &Machine<'_>,
-        uniforms: &[Cell<u32>],
+        frame: &Words,
         (number, form): (u32, &Form),
         lanes: u32,
     ) -> bool {
-        for (at, register) in form.args.into_iter().enumerate() {
-            if let (Register::Uniform(register), true) = (register, form.is_zero(at)) {
-                uniforms[register as usize].set(0);
-            }
-        }
-        let registers = form.keys().map(|at| form.args[at]);
-        let [Some(image), Some(second)] = registers.map(|register| match register {
-            Register::Uniform(register) => Some(uniforms[register as usize].get()),
-            Register::Varying(register) => machine.lanes(register).shared_by(lanes),
-        }) else {
-            return false;
+        self.choose(machine, frame, (number, form), lanes)
+            .is_some_and(|it| it.enter(lanes))
+    }
+
+    fn choose(
+        &self,
+        machine: &Machine<'_>,
+        frame: &Words,
+        (number, form): (u32, &Form),
+        lanes: u32,
+    ) -> Option<Bound> {
+        let word = |at: usize| match form.args[at] {
+            _ if form.is_zero(at) => Some(0),
+            Register::Uniform(register) => Some(uniforms(frame)[register as usize].get()),
+            Register::Varying(register) => shared_word(varying(frame, register), lanes),
         };
+        let keys = form.keys();
+        let (image, second) = (word(keys[0])?, word(keys[1])?);
         let (key, chosen) = ((number, image, second), &mut *self.chosen.borrow_mut());
-        if chosen.len() >= MOST_CHOICES && !chosen.contains_key(&key) {
-            return false;
-        }
-        let Some((bound, _)) = *chosen
+        (chosen.len() < MOST_CHOICES || chosen.contains_key(&key)).then_some(())?;
+        let bound = chosen
             .entry(key)
-            .or_insert_with(|| self.bind(machine, uniforms, form, key))
-        else {
-            return false;
-        };
-        if let [Register::Uniform(first), Register::Uniform(other)] = registers {
+            .or_insert_with(|| self.bind(machine, frame, form, key))
+            .as_ref()?
+            .0;
+        if let (Register::Uniform(first), Register::Uniform(other)) =
+            (form.args[keys[0]], form.args[keys[1]])
+        {
             let first = (first as u8, image);
-            let other = if form.is_zero(form.keys()[1]) {
+            let other = if form.is_zero(keys[1]) {
                 first
             } else {
                 (other as u8, second)
             };
             self.last[number as usize].set(Some((bound, [first, other])));
         }
-        bound.enter(lanes)
+        Some(bound)
     }
 
     #[cold]
     fn bind(
         &self,
         machine: &Machine<'_>,
-        uniforms: &[Cell<u32>],
+        frame: &Words,
         form: &Form,
         (_, image, second): Key,
     ) -> Option<(Bound, Arc<Routine>)> {
@@ -147,11 +153,7 @@ impl<'a> Caller<'a> {
         let scratch = self
             .scratch
             .get_or_init(|| Words::new(SCRATCH_BYTES as usize));
-        scratch.set(
-            scratch::UNIFORMS as usize,
-            uniforms.as_ptr().expose_provenance() as u64,
-        );
-        scratch.set(scratch::VARYING as usize, machine.varying_address() as u64);
+        scratch.set(scratch::CALLER as usize, frame.address(0));
         let bound = Bound {
             constants: routine.memory.as_ptr(),
             entry: routine.memory[routine.entry..].as_ptr(),
@@ -160,4 +162,45 @@ impl<'a> Caller<'a> {
         };
         Some((bound, routine))
     }
+}
+
+/// The word that these lanes of a register share, if they do.
+fn shared_word(words: &[Cell<u32>; BLOCK], lanes: u32) -> Option<u32> {
+    let first = words.get(lanes.trailing_zeros() as usize)?.get();
+    let is_everywhere = words
+        .iter()
+        .fold(0, |differences, it| differences | it.get() ^ first)
+        == 0;
+    (is_everywhere || (0..BLOCK).all(|lane| lanes >> lane & 1 == 0 || words[lane].get() == first))
+        .then_some(first)
+}
+
+/// Has the kernel do a call that no routine has done.
+pub(in crate::native) fn run_by_kernel(
+    machine: &mut Machine<'_>,
+    frame: &Words,
+    (instr, form): (&Instr, &Form),
+    lanes: u32,
+) {
+    for (at, &register) in form.args.iter().enumerate() {
+        match register {
+            Register::Uniform(number) if form.is_zero(at) => {
+                uniforms(frame)[number as usize].set(0)
+            }
+            Register::Uniform(_) => {}
+            Register::Varying(number) => {
+                copy(machine.lanes(number).first_block(), varying(frame, number))
+            }
+        }
+    }
+    machine.run_alone(instr, lanes, uniforms(frame));
+    for number in form.results.into_iter().flatten() {
+        copy(varying(frame, number), machine.lanes(number).first_block());
+    }
+}
+
+fn copy(to: &[Cell<u32>; BLOCK], from: &[Cell<u32>; BLOCK]) {
+    to.iter()
+        .zip(from)
+        .for_each(|(to, from)| to.set(from.get()));
 }

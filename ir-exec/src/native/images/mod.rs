@@ -19,6 +19,7 @@ use ir_core::hash::FastMap;
 use memmap2::Mmap;
 
 pub(crate) use self::caller::Caller;
+pub(super) use self::caller::run_by_kernel;
 use self::writer::Writer;
 use super::builder::Builder;
 use super::frame::Frame;
@@ -38,9 +39,9 @@ pub(super) const SCRATCH_BYTES: u32 = 16 << 10;
 
 /// The pointers at the start of the scratch memory. A routine stores the last one itself.
 pub(super) mod scratch {
-    pub(in crate::native) const UNIFORMS: u32 = 0;
-    pub(in crate::native) const VARYING: u32 = 8;
-    pub(in crate::native) const IMAGE: u32 = 16;
+    /// The thread's frame of the shader, which has the arguments and takes the results.
+    pub(in crate::native) const CALLER: u32 = 0;
+    pub(in crate::native) const IMAGE: u32 = 8;
 }
 
 /// An image instruction, as far as it is known before a run.

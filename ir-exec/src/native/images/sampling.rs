@@ -14,6 +14,7 @@ use crate::machine::images::filtering::{
 use crate::native::listing::ScalarOp::Add;
 use crate::native::listing::{Action, Address, Class, Op, Relation, Var};
 use crate::native::scalars::Test;
+use crate::native::vectors::Floats;
 
 /// What a task holds, a vector apart.
 #[derive(Clone, Copy)]
@@ -28,7 +29,7 @@ enum Field {
     Down,
     /// Its share of the sum.
     Weight,
-    /// The first tap.
+    /// The first tap, if the code for edges is to do the task.
     X,
     Y,
     Slice,
@@ -202,7 +203,8 @@ impl<'a> Sampling<'_, 'a> {
             };
             let task = b.read(Class::Scalar, Action::new(Op::Copy, &[end]));
             let upper = self.offset([x, y, slice], level);
-            let lower = upper + size[0] * (u32::from(has_rows) * texture.bytes);
+            let lower_by = size[0] * (u32::from(has_rows) * texture.bytes);
+            let lower = upper + lower_by;
             // A row is loaded at once, or by texels if it has more than four words.
             let bytes = if is_square && texture.bytes <= 8 {
                 2 * texture.bytes
@@ -210,16 +212,14 @@ impl<'a> Sampling<'_, 'a> {
                 texture.bytes
             };
             let hold = |offsets, field: Field| w.hold(offsets, bytes.max(4), field.of(task));
-            rows = hold(upper, Field::Upper).and_then(|it| {
-                Some([
-                    it,
-                    if has_rows {
-                        hold(lower, Field::Lower)?
-                    } else {
-                        it
-                    },
-                ])
-            });
+            rows = match lower_by {
+                Known(distance) => {
+                    w.hold_rows(upper, bytes.max(4), distance, Field::Upper.of(task))
+                }
+                _ => hold(upper, Field::Upper)
+                    .zip(hold(lower, Field::Lower))
+                    .map(Into::into),
+            };
             // A row in the last bytes of the image is left to the code for edges.
             let is_outside = if bytes < 4 {
                 is_outside | !w.moved_bits(lower).equals(Known(0))
@@ -230,27 +230,33 @@ impl<'a> Sampling<'_, 'a> {
                 (Field::Across, across, is_square),
                 (Field::Down, down, has_rows),
                 (Field::Weight, weight, self.is_sum()),
-                (Field::X, x, true),
-                (Field::Y, y, true),
-                (Field::Slice, slice, self.has_slices()),
-                (Field::Level, level, !self.rules.has_one_level()),
             ];
-            for (field, value, _) in vectors.into_iter().filter(|it| it.2) {
-                w.write(field.of(task), value);
-            }
+            let write = |(field, value, is_needed): (Field, _, bool)| {
+                if is_needed {
+                    w.write(field.of(task), value);
+                }
+            };
+            vectors.into_iter().for_each(write);
             let lanes = if self.is_sum() {
                 w.lanes_where(part, !weight.equals(Known(0)))
             } else {
                 part.lanes
             };
-            let words = [
-                part.first,
-                lanes,
-                w.lanes_where(Part { lanes, ..part }, is_outside),
-            ];
-            for (offset, word) in (0..).step_by(4).zip(words) {
+            let (outside, edge) = (w.lanes_where(Part { lanes, ..part }, is_outside), b.mark());
+            for (offset, word) in (0..).step_by(4).zip([part.first, lanes, outside]) {
                 b.store_scalar(Field::Lanes.of(task).plus(offset), 4, word);
             }
+            match rows {
+                Some(_) => b.branch(b.is_zero(outside).negated(), edge),
+                None => b.jump(edge),
+            }
+            let first_tap = [
+                (Field::X, x, true),
+                (Field::Y, y, true),
+                (Field::Slice, slice, self.has_slices()),
+                (Field::Level, level, !self.rules.has_one_level()),
+            ];
+            b.or_do(edge, true, || first_tap.into_iter().for_each(write));
             let next = b.pointer(Add, task, b.constant(TASK_BYTES));
             b.copy(
                 end,
@@ -288,21 +294,15 @@ impl<'a> Sampling<'_, 'a> {
         if self.rules.is_nearest() {
             self.filter(task, part, &[texel(&w.load(rows[0]))], None);
         } else {
-            let has_rows = w.texture.dimensions > 1;
-            let [[a, b], [c, d]] = [0, 1].map(|row| {
-                let words = w.load(rows[row]);
-                let field = if row == 1 && has_rows {
-                    Field::Lower
-                } else {
-                    Field::Upper
-                };
+            let [[a, b], [c, d]] = rows.map(|row| {
+                let words = w.load(row);
                 match bytes {
                     ..4 => [texel(&words), texel(&[words[0] >> (8 * bytes)])],
                     4 | 8 => [
                         texel(&words[..words.len() / 2]),
                         texel(&words[words.len() / 2..]),
                     ],
-                    _ => [texel(&words), w.texels(w.read(field.of(task)) + bytes)],
+                    _ => [texel(&words), w.texels(w.offsets(row) + bytes)],
                 }
             });
             self.filter(task, part, &[a, b, c, d], None);
@@ -382,7 +382,8 @@ impl<'a> Sampling<'_, 'a> {
             rules.weights(w.read(Field::Across.of(task)), down),
             w.read(Field::Weight.of(task)),
         );
-        let mut is_number = Known(u32::MAX);
+        // It is a NaN if any of the values is, and seldom otherwise.
+        let mut total: Option<Traced<'a>> = None;
         for (component, channel) in self.filtered() {
             let is_finite = rules.compares || !channel.is_float();
             let value = match values(channel)[..] {
@@ -390,7 +391,7 @@ impl<'a> Sampling<'_, 'a> {
                 ref one => one[0],
             };
             if TAPS == 4 && !is_finite {
-                is_number = is_number & value.fequals(value);
+                total = Some(total.map_or(value, |it| it.fadd(value)));
             }
             let result = w.result(component, part).expect("it is used");
             w.write(
@@ -404,10 +405,15 @@ impl<'a> Sampling<'_, 'a> {
             );
         }
         // The kernel leaves out an infinite tap that has no weight.
-        b.branch(
-            b.is_zero(w.lanes_where(part, !is_number)).negated(),
-            w.failure,
-        );
+        if let Some(total) = total {
+            let is_nan = Traced::Computed(
+                total
+                    .vector(b)
+                    .is(Floats::Unordered, total.vector(b))
+                    .words(),
+            );
+            b.branch(b.is_zero(w.lanes_where(part, is_nan)).negated(), w.failure);
+        }
     }
 
     fn scale_sums(&self, part: Part) {

@@ -8,7 +8,7 @@ use super::{Form, scratch};
 use crate::machine::images::texture::Texture;
 use crate::machine::{Arithmetic, Register};
 use crate::native::builder::Builder;
-use crate::native::frame::{BLOCK_BYTES, Frame, Slot};
+use crate::native::frame::{BLOCK_BYTES, Frame, Slot, thread};
 use crate::native::listing::ScalarOp::{
     And, LowestOne, ShiftLeft, ShiftRight, WithoutLowestOne, Xor,
 };
@@ -25,8 +25,7 @@ pub(super) struct Writer<'a> {
     pub(super) texture: &'a Texture,
     /// The bytes of the image. They are a word at least.
     len: u32,
-    uniforms: Var,
-    varying: Var,
+    caller: Var,
     image: Address,
     /// To go here is to give up.
     pub(super) failure: Mark,
@@ -41,11 +40,12 @@ pub(super) struct Part {
     pub(super) lanes: Var,
 }
 
-/// Where offsets have been stored that each leave `bytes` of the image.
+/// Where offsets have been stored that each leave `bytes` of the image, `further` bytes on.
 #[derive(Clone, Copy)]
 pub(super) struct Held {
     offsets: Address,
     bytes: u32,
+    further: u32,
 }
 
 impl Held {
@@ -83,8 +83,7 @@ impl<'a> Writer<'a> {
             form,
             texture,
             len: u32::try_from(len).ok().filter(|&it| it >= 4)?,
-            uniforms: pointer(scratch::UNIFORMS),
-            varying: pointer(scratch::VARYING),
+            caller: pointer(scratch::CALLER),
             image: Address::at(pointer(scratch::IMAGE), 0),
             failure: b.mark(),
         })
@@ -127,7 +126,7 @@ impl<'a> Writer<'a> {
     }
 
     fn register(&self, number: u32, part: Part) -> Address {
-        Address::at(self.varying, BLOCK_BYTES * number).indexed(part.first, 2)
+        Address::at(self.caller, thread::PASSED + BLOCK_BYTES * number).indexed(part.first, 2)
     }
 
     pub(super) fn arg(&self, at: usize, part: Part) -> Traced<'a> {
@@ -135,7 +134,7 @@ impl<'a> Writer<'a> {
             _ if self.form.is_zero(at) => Known(0),
             Register::Uniform(number) => Computed(self.b.load(
                 Action::vector(LoadWord, &[]),
-                Address::at(self.uniforms, 4 * number),
+                Address::at(self.caller, thread::UNIFORMS + 4 * number),
             )),
             Register::Varying(number) => self.read(self.register(number, part)),
         }
@@ -149,20 +148,39 @@ impl<'a> Writer<'a> {
     /// Stores the offsets, each moved back as far as it takes to leave `bytes`. `None` if the image
     /// is shorter than that.
     pub(super) fn hold(&self, offsets: Traced<'a>, bytes: u32, to: Address) -> Option<Held> {
-        self.write(
-            to,
-            offsets.unsigned_min(Known(self.len.checked_sub(bytes)?)),
-        );
-        Some(Held { offsets: to, bytes })
+        Some(self.hold_rows(offsets, bytes, 0, to)?[0])
+    }
+
+    /// The same for two rows that are always `distance` apart.
+    pub(super) fn hold_rows(
+        &self,
+        offsets: Traced<'a>,
+        bytes: u32,
+        distance: u32,
+        to: Address,
+    ) -> Option<[Held; 2]> {
+        let last = self.len.checked_sub(bytes)?.checked_sub(distance)?;
+        self.write(to, offsets.unsigned_min(Known(last)));
+        Some([0, distance].map(|further| Held {
+            offsets: to,
+            bytes,
+            further,
+        }))
     }
 
     /// Its `bytes` must be whole words, and four at most.
     pub(super) fn load(&self, held: Held) -> Vec<Traced<'a>> {
-        let words = self.b.load_by_lanes(
-            &self.b.places(self.image, held.offsets),
-            held.bytes as usize / 4,
-        );
-        words.into_iter().map(Computed).collect()
+        let place = self.b.places(self.image.plus(held.further), held.offsets);
+        Vec::from_iter(
+            self.b
+                .load_by_lanes(&place, held.bytes as usize / 4)
+                .into_iter()
+                .map(Computed),
+        )
+    }
+
+    pub(super) fn offsets(&self, held: Held) -> Traced<'a> {
+        self.read(held.offsets) + held.further
     }
 
     /// The bits by which a word that starts in the last bytes of the image has been moved back.

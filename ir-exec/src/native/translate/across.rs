@@ -6,10 +6,11 @@ use crate::alu::Alu;
 use crate::graph::{Across, Node, Span};
 use crate::machine::BLOCK;
 use crate::native::builder::Parts;
-use crate::native::listing::ScalarOp;
-use crate::native::templates;
+use crate::native::by_lanes::transposed;
+use crate::native::listing::{ScalarOp, Var};
 use crate::native::vector_ops::VectorOp;
 use crate::native::vectors::Vector;
+use crate::native::{Isa, templates};
 
 /// The lanes that the interpreter combines first.
 const CHUNK: usize = 8;
@@ -46,6 +47,10 @@ impl<'a> Translator<'a> {
                     scan.running(values, span)
                 })
             }
+            Across::Derivative {
+                is_vertical,
+                is_fine: false,
+            } if b.isa == Isa::Avx2 => self.by_quads(node, 1 + u32::from(is_vertical)),
             Across::Derivative {
                 is_vertical,
                 is_fine,
@@ -104,6 +109,34 @@ impl<'a> Translator<'a> {
         })
     }
 
+    /// A bit for each active lane that has another `step` further on.
+    fn whole_pairs(&self, step: u32) -> Var {
+        self.b.word(
+            ScalarOp::And,
+            self.active,
+            self.b.word_by(ScalarOp::ShiftRight, self.active, step),
+        )
+    }
+
+    /// A coarse derivative: that of a quad's first whole row or column, or else zero.
+    fn by_quads(&self, node: &Node, step: u32) -> Value {
+        let (b, whole) = (
+            self.b,
+            self.b.vector(self.b.repeated(self.whole_pairs(step))),
+        );
+        let lanes = transposed(self.parts(node.args[0]).map(|it| b.vector(it)));
+        let change = |first: u32| lanes[(first + step) as usize] - lanes[first as usize];
+        let has = |first: u32| {
+            let to_top = b.words(|at| 31 - first - (at % 4 * 8 + at / 4 * 4) as u32);
+            whole.apply(VectorOp::ShiftLeft, &[to_top]).signs()
+        };
+        Value::Quads(
+            has(0)
+                .select(change(0), has(3 - step).only(change(3 - step)))
+                .var,
+        )
+    }
+
     fn derivative(&self, node: &Node, is_vertical: bool, is_fine: bool) -> Parts {
         let (b, broken) = (self.b, self.b.mark());
         let changes = b.word(
@@ -130,11 +163,7 @@ impl<'a> Translator<'a> {
         let usual = |part| change(part, &|lane| if is_fine { lane & !step } else { 0 });
         // A quad that lacks a lane takes its one whole row or column, or else zero.
         let mended = || {
-            let whole = b.word(
-                ScalarOp::And,
-                self.active,
-                b.word_by(ScalarOp::ShiftRight, self.active, step.into()),
-            );
+            let whole = self.whole_pairs(step.into());
             let [first, second] = [0, 3 - step].map(|lane| {
                 let quads = b.word_by(
                     ScalarOp::And,

@@ -42,6 +42,7 @@ impl<'a> Translator<'a> {
         if let Some(value) = self
             .stepped_alu(alu, args)
             .or_else(|| self.on_truths(alu, args))
+            .or_else(|| self.on_quads(alu, node))
         {
             Some(value)
         } else if alu.compares() {
@@ -79,6 +80,24 @@ impl<'a> Translator<'a> {
             }
             _ => None,
         }
+    }
+
+    /// What follows from coarse derivatives, as a level of detail does, takes one vector for a gang.
+    fn on_quads(&self, alu: Alu, node: &Node) -> Option<Value> {
+        let bound = self.as_bound(node);
+        let args = &node.args[usize::from(bound.is_some())..];
+        let is_packed = |&word: &Word| matches!(self.value(word), Value::Quads(_));
+        (args.iter().any(is_packed) && args.iter().all(|it| is_packed(it) || self.is_uniform(*it)))
+            .then_some(())?;
+        let args = Vec::from_iter(args.iter().map(|&word| match self.value(word) {
+            Value::Quads(quads) => self.b.vector(quads),
+            _ => self.b.vector(self.parts(word)[0]),
+        }));
+        let result = bound.map_or_else(
+            || templates::compute(alu, &args),
+            |op| Some(args[0].apply(op, &args[1..])),
+        );
+        Some(Value::Quads(result?.var))
     }
 
     /// Logic on the results of comparisons.

@@ -75,13 +75,19 @@ impl Translator<'_> {
             Vec::from_iter(node.args.iter().map(|&it| self.is_uniform(it))),
         );
         let number = self.callee(node, &is_uniform);
-        let address = |register| match register {
-            Register::Uniform(number) => Address::at(Var::THREAD, thread::UNIFORMS + 4 * number),
-            Register::Varying(number) => {
-                Address::at(self.field(thread::VARYING), BLOCK_BYTES * number)
-            }
-        };
         let Callee { kernel, form } = &self.kernels[number as usize];
+        let varying = || match form {
+            Some(_) => Address::at(Var::THREAD, thread::PASSED),
+            None => Address::at(
+                b.load_scalar(Address::at(Var::THREAD, thread::VARYING), 8),
+                0,
+            ),
+        };
+        let address = |varying: Address, register| match register {
+            Register::Uniform(number) => Address::at(Var::THREAD, thread::UNIFORMS + 4 * number),
+            Register::Varying(number) => varying.plus(BLOCK_BYTES * number),
+        };
+        let before = varying();
         for &(at, register) in kernel
             .args
             .iter()
@@ -89,17 +95,20 @@ impl Translator<'_> {
         {
             match register {
                 Register::Uniform(_) => {
-                    b.store_scalar(address(register), 4, self.first_lane(node.args[at]))
+                    b.store_scalar(address(before, register), 4, self.first_lane(node.args[at]))
                 }
-                Register::Varying(_) => b.store_block(address(register), self.parts(node.args[at])),
+                Register::Varying(_) => {
+                    b.store_block(address(before, register), self.parts(node.args[at]))
+                }
             }
         }
         b.effect(Action::new(Op::Call(number), &[]));
+        let after = varying();
         let result = |&register: &Register| match register {
             Register::Uniform(_) => {
-                Value::Stepped(Stepped::uniform(b.load_scalar(address(register), 4)))
+                Value::Stepped(Stepped::uniform(b.load_scalar(address(after, register), 4)))
             }
-            Register::Varying(_) => Value::Vector(b.load_block(address(register))),
+            Register::Varying(_) => Value::Vector(b.load_block(address(after, register))),
         };
         kernel.results.iter().map(result).collect()
     }
@@ -108,7 +117,8 @@ impl Translator<'_> {
     pub(super) fn call_for_parts(&mut self, node: &Node) -> Parts {
         match self.call(node)[0] {
             Value::Stepped(stepped) => self.spread(stepped),
-            Value::Vector(parts) | Value::Truth(parts) => parts,
+            Value::Vector(parts) => parts,
+            Value::Truth(_) | Value::Quads(_) => unreachable!("a kernel gives words"),
         }
     }
 

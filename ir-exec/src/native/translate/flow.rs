@@ -186,7 +186,8 @@ impl Translator<'_> {
                         .word_by(ScalarOp::Add, self.first_lane(word), offset.wrapping_neg()),
                 )]
             }
-            Value::Vector(to) | Value::Truth(to) => to
+            Value::Truth(_) | Value::Quads(_) => unreachable!("a variable holds words"),
+            Value::Vector(to) => to
                 .into_iter()
                 .zip(self.parts(word))
                 .take(self.b.isa.parts())

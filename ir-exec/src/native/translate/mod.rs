@@ -17,6 +17,7 @@ use self::stepped::{Offsets, Stepped};
 use super::builder::{Builder, Parts};
 use super::frame::{BLOCK_BYTES, Frame, Layout, Slot};
 use super::listing::{Class, Listing, Var};
+use super::vector_ops::VectorOp;
 use super::vectors::Truth;
 
 use crate::graph::{Analysis, Graph, Input, Label, Level, Node, Op, Word};
@@ -30,6 +31,8 @@ enum Value {
     /// All parts are one variable if it is uniform.
     Vector(Parts),
     Truth(Parts),
+    /// With AVX2, a word that is the same within each quad. Each row has its quad of every part.
+    Quads(Var),
 }
 
 /// A slot that Rust fills.
@@ -220,6 +223,11 @@ impl<'a> Translator<'a> {
         match self.value(word) {
             Value::Stepped(stepped) => self.spread(stepped),
             Value::Vector(parts) => parts,
+            Value::Quads(quads) => b.each(|part| {
+                b.vector(quads)
+                    .apply_with(VectorOp::PermuteInRows, &[], 0x55 * part as u8)
+                    .var
+            }),
             Value::Truth(parts) => b.each(|part| b.truth(parts[part]).words().var),
         }
     }
@@ -246,7 +254,7 @@ impl<'a> Translator<'a> {
         self.analysis.is_uniform(word)
             || match self.value(word) {
                 Value::Stepped(stepped) => stepped.is_uniform(),
-                Value::Vector(_) | Value::Truth(_) => false,
+                Value::Vector(_) | Value::Truth(_) | Value::Quads(_) => false,
             }
     }
 

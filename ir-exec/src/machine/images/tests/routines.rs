@@ -1,12 +1,11 @@
 //! Native code's routines, beside the kernels.
 
 use std::array::from_fn;
-use std::cell::Cell;
 
 use super::{Args, each_lane};
-use crate::emit::single::REGISTERS;
 use crate::graph::Texel;
 use crate::machine::{Code, Machine, Register};
+use crate::native::frame::{self, Words};
 use crate::native::images::{Caller, Form, Routines};
 use crate::{Backend, Image, Resource};
 
@@ -35,20 +34,17 @@ fn run(
         zeros: (0..11).filter(|&at| all_are(at, 0)).map(|at| 1 << at).sum(),
         results: from_fn(|at| (used >> at & 1 != 0).then_some(RESULTS[at])),
     };
-    let code = Code {
-        uniforms: vec![0; REGISTERS],
-        varying_count: REGISTERS,
-        ..Code::default()
-    };
-    let mut machine = Machine::new(&code, 1, resources);
+    let (code, frame) = (Code::default(), Words::new(4096));
     for at in 0..11 {
-        machine.fill(Register::Varying(at), |lane| {
-            args[lane as usize][at as usize]
-        });
+        frame::uniforms(&frame)[at].set(args[0][at]);
+        for (word, lane) in frame::varying(&frame, at as u32).iter().zip(args) {
+            word.set(lane[at]);
+        }
     }
-    let uniforms: [_; REGISTERS] = from_fn(|at| Cell::new(args[0][at % 11]));
-    let is_done = Caller::new(&Routines::default(), 1).run(&machine, &uniforms, (0, &form), lanes);
-    let results = each_lane(lanes).map(|lane| RESULTS.map(|it| machine.lanes(it).lane(lane).get()));
+    let machine = Machine::new(&code, 1, resources);
+    let is_done = Caller::new(&Routines::default(), 1).run(&machine, &frame, (0, &form), lanes);
+    let results =
+        each_lane(lanes).map(|lane| RESULTS.map(|it| frame::varying(&frame, it)[lane].get()));
     is_done.then(|| results.collect())
 }
 
