@@ -248,8 +248,6 @@ pub(super) fn allocate(
         .into_iter()
         .map(|it| it.unwrap_or(Place::Immediate(0)))
         .collect();
-    if crate::native::tidy::tune("L", 1) == 1 {
-        allocation.loans = loans::grant(listing, isa, &mut allocation);
-    }
+    allocation.loans = loans::grant(listing, isa, &mut allocation);
     allocation
 }

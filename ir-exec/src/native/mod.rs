@@ -178,7 +178,6 @@ pub(crate) fn compile(
 fn executable(bytes: &[u8]) -> std::io::Result<Mmap> {
     let mut memory = MmapMut::map_anon(bytes.len())?;
     memory.copy_from_slice(bytes);
-    crate::native::tidy::perf_map(memory.as_ptr().addr(), bytes);
     memory.make_exec()
 }
 

@@ -55,10 +55,10 @@ fn load_repeated_words(body: &mut Vec<Inst>, uses: &[u32]) {
 /// alive at once. The stretch is short enough for the processor to overlap the parts again.
 fn order_by_parts(listing: &mut Listing, isa: Isa) {
     let stretch = match isa {
-        Isa::Avx512 => tune("S", 16),
-        Isa::Avx2 => tune("S", 96),
+        Isa::Avx512 => 16,
+        Isa::Avx2 => 96,
     };
-    let together = tune("G", 1) as u8;
+
     let mut parts = vec![0; listing.vars.len()];
     let runs = listing
         .body
@@ -77,28 +77,12 @@ fn order_by_parts(listing: &mut Listing, isa: Isa) {
                 .into_iter()
                 .for_each(|it| parts[it.index()] = inst.part);
         }
-        insts.sort_by_key(|it| it.part / together);
+        insts.sort_by_key(|it| it.part);
         insts
             .iter()
             .filter_map(|it| it.result)
             .for_each(|it| parts[it.index()] = 0);
     }
-}
-pub(super) fn perf_map(at: usize, bytes: &[u8]) {
-    use std::io::Write;
-    if std::env::var("DUMP").is_ok() {
-        let mut f = std::fs::OpenOptions::new()
-            .append(true)
-            .create(true)
-            .open(format!("/tmp/perf-{}.map", std::process::id()))
-            .unwrap();
-        let kind = if bytes[0] == 0 { "routine" } else { "shader" };
-        writeln!(f, "{at:x} {:x} {kind}_{at:x}_{}", bytes.len(), bytes.len()).unwrap();
-        std::fs::write(format!("/tmp/dump/{at:x}"), bytes).unwrap();
-    }
-}
-pub(super) fn tune(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |it| it.parse().unwrap())
 }
 
 /// A value that is made only to be copied is made in place, if that place is unused meanwhile.

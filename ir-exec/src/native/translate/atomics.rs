@@ -85,11 +85,9 @@ impl Translator<'_> {
         }
         b.branch(b.is_zero(self.bound(&scatter, 4)), odd);
         // A locked instruction lets no later one start, so their cache misses would not overlap.
-        if crate::native::tidy::tune("P", 1) == 1 {
-            self.for_lanes(&scatter, 4, &[], |place, _| {
-                b.effect(Action::new(Op::Prefetch { for_write: true }, &[]).at(place))
-            });
-        }
+        self.for_lanes(&scatter, 4, &[], |place, _| {
+            b.effect(Action::new(Op::Prefetch { for_write: true }, &[]).at(place))
+        });
         let usual = self.update_lanes(node, &scatter, |place, value| {
             let old = b.mutable(Class::Scalar);
             b.set(old, Action::new(Op::Locked(op), &[value]).at(place));
