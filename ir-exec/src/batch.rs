@@ -20,7 +20,7 @@ pub(crate) const WIDENING: u32 = 16;
 const TILE_HEIGHT: u32 = 4;
 
 /// Past this many bytes of variables in a batch, fewer lanes do better.
-const ROOMY_BYTES: u64 = 1 << 20;
+const CACHED_BYTES: u64 = 1 << 20;
 /// The bytes from one word of an invocation's own variables to the next.
 pub(crate) const PRIVATE_GAP: u32 = 4 * BLOCK as u32;
 
@@ -109,20 +109,20 @@ impl Batch {
         let subgroup_size = grouping.subgroup_size;
         let (lanes, units) = match (stage, grouping.unit_lanes) {
             (Stage::Compute { stride, .. }, _) => {
-                let roomy =
-                    ROOMY_BYTES / (private_bytes * u64::from(stride) + workgroup_bytes).max(1);
+                let fitting =
+                    CACHED_BYTES / (private_bytes * u64::from(stride) + workgroup_bytes).max(1);
                 let wanted = match grouping.lockstep {
                     Lockstep::Batch => LANES,
                     Lockstep::Block => BLOCK as u32,
                 };
-                let units = (wanted / stride).min(roomy as u32).max(1);
+                let units = (wanted / stride).min(fitting as u32).max(1);
                 (
                     (units * stride).next_multiple_of(subgroup_size.max(BLOCK as u32)),
                     units,
                 )
             }
             (_, Some(lanes)) => (lanes, 1),
-            _ if private_bytes * u64::from(LANES) > ROOMY_BYTES => (128, 1),
+            _ if private_bytes * u64::from(LANES) > CACHED_BYTES => (128, 1),
             _ => (LANES, 1),
         };
         within(

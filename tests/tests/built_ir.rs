@@ -9,6 +9,9 @@ use tests::evaluator::evaluate;
 use tests::generator::check;
 use tests::properties::{check_all, during};
 
+#[global_allocator]
+static ALLOCATOR: tests::memory::Counting = tests::memory::Counting;
+
 /// Acts on two words, `x` and `y`. A condition is a bit of `x`.
 #[derive(Clone, Debug)]
 enum Statement {

@@ -22,7 +22,7 @@ struct Term {
     is_negative: bool,
 }
 
-/// It leaves room above for a carry, and 20 bits below a product.
+/// It leaves a bit above for a carry, and 20 bits below a product.
 const TOP: u32 = 125;
 
 const FRACTION_BITS: i32 = 52;

@@ -277,14 +277,14 @@ impl<'a> Lowerer<'a> {
             .reduce(|sum, it| sum.apply(IAdd, &[it]))
             .expect("a vector has components");
         if let Opcode::SDotAccSat | Opcode::UDotAccSat | Opcode::SUDotAccSat = opcode {
-            // The addend is cut to the room that the accumulator leaves.
+            // The addend is cut to what the accumulator can still take.
             let base = self.read(value_at(operands, 2), kinds[0])?[0];
-            let room = |end: i64, alu| base.int(end).apply(ISub, &[base.by(alu, 0)]);
+            let margin = |end: i64, alu| base.int(end).apply(ISub, &[base.by(alu, 0)]);
             sum = match kinds[0] {
                 Sint => sum
-                    .apply(SMax, &[room(-1 << (width - 1), SMin)])
-                    .apply(SMin, &[room(!(-1 << (width - 1)), SMax)]),
-                _ => sum.apply(UMin, &[room((u64::MAX >> (64 - width)) as i64, UMax)]),
+                    .apply(SMax, &[margin(-1 << (width - 1), SMin)])
+                    .apply(SMin, &[margin(!(-1 << (width - 1)), SMax)]),
+                _ => sum.apply(UMin, &[margin((u64::MAX >> (64 - width)) as i64, UMax)]),
             }
             .apply(IAdd, &[base]);
         }

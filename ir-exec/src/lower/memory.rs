@@ -466,10 +466,10 @@ impl Lowerer<'_> {
             ..pointer
         });
         let bytes = self.measure(crate::graph::Measure::Bytes, region);
-        let room = b.alu(Alu::ISub, &[b.alu(Alu::UMax, &[bytes, start]), start]);
+        let rest = b.alu(Alu::ISub, &[b.alu(Alu::UMax, &[bytes, start]), start]);
         let mut words =
             self.zeros(module.type_of(module.result(inst).expect("it has a result")))?;
-        words[0] = b.alu(Alu::UDiv, &[room, b.constant(stride)]);
+        words[0] = b.alu(Alu::UDiv, &[rest, b.constant(stride)]);
         Ok(words)
     }
 }

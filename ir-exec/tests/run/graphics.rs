@@ -258,3 +258,116 @@ fn a_write_extends_as_told_and_needs_a_writable_image_through_a_call() {
         }
     }
 }
+
+#[test]
+fn the_level_of_detail_is_the_logarithm_of_the_step() {
+    let layout = ImageLayout::new(ImageKind::D2, Format::R32_FLOAT, [64, 64, 1]).with_levels(7);
+    let numbers = (0..7).flat_map(|level| vec![level as f32; layout.level_range(level).len() / 4]);
+    let image = Image::from_bytes(layout, bytemuck::cast_slice(&Vec::from_iter(numbers))).unwrap();
+    let mut narrow = Sampler::default();
+    (narrow.lod_bias, narrow.min_lod, narrow.max_lod) = (0.5, 1.25, 4.0);
+    for program in programs(&sampling(), &CompileOptions::default()) {
+        for (sixteenths, sampler) in
+            (-20..110).flat_map(|it| [(it, Sampler::default()), (it, narrow)])
+        {
+            // Each of four pixels steps so many texels.
+            let (level, zero) = (sixteenths as f32 / 16.0, [0.0; 4]);
+            let plane = Plane::new(zero, [level.exp2() / 16.0, 0.0, 0.0, 0.0], zero);
+            let bindings = Bindings::new()
+                .texture(1, 3, &image, sampler)
+                .plane(Port::Location(0), plane);
+            let right = (level + sampler.lod_bias).clamp(sampler.min_lod, sampler.max_lod.min(6.0));
+            let tolerance = if sixteenths % 16 == 0 { 0.0 } else { 1e-3 };
+            for got in draw_row(&program, 4, &bindings) {
+                assert!(
+                    (got - f64::from(right)).abs() <= tolerance,
+                    "{got} at {level}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn an_image_of_one_level_still_chooses_its_filter_by_the_step() {
+    let (image, mut sampler) = (
+        two_texels(ImageKind::D2, Format::R32_FLOAT),
+        Sampler::new(Filter::Linear, AddressMode::Repeat),
+    );
+    sampler.minify = Filter::Nearest;
+    for program in programs(&sampling(), &CompileOptions::default()) {
+        for (across, right) in [(1.0, [5.0, 5.0, 7.0, 7.0]), (9.0, [4.0, 4.0, 8.0, 8.0])] {
+            let plane = Plane::new([0.0; 4], [across, 0.0, 0.0, 0.0], [0.0; 4]);
+            let bindings = Bindings::new()
+                .texture(1, 3, &image, sampler)
+                .plane(Port::Location(0), plane);
+            assert_eq!(draw_row(&program, 4, &bindings), right);
+        }
+    }
+}
+
+#[test]
+fn a_quad_that_lacks_a_lane_takes_its_whole_row_or_column() {
+    for (name, step, is_fine) in [
+        ("x_coarse", 1, false),
+        ("y_coarse", 2, false),
+        ("x_fine", 1, true),
+        ("y_fine", 2, true),
+    ] {
+        // Each quad has the lanes that its number has bits for.
+        let module = fragment(
+            "",
+            &format!(
+                "%down:f32 = spirv.composite_extract %position, 1
+                 %column:u32 = spirv.convert_f_to_u %x
+                 %row:u32 = spirv.convert_f_to_u %down
+                 %quad:u32 = spirv.u_div %column, 2u
+                 %odd:u32 = spirv.u_mod %column, 2u
+                 %rows:u32 = spirv.mul %row, 2u
+                 %lane:u32 = spirv.add %odd, %rows
+                 %bit:u32 = spirv.shift_left_logical 1u, %lane
+                 %own:u32 = spirv.bitwise_and %quad, %bit
+                 %is_absent:bool = spirv.i_equal %own, 0u
+                 if %is_absent [t: $B2, f: $B3] {{
+                   $B2: {{ terminate_invocation }}
+                   $B3: {{ exit_if }}
+                 }}
+                 %value:f32 = spirv.convert_u_to_f %bit
+                 %y:f32 = spirv.d_pd{name} %value"
+            ),
+        );
+        let right = (0..64).map(|at| {
+            let (quad, lane) = (at % 32 / 2, at % 2 + at / 32 * 2);
+            let own = if is_fine { lane & !step } else { 0 };
+            let first = [own, 0, 3 - step]
+                .into_iter()
+                .find(|it| quad >> it & quad >> (it + step) & 1 != 0);
+            f64::from(match first {
+                _ if quad >> lane & 1 == 0 => -1,
+                Some(first) => (1 << (first + step)) - (1 << first),
+                None => 0,
+            })
+        });
+        let right = Vec::from_iter(right);
+        for program in programs(&module, &CompileOptions::default()) {
+            let mut picture = Image::new(ImageLayout::new(
+                ImageKind::D2,
+                Format::R32_FLOAT,
+                [32, 2, 1],
+            ))
+            .unwrap();
+            picture.fill(|_| [-1.0; 4]);
+            program
+                .draw(
+                    [32, 2],
+                    &Bindings::new().output(Port::Location(0), &mut picture),
+                )
+                .unwrap();
+            assert_eq!(
+                Vec::from_iter(picture.texels().map(|it| it[0])),
+                right,
+                "{name}"
+            );
+        }
+    }
+}

@@ -6,8 +6,10 @@ mod compute;
 mod constant_operands;
 mod floats;
 mod graphics;
+mod progress;
 mod quads;
 mod safety;
+mod tiers;
 mod widths;
 
 use ir_core::Module;

@@ -9,11 +9,11 @@ mod tokens;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use ::tests::executor::{are_same_bits, backend_names, every_backend};
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::ParallelProgressIterator;
 use ir_exec::CompileOptions;
 use rayon::prelude::*;
-use tests::executor::{are_same_bits, backend_names, every_backend};
 use walkdir::WalkDir;
 
 use self::buffer::Buffer;

@@ -1,4 +1,4 @@
-//! All of the crate's `unsafe`: memory that threads share, and code for one kind of processor.
+//! All of the interpreter's `unsafe`: memory that threads share, and code for one kind of processor.
 //!
 //! A shader may race with itself, as on a GPU. Its memory is reached only through raw pointers, by
 //! [`read`], [`write`] and the atomics. See [`read`] for what
@@ -125,8 +125,8 @@ impl<'a> Region<'a> {
         let end = origin.saturating_add(size_of::<T>() as u64);
         let count = match (self.len as u64).checked_sub(end) {
             None => 0,
-            Some(room) if scale.is_power_of_two() => (room >> scale.trailing_zeros()) + 1,
-            Some(room) => room.checked_div(scale.into()).map_or(u64::MAX, |it| it + 1),
+            Some(rest) if scale.is_power_of_two() => (rest >> scale.trailing_zeros()) + 1,
+            Some(rest) => rest.checked_div(scale.into()).map_or(u64::MAX, |it| it + 1),
         };
         let readable = count.min(limit.into()) as u32;
         Elements {

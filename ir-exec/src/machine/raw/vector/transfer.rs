@@ -47,7 +47,7 @@ impl<R: Register> Vector<R> {
         let last_stretch = last_offset(from, longest + u64::from(Stretches::<R, WORDS>::BYTES));
         let last_stretch = last_stretch.filter(|_| R::PERMUTES_FAST && is_aligned);
         let [low, high] = self.unsigned_min(last).0;
-        // SAFETY: both limits leave room for the longest step.
+        // SAFETY: both limits allow for the longest step.
         let (low, high) = unsafe {
             (
                 load::<R, WORDS, STEPS>(
