@@ -23,7 +23,7 @@ pub(crate) struct Executable {
 
 enum Code {
     Interpreted(machine::Code),
-    Native(native::Code),
+    Native(Box<native::Code>),
 }
 
 impl Executable {
@@ -44,7 +44,9 @@ impl Executable {
     ) -> Result<Self> {
         let code = match graph.lockstep {
             Lockstep::Batch => Code::Interpreted(emit::emit(graph, analysis, build)),
-            Lockstep::Block => Code::Native(native::compile(graph, analysis, &lowered, backend)?),
+            Lockstep::Block => {
+                Code::Native(native::compile(graph, analysis, &lowered, backend)?.into())
+            }
         };
         let executable = Self {
             lowered,

@@ -1,7 +1,8 @@
 //! Runs compute, fragment and vertex shaders on the CPU.
 //!
 //! A module is compiled once to a [`Program`], which then runs any number of times over the
-//! caller's memory. Invocations are SIMD lanes under masks, on all cores.
+//! caller's memory. Invocations are SIMD lanes under masks, on all cores. A run starts in an
+//! interpreter, and a long one goes on as native code: see [`Backend`].
 //!
 //! ```
 //! use ir_core::{Builder, BuiltIn, Module, Scalar, Version};
@@ -22,10 +23,18 @@
 //! # Ok::<(), ir_exec::Error>(())
 //! ```
 //!
+//! Unoptimised, it is about 100 times slower. So put this in your `Cargo.toml`:
+//!
+//! ```toml
+//! [profile.dev.package."*"]
+//! opt-level = 3
+//! ```
+//!
 //! A shader cannot harm its host. It reaches no memory but what it is given: past the end of that, a
 //! read gives zero and a write is dropped. Nothing traps, loops have a
 //! [budget](RunOptions::with_step_budget), and memory has [`limits`].
 
+// `INTERNALS.md` has a glossary, and follows a shader through these modules.
 mod admission;
 mod alu;
 mod batch;

@@ -8,7 +8,8 @@ use ir_passes::SpecValues;
 
 use crate::machine::Build;
 
-/// What runs a program. All give the same bits for a shader that does not race with itself.
+/// What runs a program. All give the same bits for a shader that does not race with itself, but for
+/// which NaN a result is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {

@@ -27,14 +27,16 @@ struct Bound {
     image: usize,
 }
 
+/// The same, with what keeps its code alive.
+type Kept = (Bound, Arc<Routine>);
+
 /// What an instruction ran last, and the words that its uniform registers must have to do so again.
 type Last = Option<(Bound, [(u8, u32); 2])>;
 
 /// Every call must have the same resources and the same frame, and each number one form.
 pub(crate) struct Caller<'a> {
     routines: &'a Routines,
-    /// It keeps each routine alive.
-    chosen: RefCell<FastMap<Key, Option<(Bound, Arc<Routine>)>>>,
+    chosen: RefCell<FastMap<Key, Option<Kept>>>,
     last: Box<[Cell<Last>]>,
     scratch: OnceCell<Words>,
 }
@@ -143,7 +145,7 @@ impl<'a> Caller<'a> {
         frame: &Words,
         form: &Form,
         (_, image, second): Key,
-    ) -> Option<(Bound, Arc<Routine>)> {
+    ) -> Option<Kept> {
         let (layout, memory) = (machine.layout(image)?, machine.region(image));
         let is_whole = memory.len() == layout.level_range(layout.levels()).start;
         (is_whole && (form.texel != Texel::Write || memory.is_writable())).then_some(())?;

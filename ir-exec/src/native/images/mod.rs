@@ -76,6 +76,9 @@ enum Choice {
     Sampler([Filter; 3], [AddressMode; 3], BorderColor, Compare),
 }
 
+/// What a routine is made for.
+type Purpose = (Form, ImageLayout, Choice);
+
 pub(super) struct Routine {
     /// The constants, and then the code. It can no longer be written.
     pub(super) memory: Mmap,
@@ -84,7 +87,7 @@ pub(super) struct Routine {
 
 /// Those of one shader, for all its runs and threads.
 #[derive(Default)]
-pub(crate) struct Routines(Mutex<FastMap<(Form, ImageLayout, Choice), Option<Arc<Routine>>>>);
+pub(crate) struct Routines(Mutex<FastMap<Purpose, Option<Arc<Routine>>>>);
 
 impl Routines {
     /// To be called before a run, so that the images of earlier ones do not crowd out its own.

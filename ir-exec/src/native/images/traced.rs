@@ -49,7 +49,7 @@ impl<'a> Traced<'a> {
         )))
     }
 
-    fn traced<const N: usize>(
+    fn operation<const N: usize>(
         args: [Self; N],
         fold: impl FnOnce([PortableVector; N]) -> PortableVector,
         build: impl FnOnce([Vector<'a>; N]) -> Vector<'a>,
@@ -108,7 +108,7 @@ macro_rules! operators {
             fn $method(self, other: Self) -> Self {
                 match (self, other) {
                     $($case => $result,)*
-                    _ => Self::traced([self, other], |[a, b]| a.$method(b), |[$a, $b]| $build),
+                    _ => Self::operation([self, other], |[a, b]| a.$method(b), |[$a, $b]| $build),
                 }
             }
         }
@@ -145,7 +145,7 @@ impl Not for Traced<'_> {
 macro_rules! methods {
     ($($name:ident($first:ident $(, $arg:ident)*) => $build:expr;)*) => {$(
         fn $name(self $(, $arg: Self)*) -> Self {
-            Self::traced([self $(, $arg)*], |[$first $(, $arg)*]| $first.$name($($arg),*), |[$first $(, $arg)*]| $build)
+            Self::operation([self $(, $arg)*], |[$first $(, $arg)*]| $first.$name($($arg),*), |[$first $(, $arg)*]| $build)
         }
     )*};
 }
@@ -160,7 +160,7 @@ impl Arithmetic for Traced<'_> {
     }
 
     fn look_up_byte(self, table: &[f32; 256]) -> Self {
-        Self::traced(
+        Self::operation(
             [self],
             |[at]| at.look_up_byte(table),
             |[at]| {
