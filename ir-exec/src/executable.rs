@@ -5,7 +5,7 @@ use ir_core::Module;
 use crate::batch::{Batch, Grouping};
 use crate::error::{Result, within};
 use crate::graph::{Analysis, Graph, Lockstep};
-use crate::lower::{Lowered, Waits, lower};
+use crate::lower::{Lowered, lower};
 use crate::machine::runner::Interpreter;
 use crate::machine::{self, Build, regions};
 use crate::runner::{Runner, Setting};
@@ -136,10 +136,13 @@ impl Executable {
             &mut taken[skipped..]
         }));
         match &self.code {
-            Code::Interpreted(code) => {
-                let may_split = self.lowered.loops.waits == Waits::Never;
-                Box::new(Interpreter::new(code, batch, setting, resources, may_split))
-            }
+            Code::Interpreted(code) => Box::new(Interpreter::new(
+                code,
+                batch,
+                setting,
+                resources,
+                &self.lowered.loops,
+            )),
             Code::Native(code) => code.runner(batch, setting, resources),
         }
     }

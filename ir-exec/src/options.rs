@@ -135,7 +135,7 @@ impl Default for RunOptions<'_> {
 }
 
 impl<'a> RunOptions<'a> {
-    /// The budget unless one is set. An endless loop uses it up in seconds.
+    /// The budget unless one is set. Most endless loops use it up in seconds.
     pub const DEFAULT_STEP_BUDGET: u64 = 1 << 24;
 
     /// Sets how many loop iterations a batch of invocations may take. An iteration that several

@@ -1,6 +1,9 @@
 //! What the scheduler asks of a back end.
 
+use std::hash::Hasher;
 use std::ops::Range;
+
+use ir_core::hash::FastHasher;
 
 use crate::Resource;
 use crate::graph::{Input, Label};
@@ -15,6 +18,9 @@ pub(crate) trait Runner {
     /// since it began.
     fn resume(&mut self, allowance: u64) -> Option<Pause>;
 
+    /// A number that is the same at two pauses if the registers are, and else hardly ever.
+    fn digest(&self) -> u64;
+
     /// What the batch has cost so far, if the back end counts that.
     fn effort(&self) -> Effort {
         Effort::default()
@@ -28,6 +34,14 @@ pub(crate) struct Pause {
     pub(crate) end: Label,
     /// A lane that is in that loop.
     pub(crate) lane: u32,
+    /// No lane has gone on past that loop.
+    pub(crate) is_in_lockstep: bool,
+}
+
+pub(crate) fn digest(words: impl Iterator<Item = u32>) -> u64 {
+    let mut hasher = FastHasher::default();
+    words.for_each(|it| hasher.write_u32(it));
+    hasher.finish()
 }
 
 /// What a batch has cost the interpreter.

@@ -85,20 +85,27 @@ pub fn is_for_the_interpreter(error: &Error) -> bool {
 }
 
 /// Whether two results are the same bits, but for which NaN a float is. Any aligned 2, 4 or 8 bytes
-/// may be one.
+/// may be one. Most negative integers look like NaNs too, so one of the two must have no payload,
+/// or be the other made quiet.
 pub fn are_same_bits(a: &[u8], b: &[u8]) -> bool {
-    let is_nan = |bytes: &[u8], at: usize, (size, infinity): (usize, u64)| {
+    let magnitude = |bytes: &[u8], at: usize, size: usize| {
         let mut number = [0; 8];
         let own = bytes.get(at / size * size..at / size * size + size);
         own.inspect(|it| number[..size].copy_from_slice(it));
-        u64::from_le_bytes(number) & u64::MAX >> (65 - 8 * size) > infinity
+        u64::from_le_bytes(number) & u64::MAX >> (65 - 8 * size)
     };
-    let widths = [(2, 0x7C00), (4, 0x7F80_0000), (8, 0x7FF0 << 48)];
+    // With the bits of infinity, and the one that makes a NaN quiet.
+    let widths = [
+        (2, 0x7C00, 1 << 9),
+        (4, 0x7F80_0000, 1 << 22),
+        (8, 0x7FF0 << 48, 1 << 51),
+    ];
     let is_same = |at: usize| {
-        a[at] == b[at]
-            || widths
-                .iter()
-                .any(|&it| is_nan(a, at, it) && is_nan(b, at, it))
+        let are_nans = |&(size, infinity, quiet): &(usize, u64, u64)| {
+            let [a, b] = [a, b].map(|it| magnitude(it, at, size));
+            a.min(b) > infinity && (a ^ b == quiet || [a, b].contains(&(infinity | quiet)))
+        };
+        a[at] == b[at] || widths.iter().any(are_nans)
     };
     a == b || a.len() == b.len() && (0..a.len()).all(is_same)
 }
@@ -131,4 +138,25 @@ pub fn agrees_with_the_evaluator(subject: &Subject) -> Verdict {
         }
     }
     Ok(())
+}
+
+#[test]
+fn only_nans_may_differ() {
+    let are_same = |a: [i32; 2], b: [i32; 2]| {
+        are_same_bits(
+            a.map(i32::to_le_bytes).as_flattened(),
+            b.map(i32::to_le_bytes).as_flattened(),
+        )
+    };
+    let nan = f32::NAN.to_bits().cast_signed();
+    assert!(are_same([5, nan], [5, nan | i32::MIN]));
+    assert!(!are_same(
+        [5, nan],
+        [5, f32::INFINITY.to_bits().cast_signed()]
+    ));
+    assert!(
+        !are_same([5, -1], [7, -1])
+            && !are_same([5, -1], [5, -2])
+            && !are_same([5, -1], [5, i32::MAX])
+    );
 }

@@ -42,7 +42,8 @@ pub(crate) fn emit(graph: &Graph, analysis: &Analysis, build: Build) -> Code {
                 let register = emitter.register(node.result());
                 emitter.code.inputs.push((input, register));
             }
-            Op::Barrier => emitter.code.has_barrier = true,
+            // A whole batch runs in lockstep.
+            Op::Barrier => {}
             _ => {}
         }
     }

@@ -31,7 +31,7 @@ use self::float_controls::FloatModes;
 use self::flow::Flow;
 use self::forecast::Forecast;
 use self::layout::Layouts;
-pub(crate) use self::loops::{Loops, Waits};
+pub(crate) use self::loops::{Company, Loops, Waits};
 use self::memory::Pointer;
 use self::ports::Helper;
 use self::variables::Variables;

@@ -52,7 +52,7 @@ impl<'a> Face<'a> {
     }
 }
 
-/// Half the logarithm of a square, within a thousandth and exact at each power of two. Vulkan asks
+/// Half the logarithm of a square, within 0.0001 and exact at each power of two. Vulkan asks
 /// only for a sixteenth of a level.
 fn rough_log2_of_root(square: Num<'_>) -> Num<'_> {
     let exponent = square.by(Alu::Shr, 23).apply(Alu::SToF, &[]);
@@ -61,9 +61,9 @@ fn rough_log2_of_root(square: Num<'_>) -> Num<'_> {
         .apply(Alu::Or, &[square.float(1.0)])
         - 1.0;
 
-    let series = [-0.291_05, 0.711_45]
+    let series = [0.160_944_5, -0.338_892, 0.719_362_85]
         .into_iter()
-        .fold(square.float(0.079_6), |sum, next| {
+        .fold(square.float(-0.041_415_35), |sum, next| {
             sum.apply(Alu::Fma, &[fraction, square.float(next)])
         });
     let whole = exponent.apply(Alu::Fma, &[square.float(0.5), square.float(-63.5)]);

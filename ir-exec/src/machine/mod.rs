@@ -224,7 +224,6 @@ pub(crate) struct Code {
     pub(crate) room_count: usize,
     pub(crate) inputs: Vec<(Input, Register)>,
     pub(crate) loops: Vec<packing::Plan>,
-    pub(crate) has_barrier: bool,
 }
 
 /// A target past the end of any code.

@@ -1,12 +1,14 @@
 //! The interpreter as a back end: it starts, pauses and resumes batches.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::{BLOCK, Code, Machine, Register};
 use crate::Resource;
 use crate::batch::{Batch, StartingLanes};
 use crate::graph::{Input, Op};
-use crate::runner::{Effort, Pause, Runner, Setting};
+use crate::lower::{Company, Loops};
+use crate::runner::{Effort, Pause, Runner, Setting, digest};
 
 /// After so many steps a batch may be in an endless loop, and some of its lanes go on alone.
 const FIRST_SUSPICION: u64 = 1 << 15;
@@ -18,9 +20,10 @@ pub(crate) struct Interpreter<'a> {
     /// The registers that hold the place of a lane's unit, each with its axis.
     placed: Vec<(u8, Register)>,
     starting: StartingLanes,
-    /// The blocks that can go on without the others, if any can.
-    independent_blocks: Option<usize>,
+    loops: &'a Loops,
     behind: Option<Behind>,
+    /// Lanes that went ahead have ended.
+    has_ended_lanes: bool,
     /// The steps after which lanes are next sent ahead.
     suspicion: u64,
 }
@@ -38,13 +41,12 @@ struct Behind {
 }
 
 impl<'a> Interpreter<'a> {
-    /// If `may_split`, no invocation waits for another but at a barrier.
     pub(crate) fn new(
         code: &'a Code,
         batch: Batch,
         setting: &Setting<'a>,
         resources: Vec<Resource<'a>>,
-        may_split: bool,
+        loops: &'a Loops,
     ) -> Self {
         let blocks = batch.lanes as usize / BLOCK;
         let mut machine = Machine::new(code, blocks, resources);
@@ -57,23 +59,30 @@ impl<'a> Interpreter<'a> {
             }
         }
         machine.run_setup();
-        let together = if code.has_barrier {
-            batch.stride()
-        } else {
-            batch.subgroup_size
-        };
-        let independent_blocks =
-            (1..blocks).find(|it| may_split && (it * BLOCK).is_multiple_of(together as usize));
         Self {
             machine,
             batch,
             extent: setting.extent,
             placed,
             starting: StartingLanes::default(),
-            independent_blocks,
+            loops,
             behind: None,
+            has_ended_lanes: false,
             suspicion: FIRST_SUSPICION,
         }
+    }
+
+    /// How many blocks can go on without the others from where it has paused, if any can.
+    fn independent_blocks(&self) -> Option<usize> {
+        let Op::Repeat(end) = self.machine.code.instrs[self.machine.paused?].op else {
+            return None;
+        };
+        let together = match self.loops.ended_by(end).company {
+            Company::Subgroup => self.batch.subgroup_size,
+            Company::Workgroup => self.batch.stride(),
+            Company::Batch => return None,
+        };
+        (1..self.machine.blocks).find(|it| (it * BLOCK).is_multiple_of(together as usize))
     }
 
     /// Leaves behind all lanes but the first independent blocks that are active.
@@ -113,6 +122,7 @@ impl<'a> Interpreter<'a> {
         (machine.paused, machine.uniforms) = (behind.paused, behind.uniforms);
         (machine.rooms, machine.occupied) = (behind.rooms, behind.occupied);
         machine.effort = behind.effort;
+        self.has_ended_lanes = true;
     }
 }
 
@@ -144,14 +154,15 @@ impl Runner for Interpreter<'_> {
             work: work as u64,
             ..Effort::default()
         };
-        self.suspicion = FIRST_SUSPICION;
+        (self.suspicion, self.has_ended_lanes) = (FIRST_SUSPICION, false);
     }
 
     fn resume(&mut self, allowance: u64) -> Option<Pause> {
         let machine = &self.machine;
-        if let (Some(count), None) = (self.independent_blocks, &self.behind)
+        if self.behind.is_none()
             && machine.effort.steps > self.suspicion
             && !machine.packing.has_moved()
+            && let Some(count) = self.independent_blocks()
         {
             self.suspicion = machine.effort.steps.saturating_mul(4);
             self.go_ahead(count);
@@ -166,11 +177,22 @@ impl Runner for Interpreter<'_> {
                 return Some(Pause {
                     end,
                     lane: machine.packing.home_of(lane),
+                    is_in_lockstep: !self.has_ended_lanes,
                 });
             }
             let behind = self.behind.take()?;
             self.catch_up(behind);
         }
+    }
+
+    fn digest(&self) -> u64 {
+        let varying = self
+            .machine
+            .varying
+            .iter()
+            .flat_map(|it| super::raw::cells(it))
+            .map(Cell::get);
+        digest(varying.chain(self.machine.uniforms.iter().copied()))
     }
 
     fn effort(&self) -> Effort {

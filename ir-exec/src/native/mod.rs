@@ -42,7 +42,7 @@ use crate::batch::Batch;
 use crate::emit::single::REGISTERS;
 use crate::error::{Result, unsupported, within};
 use crate::graph::{Analysis, Graph, Label, Level};
-use crate::lower::{Lowered, Waits};
+use crate::lower::Lowered;
 use crate::machine::{self, BLOCK};
 use crate::runner::{Runner, Setting};
 use crate::{Backend, Resource, limits};
@@ -92,7 +92,8 @@ pub(crate) struct Code {
     /// Gives the machine that runs those kernels its registers.
     registers: machine::Code,
     loops: Vec<Label>,
-    waits: Waits,
+    /// Whether a gang that pauses lets the others run.
+    takes_turns: bool,
     gangs: usize,
     memory_bytes: [usize; 2],
 }
@@ -143,8 +144,8 @@ pub(crate) fn compile(
     } = translate::translate(graph, analysis, lowered, Builder::new(isa));
     tidy::tidy(&mut listing, isa);
     // Gangs that never take turns can share their slots, which then stay in the cache.
-    let waits = lowered.loops.waits;
-    let frame = if has_barrier || waits != Waits::Never {
+    let takes_turns = lowered.loops.may_need_turns;
+    let frame = if has_barrier || takes_turns {
         Frame::Gang
     } else {
         Frame::Thread
@@ -168,7 +169,7 @@ pub(crate) fn compile(
             ..machine::Code::default()
         },
         loops,
-        waits,
+        takes_turns,
         gangs: lowered.batch.lanes as usize / BLOCK,
         memory_bytes: lowered.batch.memory_bytes(),
     })

@@ -4,7 +4,7 @@
 //! which touches only its frames, the kernels' registers and what the table of regions gives it.
 #![allow(unsafe_code)]
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -16,9 +16,9 @@ use crate::Resource;
 use crate::batch::{Batch, StartingLanes};
 
 use crate::graph::Input;
-use crate::lower::Waits;
+
 use crate::machine::{BLOCK, Machine, regions};
-use crate::runner::{Pause, Runner, Setting};
+use crate::runner::{Pause, Runner, Setting, digest};
 
 /// What a call from native code needs.
 struct Context<'a> {
@@ -231,7 +231,7 @@ impl Runner for Native<'_> {
 
     fn resume(&mut self, allowance: u64) -> Option<Pause> {
         let memory = &self.context.memory;
-        if self.is_paused && self.code.waits != Waits::Never {
+        if self.is_paused && self.code.takes_turns {
             self.give_way();
         }
         memory.set(thread::ALLOWANCE as usize, allowance);
@@ -247,7 +247,20 @@ impl Runner for Native<'_> {
             Pause {
                 end: self.code.loops[memory.get(thread::PAUSED_LOOP as usize) as usize],
                 lane,
+                is_in_lockstep: false,
             }
         })
+    }
+
+    fn digest(&self) -> u64 {
+        // A gang that takes turns keeps all its variables in its own frame, after its count of steps.
+        let words = (self.code.layout.gang_bytes - gang::LANES) as usize / 4;
+        let own = |gang| {
+            &self
+                .context
+                .memory
+                .from(self.frame(gang) + gang::LANES as usize)[..words]
+        };
+        digest((0..self.code.gangs).flat_map(own).map(Cell::get))
     }
 }

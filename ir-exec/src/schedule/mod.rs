@@ -7,6 +7,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use ir_core::conventions::Site;
+
 use crate::batch::Batch;
 use crate::error::{Error, ErrorKind, Result};
 use crate::executable::Executable;
@@ -20,6 +22,9 @@ const MOST_CLAIMED_LANES: u64 = 1 << 15;
 
 /// The fewest and the most steps between two looks at a batch.
 const SLICES: Range<u64> = 256..1 << 18;
+
+/// The most outer loops that an error names.
+const MOST_NAMED_LOOPS: usize = 4;
 
 struct Run<'a> {
     tiers: &'a Tiers,
@@ -262,6 +267,7 @@ impl<'a> Run<'a> {
                 self.fail(plan, first, pause);
             } else if may_drop
                 && facts.has_left_no_trace
+                && pause.is_in_lockstep
                 && self.is_long(plan.batch, runner.effort())
             {
                 return Some(Ending::Dropped);
@@ -279,13 +285,7 @@ impl<'a> Run<'a> {
 
     #[cold]
     fn fail(&self, plan: &Plan<'a>, first: u64, pause: Pause) {
-        let source = plan
-            .tier
-            .executable
-            .lowered
-            .loops
-            .ended_by(pause.end)
-            .source;
+        let mut sources = plan.tier.executable.lowered.loops.sources_from(pause.end);
         let (budget, invocation) = (
             self.options.step_budget,
             plan.batch.invocation(self.extent, first, pause.lane),
@@ -293,11 +293,17 @@ impl<'a> Run<'a> {
         let message = format!(
             "the shader's loops passed the budget of {budget} steps, so one may be endless: {invocation} is still in a loop"
         );
-        self.error.get_or_init(|| {
-            ErrorKind::OutOfSteps
-                .because(message)
-                .at_site(plan.tier.module, source)
-        });
+        let site = |inst| Site::from(inst).describe(plan.tier.module);
+        let own = sources.next().map(site).unwrap_or_default();
+        // Any loop around it may be the one that never ends.
+        let outer = Vec::from_iter(sources.map(site).filter(|it| *it != own));
+        let outer = String::from_iter(
+            outer[outer.len().saturating_sub(MOST_NAMED_LOOPS)..]
+                .iter()
+                .map(|it| format!(", inside another{it}")),
+        );
+        self.error
+            .get_or_init(|| ErrorKind::OutOfSteps.because(message + &own + &outer));
     }
 }
 

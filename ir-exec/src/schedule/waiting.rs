@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use super::{Outgrown, Plan, Run, SLICES};
 use crate::executable::Executable;
 use crate::limits;
-use crate::lower::Waits;
+use crate::lower::{Loops, Waits};
 use crate::runner::{Pause, Runner};
 
 /// The most workgroups that a thread has under way.
@@ -19,6 +19,9 @@ const MOST_RESIDENTS: usize = 512;
 
 /// The steps that a thread waits, with no workgroup ending anywhere, before it starts another.
 const PATIENCE: u64 = 16 * SLICES.start;
+
+/// The steps that a resident gets in a round while it spins, and does not lead.
+const GLANCE: u64 = 16;
 
 /// What threads share to tell that none of them can go on.
 #[derive(Default)]
@@ -45,18 +48,80 @@ impl Drop for Hope<'_> {
     }
 }
 
+/// What a resident did in its last turn, from the most worth a turn to the least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Doing {
+    /// It is in a loop that waits for no other workgroup, or has just begun.
+    Working,
+    /// It is in one that may, but its registers changed.
+    Polling,
+    Spinning,
+}
+
 /// A workgroup that is under way.
 struct Resident<'a> {
     runner: Box<dyn Runner + 'a>,
     unit: u64,
     allowance: u64,
+    pause: Option<Pause>,
+    doing: Doing,
+    digest: Option<u64>,
+    /// Its steps as leader in its last turn.
+    lead: u64,
+    /// Its steps of work, and those of polling since any workgroup last ended.
+    worked: u64,
+    polled: u64,
 }
 
-impl Resident<'_> {
-    fn advance(&mut self, steps: u64) -> Option<Pause> {
-        self.allowance = self.allowance.saturating_add(steps);
-        self.runner.resume(self.allowance)
+impl<'a> Resident<'a> {
+    fn begin(mut runner: Box<dyn Runner + 'a>, unit: u64) -> Self {
+        runner.begin(unit..unit + 1);
+        Self {
+            runner,
+            unit,
+            allowance: 0,
+            pause: None,
+            doing: Doing::Working,
+            digest: None,
+            lead: 0,
+            worked: 0,
+            polled: 0,
+        }
     }
+
+    /// Says whether it has ended.
+    fn advance(&mut self, steps: u64, loops: &Loops) -> bool {
+        self.allowance = self.allowance.saturating_add(steps);
+        self.pause = self.runner.resume(self.allowance);
+        let Some(pause) = self.pause else {
+            return true;
+        };
+        let digest = (loops.ended_by(pause.end).waits == Waits::OnOtherWorkgroups)
+            .then(|| self.runner.digest());
+        if digest.is_none() {
+            (self.doing, self.worked) = (Doing::Working, self.worked + steps);
+        } else if digest != self.digest {
+            (self.doing, self.polled) = (Doing::Polling, self.polled + steps);
+        } else if std::mem::replace(&mut self.doing, Doing::Spinning) != Doing::Spinning {
+            self.lead = 0;
+        }
+        self.digest = digest;
+        false
+    }
+
+    /// What counts against the budget. `spun` is its thread's.
+    fn spent(&self, spun: u64) -> u64 {
+        match self.doing {
+            Doing::Working => self.worked,
+            Doing::Polling => self.polled,
+            Doing::Spinning => spun,
+        }
+    }
+}
+
+/// The oldest of those that are most worth a turn.
+fn leader<'r, 'a>(residents: &'r mut [Resident<'a>]) -> Option<&'r mut Resident<'a>> {
+    residents.iter_mut().min_by_key(|it| it.doing)
 }
 
 impl<'a> Run<'a> {
@@ -80,8 +145,8 @@ impl<'a> Run<'a> {
         let mut memories = memory.chunks_exact_mut(bytes);
         let (mut residents, mut idle) = (Vec::<Resident<'_>>::new(), Vec::new());
         let (mut hope, mut seen) = (Some(self.stuck.hope()), 0);
-        // The oldest resident's steps, in loops that may wait and in others.
-        let (mut waited, mut worked, mut is_waiting) = (0_u64, 0_u64, false);
+        // The steps in which all residents spun, and those since any ended, worked or was added.
+        let (mut spun, mut stalled) = (0_u64, 0_u64);
         let (mut wanted, mut outgrown) = (1, None);
         while self.error.get().is_none() {
             while residents.len() < wanted.min(most)
@@ -98,72 +163,72 @@ impl<'a> Run<'a> {
                         memories.next().expect("each resident has memory"),
                     )
                 };
-                let mut runner = idle.pop().unwrap_or_else(new);
-                runner.begin(unit..unit + 1);
-                residents.push(Resident {
-                    runner,
-                    unit,
-                    allowance: 0,
-                });
+                residents.push(Resident::begin(idle.pop().unwrap_or_else(new), unit));
             }
-            // The oldest gets as many steps as all the others, and only its steps count. So an
-            // endless loop takes no longer to find for there being many.
-            let left = budget
-                .checked_sub(if is_waiting { waited } else { worked })
-                .filter(|&it| it > 0);
-            let lead =
-                (SLICES.start * residents.len() as u64).min(left.unwrap_or(is_waiting.into()));
-            let Some(oldest) = residents.first().map(|it| it.unit) else {
+            // One leads, with up to as many steps as all the others, and only it is held to the
+            // budget. So an endless loop takes no longer to find for there being many.
+            let count = residents.len();
+            let Some(first) = leader(&mut residents) else {
                 break;
             };
-            let mut stuck_at = None;
-            for mut resident in std::mem::take(&mut residents) {
-                let is_oldest = resident.unit == oldest;
-                match resident.advance(if is_oldest { lead } else { SLICES.start }) {
-                    Some(pause) => {
-                        stuck_at = stuck_at.or(is_oldest.then_some(pause));
-                        residents.push(resident);
-                    }
-                    None => {
-                        self.stuck.endings.fetch_add(1, SeqCst);
-                        self.report(1);
-                        if may_outgrow && outgrown.is_none() {
-                            outgrown = self.outgrown_by(batch, resident.runner.effort());
-                        }
-                        idle.push(resident.runner);
-                    }
-                }
-            }
-            let Some(pause) = stuck_at else {
-                (wanted, waited, worked, is_waiting) = (residents.len().max(1), 0, 0, false);
-                hope.get_or_insert_with(|| self.stuck.hope());
-                continue;
+            let left = match budget.saturating_sub(first.spent(spun)) {
+                0 if first.doing != Doing::Working => GLANCE,
+                left => left,
             };
-            is_waiting =
-                executable.lowered.loops.ended_by(pause.end).waits == Waits::OnOtherWorkgroups;
-            if !is_waiting {
-                worked += lead;
-                hope.get_or_insert_with(|| self.stuck.hope());
-                if worked >= budget {
-                    self.fail(plan, oldest, pause);
-                }
-                continue;
+            first.lead = (2 * first.lead)
+                .clamp(SLICES.start, SLICES.start * count as u64)
+                .min(left);
+            let (leading, lead) = (first.unit, first.lead);
+            if first.doing == Doing::Spinning {
+                spun = spun.saturating_add(lead);
             }
-            waited = waited.saturating_add(lead);
+            let has_ended = |it: &mut Resident<'_>| {
+                let steps = match it.doing {
+                    _ if it.unit == leading => lead,
+                    Doing::Spinning => GLANCE,
+                    Doing::Working | Doing::Polling => SLICES.start,
+                };
+                it.advance(steps, &executable.lowered.loops)
+            };
+            for resident in residents.extract_if(.., has_ended) {
+                self.stuck.endings.fetch_add(1, SeqCst);
+                self.report(1);
+                if may_outgrow && outgrown.is_none() {
+                    outgrown = self.outgrown_by(batch, resident.runner.effort());
+                }
+                idle.push(resident.runner);
+            }
+            if residents.len() < count {
+                wanted = residents.len().max(1);
+            }
             let (has_hope, endings) = (
                 self.stuck.hopeful.load(SeqCst) > 0,
                 self.stuck.endings.load(SeqCst),
             );
             if std::mem::replace(&mut seen, endings) != endings {
-                waited = 0;
-                hope.get_or_insert_with(|| self.stuck.hope());
-            } else if waited >= budget && has_hope {
-                hope = None;
-            } else if waited >= budget {
-                self.fail(plan, oldest, pause);
+                (spun, stalled) = (0, 0);
+                residents.iter_mut().for_each(|it| it.polled = 0);
             }
-            if waited >= PATIENCE.min(budget / 2) {
-                wanted = 2 * residents.len();
+            let (doing, stuck) = leader(&mut residents).map_or((Doing::Working, None), |it| {
+                (
+                    it.doing,
+                    it.pause
+                        .filter(|_| it.spent(spun) >= budget)
+                        .zip(Some(it.unit)),
+                )
+            });
+            match stuck {
+                None => _ = hope.get_or_insert_with(|| self.stuck.hope()),
+                Some(_) if doing != Doing::Working && has_hope => hope = None,
+                Some((pause, unit)) => self.fail(plan, unit, pause),
+            }
+            stalled = if doing == Doing::Working {
+                0
+            } else {
+                stalled + lead
+            };
+            if stalled > PATIENCE.min(budget / 32) {
+                (wanted, stalled) = (2 * residents.len().max(1), 0);
                 std::thread::yield_now();
             }
         }

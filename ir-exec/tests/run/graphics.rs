@@ -277,7 +277,7 @@ fn the_level_of_detail_is_the_logarithm_of_the_step() {
                 .texture(1, 3, &image, sampler)
                 .plane(Port::Location(0), plane);
             let right = (level + sampler.lod_bias).clamp(sampler.min_lod, sampler.max_lod.min(6.0));
-            let tolerance = if sixteenths % 16 == 0 { 0.0 } else { 1e-3 };
+            let tolerance = if sixteenths % 16 == 0 { 0.0 } else { 1e-4 };
             for got in draw_row(&program, 4, &bindings) {
                 assert!(
                     (got - f64::from(right)).abs() <= tolerance,

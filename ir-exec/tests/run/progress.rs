@@ -136,12 +136,133 @@ fn a_workgroup_can_wait_for_later_ones() {
     expect(&module, 20, &[0, 0], &[20, 400]);
 }
 
+/// Gives `%worked`, after so many steps.
+fn work(steps: u32) -> String {
+    format!(
+        "%worked:u32 = loop 0u [b: $B6, c: $B7] {{
+           $B6 (%k:u32): {{ continue }}
+           $B7: {{
+             %next:u32 = spirv.add %k, 1u
+             %done:bool = spirv.i_equal %next, {steps}u
+             break_if %done exit_loop(%next) next_iteration(%next)
+           }}
+         }}"
+    )
+}
+
+#[test]
+fn workgroups_that_wait_do_not_starve_those_that_work() {
+    // Together they work for several times the budget.
+    let module = leaders(&format!(
+        "{}
+         %arrived:u32 = spirv.atomic_i_add %first, 1u, 0u, %worked
+         %watched:ptr<StorageBuffer, u32> = access %data, 0u, 0u
+         {}",
+        work(30_000),
+        wait("1200000u")
+    ));
+    each_way(&module, 40, &[0], 200_000, |outcome, data| {
+        assert_eq!((outcome, data[0]), (Ok(()), 1_200_000))
+    });
+}
+
+#[test]
+fn the_holder_of_a_lock_can_work_inside_the_loop_that_takes_it() {
+    // All take the lock after a barrier of the whole grid, so most wait for a later one.
+    let module = leaders(&format!(
+        "%watched:ptr<StorageBuffer, u32> = access %data, 0u, 1u
+         %arrived:u32 = spirv.atomic_i_add %watched, 1u, 0u, 1u
+         {}
+         loop [b: $B10, c: $B11] {{
+           $B10: {{
+             %holder:u32 = spirv.atomic_compare_exchange %first, 1u, 66u, 0u, 1u, 0u
+             %taken:bool = spirv.i_equal %holder, 0u
+             if %taken [t: $B12, f: $B13] {{
+               $B12: {{
+                 {}
+                 %sum:ptr<StorageBuffer, u32> = access %data, 0u, 2u
+                 %before:u32 = load %sum
+                 %after:u32 = spirv.add %before, %worked
+                 store %sum, %after
+                 %old:u32 = spirv.atomic_exchange %first, 1u, 68u, 0u
+                 exit_loop
+               }}
+               $B13: {{ exit_if }}
+             }}
+             continue
+           }}
+           $B11: {{ next_iteration }}
+         }}",
+        wait("40u"),
+        work(20_000)
+    ));
+    each_way(&module, 40, &[0; 3], 200_000, |outcome, data| {
+        assert_eq!((outcome, data), (Ok(()), vec![0, 40, 800_000]))
+    });
+}
+
+#[test]
+fn an_invocation_can_poll_its_workgroups_memory() {
+    let module = kernel(
+        64,
+        "%flag:ptr<Workgroup, u32> = var",
+        "%is_last:bool = spirv.i_equal %i, 63u
+         if %is_last [t: $B2, f: $B3] {
+           $B2: {
+             store %flag, 7u
+             exit_if
+           }
+           $B3: { exit_if }
+         }
+         %seen:u32 = loop [b: $B4, c: $B5] {
+           $B4: { continue }
+           $B5: {
+             spirv.memory_barrier 2u, 264u
+             %now:u32 = load %flag
+             %there:bool = spirv.i_not_equal %now, 0u
+             break_if %there exit_loop(%now) next_iteration()
+           }
+         }
+         store %slot, %seen",
+    );
+    expect(&module, 1, &[0; 64], &[7; 64]);
+}
+
+#[test]
+fn an_endless_loop_is_named_from_a_loop_inside_it() {
+    let module = kernel(
+        1,
+        "^1 = spirv.string \"nest.comp\"",
+        &format!(
+            "line ^1, 6, 1
+             loop [b: $B2, c: $B3] {{
+               $B2: {{
+                 line ^1, 7, 1
+                 {}
+                 store %slot, %worked
+                 continue
+               }}
+               $B3: {{ next_iteration }}
+             }}",
+            work(999)
+        ),
+    );
+    each_way(&module, 1, &[0], 4_321, |outcome, _| {
+        let error = outcome.unwrap_err().to_string();
+        assert!(
+            error.contains("nest.comp:7") && error.contains("nest.comp:6"),
+            "{error}"
+        );
+    });
+}
+
 /// Each invocation whose word is not zero counts its iterations there, for ever.
 fn endless() -> Module {
     kernel(
         256,
         "^1 = spirv.string \"spin.comp\"",
-        "line ^1, 17, 3
+        "spirv.control_barrier 2u, 2u, 264u
+         line ^1, 17, 3
          loop %x [b: $B2, c: $B3] {
            $B2 (%count:u32): {
              store %slot, %count

@@ -65,3 +65,62 @@ fn a_long_run_gives_the_bits_of_many_short_ones() {
         }
     }
 }
+
+/// The buffer after one workgroup of 64, which must be the same on each back end.
+fn on_every_backend(body: &str, input: [u32; 64]) -> [u32; 64] {
+    let module = kernel(64, "", body);
+    let backends = [Backend::Auto, Backend::Interpreter, Backend::Native];
+    let mut results = backends
+        .into_iter()
+        .filter(|it| it.is_available())
+        .map(|backend| {
+            let (options, mut data) = (CompileOptions::default().with_backend(backend), input);
+            let program = Program::compile_with(&module, &options).unwrap();
+            program
+                .dispatch([1, 1, 1], &Bindings::new().buffer(0, 0, &mut data))
+                .unwrap();
+            data
+        });
+    let first = results.next().unwrap();
+    results.for_each(|it| assert_eq!(it, first));
+    first
+}
+
+#[test]
+fn a_batch_that_starts_again_in_a_later_form_writes_only_once() {
+    let body = "%last:u32 = loop 0u [b: $B2, c: $B3] {
+                  $B2 (%k:u32): { continue }
+                  $B3: {
+                    %next:u32 = spirv.add %k, 1u
+                    %done:bool = spirv.i_equal %next, %x
+                    break_if %done exit_loop(%next) next_iteration(%next)
+                  }
+                }
+                %old:u32 = spirv.atomic_i_add %slot, 1u, 0u, %last";
+    // In the second, the first block has gone ahead and ended when the batch proves long.
+    for trips in [[2_000_000; 2], [40_000, 2_000_000]] {
+        let input = std::array::from_fn(|lane| trips[lane / 32]);
+        assert_eq!(on_every_backend(body, input), input.map(|it| 2 * it));
+    }
+}
+
+#[test]
+fn unrolling_keeps_a_write_past_an_array_dropped() {
+    let body = "%array:ptr<Function, array<u32, 4u>> = var
+                loop 0u [b: $B2, c: $B3] {
+                  $B2 (%k:u32): {
+                    %element:ptr<Function, u32> = access %array, %k
+                    store %element, %x
+                    continue
+                  }
+                  $B3: {
+                    %next:u32 = spirv.add %k, 1u
+                    %done:bool = spirv.i_equal %next, 6u
+                    break_if %done exit_loop() next_iteration(%next)
+                  }
+                }
+                %past:ptr<Function, u32> = access %array, 5u
+                %read:u32 = load %past
+                store %slot, %read";
+    assert_eq!(on_every_backend(body, [9; 64]), [0; 64]);
+}

@@ -91,6 +91,8 @@ pub(crate) struct Rules {
     merges: bool,
     /// Whether the rules for values take in arithmetic on floats.
     pub(crate) floats: bool,
+    /// Whether a load takes what was stored through an index that may be out of bounds.
+    pub(crate) trusts_indexes: bool,
 }
 
 impl Rules {
@@ -99,12 +101,14 @@ impl Rules {
         branches: false,
         merges: false,
         floats: true,
+        trusts_indexes: true,
     };
     pub(crate) const ALL: Self = Self {
         values: true,
         branches: true,
         merges: true,
         floats: true,
+        trusts_indexes: true,
     };
 }
 

@@ -124,6 +124,8 @@ impl Sweep<'_> {
         // A store to a buffer may be dropped, when out of bounds or in a helper invocation.
         if matches!(region, Region::Variable(_))
             && self.memory.is_data(self.module, self.module.arg(inst, 1))
+            && (self.rules.trusts_indexes
+                || crate::variables::is_in_bounds(self.module, self.module.arg(inst, 0)))
         {
             let now = self.available.now;
             self.available

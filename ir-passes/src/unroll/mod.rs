@@ -87,7 +87,7 @@ pub fn unroll(module: &mut Module) -> bool {
 #[doc(hidden)]
 pub fn unroll_exactly(module: &mut Module) -> bool {
     let (mut rules, mut memory) = (Rules::ALL, Memory::default());
-    rules.floats = false;
+    (rules.floats, rules.trusts_indexes) = (false, false);
     for value in module.all_values() {
         if crate::fold::is_undef(module, value) && memory.is_data(module, value) {
             let zero = module.null(module.type_of(value));

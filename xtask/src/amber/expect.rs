@@ -12,8 +12,12 @@ use super::tokens::Tokens;
 /// Floats this close are equal to Amber, where a script gives no tolerance.
 const EPSILON: f64 = 1e-6;
 
-pub(super) fn check(tokens: &mut Tokens<'_>, buffers: &BTreeMap<String, Buffer>) -> Result<()> {
-    let buffer = named(buffers, tokens.word()?)?;
+pub(super) fn check(
+    name: &str,
+    tokens: &mut Tokens<'_>,
+    buffers: &BTreeMap<String, Buffer>,
+) -> Result<()> {
+    let buffer = named(buffers, name)?;
     let kind = tokens.word()?;
     if kind == "IDX" {
         return check_values(tokens, buffer);

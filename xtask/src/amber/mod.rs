@@ -67,19 +67,20 @@ fn run_file(path: &Path) -> Result<usize> {
     )
 }
 
-/// Gives how many expectations held. Every back end must leave the same bits.
+/// Gives how many expectations held. Every back end must leave the same bits in the buffers that
+/// they check. Any other may hold the outcome of a race.
 fn run_script(text: &str, folder: &Path) -> Result<usize> {
     let mut first = None::<Script>;
     for (backend, options) in every_backend(&CompileOptions::default()) {
         let script = run_with(text, folder, options).with_context(|| format!("on {backend}"))?;
-        let expected = first.as_ref().map(|it| &it.buffers);
-        for (name, buffer) in expected.into_iter().flatten() {
+        let expected = first.iter().flat_map(|it| &it.buffers);
+        for (name, buffer) in expected.filter(|it| script.checked.contains(it.0)) {
             let is_same = are_same_bits(&buffer.bytes, &script.buffers[name].bytes);
             ensure!(is_same, "`{name}` is other on {backend}");
         }
         first.get_or_insert(script);
     }
-    Ok(first.map_or(0, |it| it.expectations))
+    Ok(first.map_or(0, |it| it.checked.len()))
 }
 
 fn run_with(text: &str, folder: &Path, options: CompileOptions) -> Result<Script> {
@@ -106,7 +107,8 @@ fn run_with(text: &str, folder: &Path, options: CompileOptions) -> Result<Script
 struct Script {
     folder: PathBuf,
     options: CompileOptions,
-    expectations: usize,
+    /// The buffer of each expectation.
+    checked: Vec<String>,
     needs_spirv_1_4: bool,
     virtual_files: BTreeMap<String, String>,
     shaders: BTreeMap<String, Shader>,
@@ -196,8 +198,9 @@ impl Script {
                 }
             }
             "EXPECT" => {
-                expect::check(tokens, &self.buffers)?;
-                self.expectations += 1;
+                let name = tokens.word()?;
+                expect::check(name, tokens, &self.buffers)?;
+                self.checked.push(name.into());
             }
             _ => bail!("`{word}` is not a command of a compute test"),
         }
