@@ -12,7 +12,7 @@ use tests::memory::guarded;
 
 use super::inputs::{Memory, PICTURE};
 use super::{execute, options_for, runnable};
-use crate::corpus::{Shader, Variant};
+use crate::corpus::{Shader, Suite, Variant};
 use crate::regress::{Outcome, Stop, Subject, each};
 
 const IN_LOCKSTEP: u32 = 32;
@@ -21,7 +21,7 @@ const PICTURE_IN_LOCKSTEP: [u32; 2] = [7, 3];
 const MAY_RACE: &str = "the back ends agree on 32 invocations, and more may race";
 
 /// The share of the modules that run which may be put down to a race.
-const MOST_RACES: f64 = 0.02;
+const MOST_RACES: f64 = 0.01;
 
 pub(in crate::regress) fn agree(subject: &Subject) -> Outcome {
     // Debug information changes no code.
@@ -33,7 +33,13 @@ pub(in crate::regress) fn agree(subject: &Subject) -> Outcome {
     each(runnable(&reflection)?.into_iter().map(|entry| {
         let before = Memory::for_entry(&reflection, entry);
         let before = before.map_err(|it| Stop::skipped("not run", it))?;
-        match compare(module, entry, &before, (2, PICTURE)) {
+        // These are written for one workgroup, and a second would race with it.
+        let workgroups = if subject.shader.suite == Suite::ControlFlow {
+            1
+        } else {
+            2
+        };
+        match compare(module, entry, &before, (workgroups, PICTURE)) {
             Err(Stop::Failed(_)) => {
                 let narrowed = narrowed(module, entry);
                 compare(&narrowed, entry, &before, (1, PICTURE_IN_LOCKSTEP))?;
