@@ -21,6 +21,9 @@ pub const OPERATIONS: usize = 1 << 22;
 pub(crate) const NATIVE_OPERATIONS: usize = 1 << 16;
 #[cfg(native)]
 pub(crate) const NATIVE_LOOP_NESTING: u32 = 256;
+/// A scattered access comes to hundreds, and each takes over 100 bytes while it is compiled.
+#[cfg(native)]
+pub(crate) const NATIVE_INSTRUCTIONS: usize = 1 << 19;
 
 /// The deepest that types nest.
 pub const TYPE_NESTING: u32 = 64;

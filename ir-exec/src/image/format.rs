@@ -199,6 +199,11 @@ impl Format {
                 }
                 Encoding::Float if bits == 16 => f16::from_f32(number).to_bits().into(),
                 Encoding::Float if bits < 16 && number < 0.0 => 0,
+                Encoding::Float
+                    if bits < 16 && number.is_finite() && number > f16::MAX.to_f32() =>
+                {
+                    u32::from(f16::MAX.to_bits()) >> (15 - bits)
+                }
                 Encoding::Float if bits < 16 => {
                     u32::from(f16::from_f32(number).to_bits()) >> (15 - bits)
                 }
@@ -272,6 +277,12 @@ mod tests {
         assert_eq!(
             Format::RG11B10_FLOAT.to_numbers(&ones.to_le_bytes()),
             [1.0; 4]
+        );
+        let mut bytes = [0; 4];
+        Format::RG11B10_FLOAT.write_numbers([1e6, f64::INFINITY, 65_520.0, 0.0], &mut bytes);
+        assert_eq!(
+            Format::RG11B10_FLOAT.to_numbers(&bytes),
+            [65_024.0, f64::INFINITY, 64_512.0, 1.0]
         );
         let [grey, .., alpha] = Format::RGBA8_SRGB.to_numbers(&[188, 0, 0, 51]);
         assert!((grey - 0.5029).abs() < 1e-4 && (alpha - 0.2).abs() < 1e-6);

@@ -55,6 +55,8 @@ pub(super) struct Builder {
     state: RefCell<State>,
     part: Cell<u8>,
     is_cold: Cell<bool>,
+    /// How many instructions it has.
+    pub(super) count: Cell<u64>,
 }
 
 /// A variable for each part of a gang. With two parts, the last two repeat the first two.
@@ -129,6 +131,7 @@ impl Builder {
             state: state.into(),
             part: 0.into(),
             is_cold: false.into(),
+            count: 0.into(),
         }
     }
 
@@ -298,6 +301,7 @@ impl Builder {
     }
 
     fn push(&self, mut action: Action, result: Option<Var>, is_definition: bool, level: usize) {
+        self.count.update(|it| it + 1);
         let is_cold = self.is_cold.get() && level != SETUP;
         let state = &mut *self.state.borrow_mut();
         if level > BODY && !is_cold {

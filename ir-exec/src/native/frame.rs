@@ -49,7 +49,8 @@ pub(super) mod thread {
     pub(in crate::native) const UNIFORMS: u32 = 128;
     /// Blocks through which words go between vectors and scalar code.
     pub(in crate::native) const EXCHANGE: u32 = 192;
-    /// The varying registers of an image instruction. Only its call reads or writes them.
+    /// The varying registers of an image instruction. Between two calls `allocate` lets its
+    /// arguments and the last one's results lie there, since no register is both.
     pub(in crate::native) const PASSED: u32 = EXCHANGE + 5 * super::BLOCK_BYTES;
     pub(in crate::native) const END: u32 = PASSED + super::REGISTERS as u32 * super::BLOCK_BYTES;
 }

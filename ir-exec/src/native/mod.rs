@@ -141,7 +141,7 @@ pub(crate) fn compile(
         kernels,
         loops,
         has_barrier,
-    } = translate::translate(graph, analysis, lowered, Builder::new(isa));
+    } = translate::translate(graph, analysis, lowered, Builder::new(isa))?;
     tidy::tidy(&mut listing, isa);
     // Gangs that never take turns can share their slots, which then stay in the cache.
     let takes_turns = lowered.loops.may_need_turns;

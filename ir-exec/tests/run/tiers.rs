@@ -124,3 +124,35 @@ fn unrolling_keeps_a_write_past_an_array_dropped() {
                 store %slot, %read";
     assert_eq!(on_every_backend(body, [9; 64]), [0; 64]);
 }
+
+#[test]
+fn a_shader_that_is_too_much_native_code_is_interpreted() {
+    let hop = |at: u32| {
+        format!(
+            "%p{at}:ptr<StorageBuffer, u32> = access %data, 0u, %v{at}\n%v{}:u32 = load %p{at}\n",
+            at + 1
+        )
+    };
+    let hops = String::from_iter((0..20_001).map(hop));
+    let module = kernel(
+        1,
+        "",
+        &format!("%v0:u32 = spirv.add %x, 1u\n{hops}store %slot, %v20001"),
+    );
+    let error = Program::compile_with(
+        &module,
+        &CompileOptions::default().with_backend(Backend::Native),
+    )
+    .unwrap_err();
+    assert_eq!(
+        error.to_string().contains("instructions in native code"),
+        Backend::Native.is_available(),
+        "{error}"
+    );
+    let mut data = [0_u32, 2, 1];
+    Program::compile(&module)
+        .unwrap()
+        .dispatch([1, 1, 1], &Bindings::new().buffer(0, 0, &mut data))
+        .unwrap();
+    assert_eq!(data[0], 2);
+}

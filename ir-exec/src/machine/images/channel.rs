@@ -1,5 +1,7 @@
 //! One component of a format, between a texel's bits and a shader's word.
 
+use half::f16;
+
 use super::Arithmetic;
 use crate::Format;
 use crate::image::{Encoding, Field, LINEAR_FROM_SRGB};
@@ -238,7 +240,13 @@ impl Channel {
                 )
             }
             Coding::Half => value.float_to_half(),
-            Coding::SmallFloat => value.float_to_half() >> (15 - self.bits) & !value.fless(zero),
+            Coding::SmallFloat => {
+                // What is finite stays so.
+                let held = value
+                    .fequals(V::float(f32::INFINITY))
+                    .select(value, V::float(f16::MAX.to_f32_const()).fmin(value));
+                held.float_to_half() >> (15 - self.bits) & !value.fless(zero)
+            }
         };
         let placed = (field & self.most) << self.shift;
         for (at, word) in texel.iter_mut().enumerate() {

@@ -36,7 +36,7 @@ pub(crate) struct Texture {
     /// Integers cannot be filtered.
     pub(crate) can_mix: bool,
     pub(crate) channels: [Channel; 4],
-    /// Each component is one.
+    /// Each component is a byte.
     pub(crate) has_bytes: bool,
     /// Weights are multiples of this number's last place. Bytes are filtered with no rounding.
     pub(crate) grid: f32,

@@ -1,7 +1,7 @@
 //! Where an access goes, and the checks that keep it in its region.
 //!
-//! All of native code's safety is here. A [`Pattern`] is used only after scalar tests of its whole
-//! span, and a [`Scatter`] only in lanes whose offset was compared with what the region has left.
+//! Every load, store and atomic keeps one of two rules. A [`Pattern`] is used only after scalar tests
+//! of its whole span, and a [`Scatter`] only where its offsets were compared with a `bound`.
 //! No region is longer than 2³¹ bytes, so an offset that passes is also a signed word.
 
 use smallvec::SmallVec;

@@ -20,7 +20,9 @@ use super::listing::{Class, Listing, Var};
 use super::vector_ops::VectorOp;
 use super::vectors::Truth;
 
+use crate::error::{Result, within};
 use crate::graph::{Analysis, Graph, Input, Label, Level, Node, Op, Word};
+use crate::limits;
 use crate::lower::Lowered;
 use crate::machine::BLOCK;
 
@@ -75,7 +77,7 @@ pub(super) fn translate(
     analysis: &Analysis,
     lowered: &Lowered,
     b: Builder,
-) -> Translation {
+) -> Result<Translation> {
     let mut translator = Translator {
         graph,
         analysis,
@@ -97,6 +99,11 @@ pub(super) fn translate(
             translator.note_active();
         }
         rest = &rest[translator.node(rest)..];
+        within(
+            b.count.get(),
+            limits::NATIVE_INSTRUCTIONS,
+            "instructions in native code",
+        )?;
     }
     translator.end();
     let Translator {
@@ -106,14 +113,14 @@ pub(super) fn translate(
         ..
     } = translator;
     let (listing, layout) = b.finish();
-    Translation {
+    Ok(Translation {
         listing,
         layout,
         given,
         kernels,
         loops: flow.paused_loops,
         has_barrier: flow.has_barrier,
-    }
+    })
 }
 
 impl<'a> Translator<'a> {
