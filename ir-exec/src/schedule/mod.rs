@@ -193,6 +193,12 @@ impl<'a> Run<'a> {
         foreseen.saturating_add(self.spent.load(Relaxed)) > self.tiers.threshold()
     }
 
+    /// The last batch may be about to end, and no other would pay back the work that is lost with it.
+    fn is_worth_dropping(&self, batch: Batch, effort: Effort) -> bool {
+        self.is_long(batch, effort)
+            && (self.units_left() > 0 || effort.work > 4 * self.tiers.threshold())
+    }
+
     /// Runs the `unfinished` units, and then others until none is left.
     fn work_by(
         &self,
@@ -268,7 +274,7 @@ impl<'a> Run<'a> {
             } else if may_drop
                 && facts.has_left_no_trace
                 && pause.is_in_lockstep
-                && self.is_long(plan.batch, runner.effort())
+                && self.is_worth_dropping(plan.batch, runner.effort())
             {
                 return Some(Ending::Dropped);
             }

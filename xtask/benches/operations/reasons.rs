@@ -1,7 +1,7 @@
 //! Why an entry costs so many times its twin. Some of these lie near the limit, on either side of it.
 
 /// A width, the names of rows, and the reason that they share.
-const REASONS: [(u32, &[&str], &str); 6] = [
+const REASONS: [(u32, &[&str], &str); 7] = [
     (
         64,
         &[
@@ -32,6 +32,11 @@ const REASONS: [(u32, &[&str], &str); 6] = [
         64,
         &["ConvertSToF to f32", "ConvertUToF to f32"],
         "AVX2 has no such conversion. It goes through a double, rounded to odd",
+    ),
+    (
+        64,
+        &["FindILsb", "FindUMsb", "FindSMsb"],
+        "A bit is found by a conversion to a float, which AVX2 lacks for 64 bits",
     ),
     (
         64,
