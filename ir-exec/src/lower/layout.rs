@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use ir_core::conventions::{MatrixLayout, member_layouts, part_stride, scalar_bytes};
-use ir_core::{IdMap, Module, Opcode, StorageClass, Type, TypeKind};
+use ir_core::{IdMap, Module, Opcode, Scalar, StorageClass, Type, TypeKind};
 
 use crate::error::{Result, unsupported, within};
 use crate::limits;
@@ -161,18 +161,28 @@ impl<'m> Layouts<'m> {
         })
     }
 
-    /// Gives `each` the offset and size of every word of a value, in order.
+    /// Gives `each` the offset and size of every word of a value, in order, and whether it is a
+    /// `bool` that the caller may have written.
     pub(super) fn for_each_word(
         &mut self,
         ty: Type,
         spacing: Spacing,
         offset: u32,
-        each: &mut impl FnMut(u32, u8),
+        each: &mut impl FnMut(u32, u8, bool),
     ) -> Result<()> {
         let (module, words) = (self.module, self.word_count(ty)?);
+        let is_given_bool = matches!(
+            (spacing, module.type_kind(ty)),
+            (Spacing::Explicit(_), TypeKind::Scalar(Scalar::BOOL))
+        );
         let mut evenly = |gap: u32, bytes: u32| {
-            (0..words)
-                .for_each(|at| each(offset.saturating_add(at.saturating_mul(gap)), bytes as u8))
+            (0..words).for_each(|at| {
+                each(
+                    offset.saturating_add(at.saturating_mul(gap)),
+                    bytes as u8,
+                    is_given_bool,
+                )
+            })
         };
         match (spacing, module.type_kind(ty)) {
             _ if words == 0 => {}
@@ -222,7 +232,7 @@ impl<'m> Layouts<'m> {
             ty,
             Spacing::Explicit(MatrixLayout::default()),
             0,
-            &mut |offset, _| end = end.max(u64::from(offset) + 4),
+            &mut |offset, _, _| end = end.max(u64::from(offset) + 4),
         )?;
         Ok(end)
     }

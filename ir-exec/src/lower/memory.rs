@@ -382,16 +382,22 @@ impl Lowerer<'_> {
                     ty,
                     pointer.target.spacing,
                     access.offset,
-                    &mut |offset, bytes| {
+                    &mut |offset, bytes, is_given_bool| {
                         let op = Op::Load(Access {
                             offset,
                             bytes,
                             ..access
                         });
-                        words.push(if let Memory::Constant = kind {
+                        let word = if let Memory::Constant = kind {
                             b.pure(op, &args)
                         } else {
                             b.effect(op, &args, 1)[0]
+                        };
+                        // Everywhere else, true is all ones.
+                        words.push(if is_given_bool {
+                            b.alu(Alu::Ne, &[word, b.constant(0)])
+                        } else {
+                            word
                         });
                     },
                 )?;
@@ -434,7 +440,7 @@ impl Lowerer<'_> {
             ty,
             pointer.target.spacing,
             access.offset,
-            &mut |offset, bytes| {
+            &mut |offset, bytes, _| {
                 if let Some(&word) = words.next() {
                     b.effect(
                         Op::Store(Access {

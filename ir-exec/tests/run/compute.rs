@@ -164,3 +164,24 @@ fn shuffles_and_ballots_see_the_lanes_of_their_own_subgroup() {
         check(&module, &options, 1, &input, &right);
     }
 }
+
+#[test]
+fn any_word_but_zero_in_a_buffer_is_true() {
+    let module = kernel(
+        4,
+        "!flags = runtime_array<bool> @ArrayStride(4)
+         !Flags = struct @Block { values: !flags @Offset(0) }
+         %flags:ptr<StorageBuffer, !Flags> = var @DescriptorSet(0) @Binding(0)",
+        "%place:ptr<StorageBuffer, bool> = access %flags, 0u, %i
+         %flag:bool = load %place
+         %y:u32 = spirv.select %flag, 7u, 8u
+         store %slot, %y",
+    );
+    check(
+        &module,
+        &CompileOptions::default(),
+        1,
+        &[0, 1, 1 << 31, 2],
+        &[8, 7, 7, 7],
+    );
+}

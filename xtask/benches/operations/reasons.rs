@@ -35,7 +35,7 @@ const REASONS: [(u32, &[&str], &str); 7] = [
     ),
     (
         64,
-        &["FindILsb", "FindUMsb", "FindSMsb"],
+        &["FindILsb"],
         "A bit is found by a conversion to a float, which AVX2 lacks for 64 bits",
     ),
     (
