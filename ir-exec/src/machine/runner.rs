@@ -190,7 +190,7 @@ impl Runner for Interpreter<'_> {
             .machine
             .varying
             .iter()
-            .flat_map(|it| super::raw::cells(it))
+            .flat_map(super::raw::cells)
             .map(Cell::get);
         digest(varying.chain(self.machine.uniforms.iter().copied()))
     }
