@@ -85,6 +85,9 @@ pub fn swiftshader_can_run(module: &Module) -> bool {
 /// A child is replaced after this many jobs, since a driver may keep memory for each.
 const JOBS_PER_CHILD: u32 = 500;
 
+/// Lavapipe crashes once in a long while as it loads, which says nothing about any module.
+const TRIES_TO_START: u32 = 3;
+
 /// The variable that asks a child for bounds checks.
 const ROBUST: &str = "SHIR_ROBUST_DRIVER";
 
@@ -248,6 +251,16 @@ impl Driver {
     }
 
     fn start(&self) -> Result<Worker> {
+        for _ in 1..TRIES_TO_START {
+            match self.try_to_start() {
+                Ok(worker) => return Ok(worker),
+                Err(error) => eprintln!("starting {} again: {error:#}", self.kind.name()),
+            }
+        }
+        self.try_to_start()
+    }
+
+    fn try_to_start(&self) -> Result<Worker> {
         let mut process = Command::new(std::env::current_exe()?)
             .arg("driver-worker")
             .env("VK_DRIVER_FILES", self.kind.manifest().path()?)

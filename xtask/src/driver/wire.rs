@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, Write};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -34,7 +34,7 @@ pub(super) fn send_greeting(to: &mut impl Write, trouble: Option<String>) -> Res
 }
 
 pub(super) fn receive_greeting(from: &mut impl BufRead) -> Result<()> {
-    let (trouble, _): (Option<String>, _) = receive(from)?;
+    let (trouble, _): (Option<String>, _) = receive(from).context("it died as it loaded")?;
     trouble.map_or(Ok(()), |trouble| Err(anyhow!(trouble)))
 }
 
