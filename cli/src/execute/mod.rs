@@ -1,7 +1,6 @@
 //! `shir run` and `shir draw`, and what the two share.
 
 pub(crate) mod draw;
-mod json;
 mod picture;
 mod raw;
 mod resources;

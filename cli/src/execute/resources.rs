@@ -6,12 +6,12 @@ use std::fs::File;
 use std::path::Path;
 
 use ir_core::ScalarKind;
+use ir_data::BufferType;
 use ir_exec::{
     AddressMode, Bindings, Filter, Format, Image, ImageKind, ImageLayout, Resource, Sampler, limits,
 };
 use ir_reflect::{Binding, DataType, DescriptorKind, Element};
 
-use super::json::Codec;
 use super::save::Target;
 use super::{Shader, picture, raw};
 use crate::failure::{Failure, Result};
@@ -169,7 +169,10 @@ impl<'a> Resources<'a> {
                 "the shader does not use it, so it has no type to read JSON by",
             )
         };
-        let codec = Codec(&self.shader.reflection);
+        let typed = || {
+            BufferType::new(&self.shader.reflection, ty.ok_or_else(untyped)?)
+                .map_err(|it| blame(what, it))
+        };
         if let Some(size) = source.strip_prefix("zeros:") {
             let size = size.parse().ok().filter(|&it| it <= limits::RESOURCE_BYTES);
             let fault = || {
@@ -182,11 +185,11 @@ impl<'a> Resources<'a> {
         } else if let Some(path) = source.strip_prefix(raw::PREFIX) {
             input::read_file(Path::new(path), BUFFER)
         } else if source.trim_start().starts_with(['[', '{']) || source.parse::<f64>().is_ok() {
-            let bytes = codec.read(source.as_bytes(), ty.ok_or_else(untyped)?);
+            let bytes = typed()?.read_json(source.as_bytes());
             bytes.map_err(|it| blame(what, it))
         } else if raw::has_extension(path, "json") {
             let file = File::open(path).map_err(|it| Failure::in_file(path, it))?;
-            let bytes = codec.read(file, ty.ok_or_else(untyped)?);
+            let bytes = typed()?.read_json(file);
             bytes.map_err(|it| Failure::in_file(path, format_args!("{what}: {it}")))
         } else {
             read_raw(path)
@@ -284,7 +287,7 @@ impl<'a> Resources<'a> {
             *count += 1;
             let target = Target::parse(target)?;
             let ty = self.binding(*place).map(|it| &it.ty);
-            let contents = target.contents(data, Codec(&self.shader.reflection), ty);
+            let contents = target.contents(data, &self.shader.reflection, ty);
             files.push((target.path, contents.map_err(|it| blame(place, it))?));
         }
         Ok(files)

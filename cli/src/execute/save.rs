@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use ir_reflect::DataType;
+use ir_data::{BufferType, write_image_json};
+use ir_reflect::{DataType, Reflection};
 
-use super::json::{Codec, write_texels};
 use super::resources::Data;
 use super::{picture, raw};
 use crate::failure::{Failure, Result};
@@ -57,12 +57,12 @@ impl<'a> Target<'a> {
     pub(super) fn contents(
         &self,
         data: &'a Data,
-        codec: Codec<'a>,
+        reflection: &Reflection,
         ty: Option<&'a DataType>,
     ) -> std::result::Result<Contents<'a>, String> {
         Ok(match (data, self.form) {
             (Data::Image(image), Form::Png) => picture::encode(image),
-            (Data::Image(image), Form::Json) => write_texels(image),
+            (Data::Image(image), Form::Json) => Box::new(|out| write_image_json(image, out)),
             (Data::Image(image), Form::Raw) => {
                 output::bytes(&image.bytes()[image.layout().level_range(0)])
             }
@@ -75,7 +75,8 @@ impl<'a> Target<'a> {
             (Data::Buffer(bytes), Form::Json) => {
                 let ty =
                     ty.ok_or("the shader does not use it, so it has no type to write JSON by")?;
-                codec.write(bytes, ty)
+                let ty = BufferType::new(reflection, ty).map_err(|it| it.to_string())?;
+                Box::new(move |out| ty.write_json(bytes, out))
             }
             (Data::Buffer(bytes), Form::Raw) => output::bytes(bytes),
         })

@@ -108,6 +108,21 @@ impl Format {
         matches!(self.0.encoding, Encoding::Uint | Encoding::Sint)
     }
 
+    /// Whether it holds floats, and not integers or fractions of a fixed range.
+    pub fn is_float(self) -> bool {
+        self.0.encoding == Encoding::Float
+    }
+
+    /// Whether it holds signed integers, or fractions from -1 to 1.
+    pub fn is_signed_fixed(self) -> bool {
+        matches!(self.0.encoding, Encoding::Sint | Encoding::Snorm)
+    }
+
+    /// The bits of each component that it stores, from red to alpha.
+    pub fn component_bits(self) -> &'static [u32] {
+        self.0.bits
+    }
+
     pub(crate) fn is_one_word(self) -> bool {
         self.0.bits == [32]
     }

@@ -14,7 +14,7 @@ use self::surface::Surface;
 use crate::{paths, process};
 
 /// The packages that others build on, each after those that it depends on.
-pub(crate) const LIBRARIES: [&str; 9] = [
+pub(crate) const LIBRARIES: [&str; 10] = [
     "spirv-syntax",
     "ir-core",
     "glsl-ext",
@@ -24,6 +24,7 @@ pub(crate) const LIBRARIES: [&str; 9] = [
     "ir-reflect",
     "wgsl-writer",
     "ir-exec",
+    "ir-data",
 ];
 
 /// Rustdoc's JSON is unstable, and the crate `public-api` must follow its version.
