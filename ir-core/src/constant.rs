@@ -172,6 +172,14 @@ impl Module {
                     pending.extend(seen.insert(element).then_some(element))
                 }
                 TypeKind::Struct => pending.extend(self.members(ty).filter(|&it| seen.insert(it))),
+                _ if matches!(
+                    self.type_opcode(ty),
+                    Opcode::TypeInt
+                        | Opcode::TypeFloat
+                        | Opcode::TypeVectorIdEXT
+                        | Opcode::TypeCooperativeMatrixKHR
+                        | Opcode::TypeCooperativeMatrixNV
+                ) => {}
                 _ => return false,
             }
         }

@@ -66,8 +66,8 @@ mod walk;
 
 pub use spirv_syntax::{
     AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel,
-    FunctionControl, GroupOperation, ImageFormat, ImageOperands, LoopControl, MemoryAccess,
-    MemoryModel, Opcode, Scope, SelectionControl, StorageClass, Version,
+    FPEncoding, FunctionControl, GroupOperation, ImageFormat, ImageOperands, LoopControl,
+    MemoryAccess, MemoryModel, Opcode, Scope, SelectionControl, StorageClass, Version,
 };
 
 pub use crate::annotation::{Annotated, Annotation, AnnotationKind};

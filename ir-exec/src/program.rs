@@ -46,6 +46,7 @@ impl Program {
         drop_other_entry_points(&mut module, &entry);
         ir_passes::specialize(&mut module, &options.constants)
             .map_err(|it| ErrorKind::BadArgument.because(it))?;
+        crate::lower::specialize_lengths(&mut module, size)?;
         admit(&module)?;
         if options.optimize {
             ir_passes::optimize(&mut module);

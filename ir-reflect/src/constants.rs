@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use half::f16;
-use ir_core::conventions::{Axis, WorkgroupSize, WorkgroupSizes};
+use ir_core::conventions::{Axis, Encoding, WorkgroupSize, WorkgroupSizes};
 use ir_core::{Declaration, Decoration, Function, Module, ScalarKind, Type, TypeKind, Value};
 
 use crate::Number;
@@ -120,7 +120,11 @@ impl<'m> Constants<'m> {
             let word = module
                 .def_op(value)
                 .and_then(|(_, words)| words.first()?.literal());
-            return (None, word.unwrap_or(0).into());
+            let encoding = (module.try_type_of(value)).and_then(|ty| Encoding::of(module, ty));
+            let number = encoding
+                .zip(word)
+                .map(|(it, bits)| Number::F32(it.decode(bits)));
+            return (number, word.unwrap_or(0).into());
         };
         let number = match (scalar.kind, scalar.width) {
             (ScalarKind::Bool, _) => Number::Bool(bits != 0),

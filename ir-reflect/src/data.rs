@@ -1,6 +1,6 @@
 //! What reflection says of types. Nothing here is recursive: a struct is an index into one list.
 
-use ir_core::{BuiltIn, Dim, ImageFormat, Scalar};
+use ir_core::{BuiltIn, Dim, FPEncoding, ImageFormat, Scalar};
 
 #[cfg(feature = "serde")]
 use crate::report::json;
@@ -18,6 +18,18 @@ part! {
         /// What is left without the arrays.
         #[cfg_attr(feature = "serde", serde(flatten))]
         pub element: Element,
+        /// More about an [`Element::Other`] that is a float not of IEEE 754, or a vector of them.
+        #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+        pub encoded: Option<EncodedFloats>,
+    }
+
+    /// A float such as `bfloat16`, or a vector of them.
+    pub struct EncodedFloats {
+        /// What its bits mean.
+        #[cfg_attr(feature = "serde", serde(serialize_with = "json::named"))]
+        pub encoding: FPEncoding,
+        /// How many components it has, or `None` for a scalar.
+        pub components: Option<u32>,
     }
 
     /// One level of an array.

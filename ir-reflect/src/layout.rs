@@ -1,14 +1,15 @@
 //! Describes types, with the offsets and strides that their decorations give.
 
 use ir_core::conventions::{
-    Attributes, MatrixLayout, array_element, image_of, member_layouts, part_stride, scalar_bytes,
+    Attributes, Encoding, MatrixLayout, array_element, encoding_of, image_of, member_layouts,
+    part_stride, scalar_bytes,
 };
 use ir_core::{AnnotationKind, Decoration, IdMap, Module, Scalar, Symbol, Type, TypeKind};
 
 use crate::budget::{Budget, Result};
 use crate::constants::Constants;
 use crate::types::parts_first;
-use crate::{Access, DataType, Dimension, Element, Member, Struct};
+use crate::{Access, DataType, Dimension, Element, EncodedFloats, Member, Struct};
 
 /// A member's name, and what its decorations forbid.
 #[derive(Clone, Copy, Default)]
@@ -32,6 +33,17 @@ fn member_notes(module: &Module, ty: Type) -> Vec<MemberNotes> {
         }
     }
     all
+}
+
+fn encoded_floats(module: &Module, ty: Type) -> Option<EncodedFloats> {
+    let (scalar, components) = match module.type_kind(ty) {
+        TypeKind::Vector { element, count } => (element, Some(count)),
+        _ => (ty, None),
+    };
+    Some(EncodedFloats {
+        encoding: encoding_of(module, scalar)?,
+        components,
+    })
 }
 
 /// What is known of a struct as a whole. A struct can have thousands of annotations and of users,
@@ -175,6 +187,7 @@ impl<'m> Layouts<'m> {
             size: self.size(ty, matrix),
             arrays,
             element,
+            encoded: encoded_floats(self.module, inner),
         })
     }
 
@@ -239,6 +252,15 @@ impl<'m> Layouts<'m> {
                 facts.extend(multisampled.then(|| "multisampled".into()));
                 facts.extend((format != ir_core::ImageFormat::Unknown).then(|| format.to_string()));
                 format!("image<{}>", facts.join(", "))
+            }
+            Element::Other
+                if let Some(floats) = encoded_floats(self.module, ty)
+                    && let Some(scalar) = Encoding::named(floats.encoding) =>
+            {
+                match floats.components {
+                    Some(components) => format!("vec{components}<{scalar}>"),
+                    None => scalar.to_string(),
+                }
             }
             Element::Other => {
                 let name = self.module.type_opcode(ty).to_string();

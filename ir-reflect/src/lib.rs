@@ -37,7 +37,7 @@ mod usage;
 use ir_core::Module;
 
 pub use crate::budget::Error;
-pub use crate::data::{DataType, Dimension, Element, Member, Struct};
+pub use crate::data::{DataType, Dimension, Element, EncodedFloats, Member, Struct};
 pub use crate::report::{
     Access, Binding, DescriptorKind, EntryPoint, Number, Port, PushConstants, Reflection,
     SpecConstant,

@@ -115,7 +115,8 @@ part! {
         pub id: u32,
         /// Its name.
         pub name: Option<String>,
-        /// Its value unless the pipeline sets it, or `None` for a float that is not IEEE 754.
+        /// Its value unless the pipeline sets it, or `None` for a float that is neither IEEE 754,
+        /// `bfloat16`, E4M3 nor E5M2.
         pub default: Option<Number>,
         /// The bits of that value, zero-extended.
         pub default_bits: u64,

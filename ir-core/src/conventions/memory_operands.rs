@@ -38,6 +38,8 @@ impl MemoryOperands {
         let (read, written) = match module.op(inst).opcode() {
             Some(Opcode::Load) => (mask_at(1), None),
             Some(Opcode::Store) => (None, mask_at(2)),
+            Some(Opcode::CooperativeMatrixLoadKHR) => (mask_at(3), None),
+            Some(Opcode::CooperativeMatrixStoreKHR) => (None, mask_at(4)),
             Some(Opcode::CopyMemory) => copy(2),
             Some(Opcode::CopyMemorySized) => copy(3),
             _ => (None, None),

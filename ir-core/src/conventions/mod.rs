@@ -6,6 +6,8 @@
 //! disagree. All of it expects a module that validates, unless it says otherwise.
 
 mod calls;
+mod cooperative;
+mod encodings;
 mod family;
 mod floats;
 mod images;
@@ -18,6 +20,8 @@ mod site;
 mod workgroup;
 
 pub use self::calls::{Call, CallGraph, named_functions, root_functions};
+pub use self::cooperative::{CooperativeLayout, CooperativeMatrix, MulAddOperands};
+pub use self::encodings::{Encoding, encoding_of};
 pub use self::family::Family;
 pub use self::floats::{Denormals, FloatControls, Rounding};
 pub use self::images::{ImageAction, ImageArgs, ImageOp, image_of};

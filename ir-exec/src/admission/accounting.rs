@@ -2,7 +2,7 @@
 //!
 //! Nothing is dropped by default: what is on no list here is refused. Each arm gives its reason.
 
-use ir_core::conventions::{ImageArgs, ImageOp, MemoryOperands, Site};
+use ir_core::conventions::{Encoding, ImageArgs, ImageOp, MemoryOperands, Site};
 use ir_core::{
     Annotated, AnnotationKind, Decoration, ExecutionMode, Function, IdMap, ImageOperands, Inst,
     MemoryAccess, Module, Opcode, Operand, StorageClass, Type, Value, ValueDef,
@@ -34,6 +34,12 @@ fn decoration(module: &Module, decoration: Decoration, target: Annotated) -> Tre
         // Floats: `lower/float_controls.rs`.
         D::NoContraction | D::FPFastMathMode => Honoured,
         D::FPRoundingMode if converts_to_float(module, target) => Honoured,
+        // `lower/encoded.rs`.
+        D::SaturatedToLargestFloat8NormalConversionEXT
+            if converts_to_float(module, target) && is_float8(module, target) =>
+        {
+            Honoured
+        }
         // Each access to memory that can change is made, in order, and all threads share one memory.
         D::Volatile | D::Coherent | D::Aliased | D::AliasedPointer => Honoured,
         // Equal code always gives equal bits.
@@ -163,6 +169,16 @@ fn converts_to_float(module: &Module, target: Annotated) -> bool {
             opcode,
             Some(Opcode::FConvert | Opcode::ConvertSToF | Opcode::ConvertUToF)
         )
+}
+
+fn is_float8(module: &Module, target: Annotated) -> bool {
+    let Annotated::Value(value) = target else {
+        return false;
+    };
+    // A vector and a cooperative matrix both name their component first.
+    let ty = module.type_of(value);
+    let component = module.type_operands(ty).first().and_then(|it| it.ty());
+    Encoding::of(module, component.unwrap_or(ty)).is_some_and(|it| it.width() == 8)
 }
 
 fn is_imported(module: &Module, target: Annotated) -> bool {

@@ -181,10 +181,8 @@ impl Lowerer<'_> {
             })
     }
 
-    fn bits_in_word(&self, ty: Type) -> u32 {
-        self.module
-            .numeric(ty)
-            .map_or(32, |it| u32::from(it.scalar.width).clamp(8, 32))
+    pub(super) fn bits_in_word(&self, ty: Type) -> u32 {
+        self.width(ty).min(32)
     }
 
     /// The same bits, lowest first, in words that hold `to` bits each where they held `from`.

@@ -66,7 +66,14 @@ impl FloatModes {
 impl<'a> Lowerer<'a> {
     /// How the instruction that gives `result` rounds, if it is one that the modes apply to.
     pub(super) fn rounding_of(&self, result: Value) -> Result<Rounding> {
-        let (module, scalar) = (self.module, self.scalar(self.module.type_of(result))?);
+        let (module, ty) = (self.module, self.module.type_of(result));
+        if self.encoding(ty).is_some() {
+            return Ok(Rounding {
+                direction: Direction::of_result(module, result).unwrap_or(Direction::NearestEven),
+                ..Rounding::NEAREST
+            });
+        }
+        let scalar = self.scalar(ty)?;
         let mut rounding = self.float_modes.rounding(scalar);
         rounding.direction = Direction::of_result(module, result).unwrap_or(rounding.direction);
         if scalar == HALF {

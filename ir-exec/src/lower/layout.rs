@@ -2,9 +2,14 @@
 
 use std::rc::Rc;
 
-use ir_core::conventions::{MatrixLayout, member_layouts, part_stride, scalar_bytes};
-use ir_core::{IdMap, Module, Opcode, Scalar, StorageClass, Type, TypeKind};
+use ir_core::conventions::{
+    CooperativeMatrix, Encoding, MatrixLayout, encoding_of, member_layouts, part_stride,
+    scalar_bytes,
+};
+use ir_core::{IdMap, Module, Scalar, StorageClass, Type, TypeKind};
 
+use super::cooperative::Spread;
+use crate::batch::Stage;
 use crate::error::{Result, unsupported, within};
 use crate::limits;
 
@@ -37,13 +42,18 @@ struct Facts {
 
 pub(super) struct Layouts<'m> {
     module: &'m Module,
+    /// These two decide how many elements of a cooperative matrix a lane holds.
+    stage: Stage,
+    subgroup_size: u32,
     known: IdMap<Type, Option<Facts>>,
 }
 
 impl<'m> Layouts<'m> {
-    pub(super) fn new(module: &'m Module) -> Self {
+    pub(super) fn new(module: &'m Module, stage: Stage, subgroup_size: u32) -> Self {
         Self {
             module,
+            stage,
+            subgroup_size,
             known: IdMap::new(),
         }
     }
@@ -51,6 +61,14 @@ impl<'m> Layouts<'m> {
     /// It stops at `u32::MAX`. An array with no length has none.
     pub(super) fn word_count(&mut self, ty: Type) -> Result<u32> {
         Ok(self.facts(ty, 0)?.words)
+    }
+
+    /// `None` unless the type is a cooperative matrix.
+    #[inline]
+    pub(super) fn spread(&self, ty: Type) -> Result<Option<Spread>> {
+        CooperativeMatrix::of(self.module, ty)
+            .map(|it| Spread::of(self.module, it, self.stage, self.subgroup_size))
+            .transpose()
     }
 
     pub(super) fn members(&mut self, ty: Type) -> Result<Rc<[Member]>> {
@@ -92,9 +110,14 @@ impl<'m> Layouts<'m> {
                     ..Facts::default()
                 });
             }
-            _ if module.type_opcode(ty) == Opcode::TypeFloat => {
-                return unsupported("floats in other encodings than IEEE 754");
+            _ if let Some(spread) = self.spread(ty)? => {
+                let each = self.word_count(spread.component)?;
+                each.saturating_mul(spread.length())
             }
+            _ if let Some(encoding) = encoding_of(module, ty) => match Encoding::named(encoding) {
+                Some(_) => 1,
+                None => return unsupported(format_args!("floats in the encoding {encoding}")),
+            },
             _ => return unsupported(format_args!("Op{}", module.type_opcode(ty))),
         };
         Ok(Facts {
@@ -148,7 +171,10 @@ impl<'m> Layouts<'m> {
     /// The bytes from one part of a vector, matrix or array to the next.
     pub(super) fn stride(&mut self, ty: Type, spacing: Spacing) -> Result<u32> {
         let module = self.module;
-        let part = module.part_type(ty, 0).unwrap_or(ty);
+        let part = match self.spread(ty)? {
+            Some(spread) => spread.component,
+            None => module.part_type(ty, 0).unwrap_or(ty),
+        };
         Ok(match spacing {
             Spacing::Words(gap) => self.word_count(part)?.saturating_mul(gap),
             Spacing::Explicit(matrix) => match part_stride(module, ty, matrix) {
@@ -190,6 +216,7 @@ impl<'m> Layouts<'m> {
             (_, TypeKind::Scalar(_)) => {
                 evenly(4, scalar_bytes(module, ty).map_or(4, |it| it.min(4)))
             }
+            _ if let Some(bytes) = scalar_bytes(module, ty) => evenly(4, bytes),
             (
                 _,
                 TypeKind::Pointer {
@@ -214,6 +241,9 @@ impl<'m> Layouts<'m> {
                         each,
                     )?;
                 }
+            }
+            _ if CooperativeMatrix::of(module, ty).is_some() => {
+                return unsupported("a cooperative matrix as a member of a buffer");
             }
             _ => return unsupported("an image, a sampler or a pointer in a buffer"),
         }

@@ -1,6 +1,6 @@
 //! Products, determinants and inverses. A matrix's components are in order of its columns.
 
-use ir_core::{Opcode, Operand, Value};
+use ir_core::{Opcode, Operand, ScalarKind, Value};
 
 use super::number::{Num, Nums, dot};
 use super::{Lowerer, value_at};
@@ -74,7 +74,8 @@ impl Lowerer<'_> {
                     parts(module.type_of(a))
                 };
                 let rounding = self.rounding_of(result)?;
-                product(&rounding.of_all(&self.plain(a)?), &self.plain(b)?, inner)
+                let [a, b] = [a, b].map(|it| self.read(it, ScalarKind::Float));
+                product(&rounding.of_all(&a?), &b?, inner)
             }
             Opcode::Transpose => {
                 let (words, rows) = (self.words(value_at(operands, 0))?, parts(ty));

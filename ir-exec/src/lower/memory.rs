@@ -229,7 +229,7 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn step_into(&mut self, pointer: &mut Pointer, ty: Type, index: Word) -> Result<()> {
+    pub(super) fn step_into(&mut self, pointer: &mut Pointer, ty: Type, index: Word) -> Result<()> {
         let module = self.module;
         let stride = match pointer.target.kind {
             Memory::Descriptors { .. } => {
@@ -242,8 +242,8 @@ impl Lowerer<'_> {
                 module.type_kind(ty),
                 TypeKind::Array { .. } | TypeKind::Vector { .. }
             );
-        let count = module
-            .part_count(ty)
+        let length = self.layouts.spread(ty)?.map(|it| it.length().into());
+        let count = (module.part_count(ty).or(length))
             .filter(|_| !is_open)
             .map_or(u32::MAX, |it| it.min(u32::MAX.into()) as u32);
         let limit = count.min(u32::MAX / stride.max(1));

@@ -3,6 +3,8 @@
 mod arithmetic;
 mod atomics;
 mod composites;
+mod cooperative;
+mod encoded;
 mod float_controls;
 mod flow;
 mod forecast;
@@ -13,6 +15,7 @@ mod loops;
 mod matrices;
 mod memory;
 mod number;
+mod partitions;
 mod ports;
 mod rounding;
 mod sampling;
@@ -27,6 +30,7 @@ use ir_core::{
     Constant, Function, IdMap, Inst, InstKind, Module, Opcode, Operand, Type, Value, ValueDef,
 };
 
+pub(crate) use self::cooperative::specialize_lengths;
 use self::float_controls::FloatModes;
 use self::flow::Flow;
 use self::forecast::Forecast;
@@ -81,7 +85,7 @@ pub(crate) fn lower(module: &Module, grouping: Grouping) -> Result<(Graph, Analy
     let code = functions.into_iter().flat_map(|it| code_of(module, it));
     let code = Vec::from_iter(code.filter(|&it| !module.is_debug_info(it)));
     let stage = stage::of(module, &code, grouping.subgroup_size)?;
-    let mut layouts = Layouts::new(module);
+    let mut layouts = Layouts::new(module, stage, grouping.subgroup_size);
     let (variables, batch) = Variables::plan(module, &mut layouts, &code, stage, grouping)?;
     let mut lowerer = Lowerer {
         module,
@@ -225,12 +229,17 @@ impl Lowerer<'_> {
                 .map(|&it| self.b.constant(it))
                 .collect()),
             (Some(Constant::Null | Constant::Undef), ..) => self.zeros(ty),
-            (_, Opcode::ConstantComposite | Opcode::SpecConstantComposite, _) => {
-                self.all_words(module.args(inst))
+            (_, Opcode::Constant, &[Operand::Literal(bits)]) if self.encoding(ty).is_some() => {
+                Ok(vec![self.b.constant(bits & !(!0 << self.width(ty)))])
             }
-            (_, Opcode::ConstantCompositeReplicateEXT, operands) => {
-                self.operation(Opcode::CompositeConstructReplicateEXT, value, operands)
+            (_, Opcode::ConstantComposite | Opcode::SpecConstantComposite, operands) => {
+                self.operation(Opcode::CompositeConstruct, value, operands)
             }
+            (
+                _,
+                Opcode::ConstantCompositeReplicateEXT | Opcode::SpecConstantCompositeReplicateEXT,
+                operands,
+            ) => self.operation(Opcode::CompositeConstructReplicateEXT, value, operands),
             (_, Opcode::SpecConstantOp, [Operand::Literal(opcode), operands @ ..]) => {
                 self.operation(Opcode(*opcode as u16), value, operands)
             }
@@ -293,6 +302,7 @@ impl Lowerer<'_> {
                 let words = self.load_from(arg(1))?;
                 self.store_to(arg(0), &words)
             }
+            Opcode::CooperativeMatrixStoreKHR => self.store_matrix(module.operands(inst)),
             Opcode::DemoteToHelperInvocation => self.demote(),
             Opcode::AtomicStore => self.atomic(Opcode::AtomicStore, inst).map(drop),
             opcode if let Some(op) = ImageOp::of(opcode) => {
@@ -334,7 +344,9 @@ impl Lowerer<'_> {
     ) -> Result<Vec<Word>> {
         self.layouts.word_count(self.module.type_of(result))?;
         for lower in [
+            Self::cooperative,
             Self::composite,
+            Self::encode,
             Self::arithmetic,
             Self::matrix,
             Self::subgroup,

@@ -9,6 +9,7 @@ use ir_core::{Scalar, ScalarKind, Type, Value};
 use smallvec::SmallVec;
 
 use super::Lowerer;
+use super::encoded::Overflow;
 use super::rounding::Rounding;
 use crate::alu::Alu;
 use crate::error::{Result, unsupported};
@@ -259,10 +260,11 @@ pub(super) fn dot<'a>(
 }
 
 impl<'a> Lowerer<'a> {
-    /// The scalar that a scalar, vector or matrix is made of, or the first member of a struct.
+    /// The scalar that a scalar, vector or matrix is made of, or the first member of a struct. A
+    /// float that has an [encoding](Self::encoding) has none.
     pub(super) fn scalar(&self, ty: Type) -> Result<Scalar> {
         let mut inner = std::iter::successors(Some(ty), |&it| self.module.part_type(it, 0));
-        match inner.find_map(|it| self.module.numeric(it)) {
+        match inner.find_map(|it| self.module.numeric(self.component(it))) {
             Some(numeric) => Ok(numeric.scalar),
             None => unsupported(format_args!(
                 "arithmetic on Op{}",
@@ -295,8 +297,12 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn read(&mut self, value: Value, kind: ScalarKind) -> Result<Nums<'a>> {
-        let (words, scalar) = (self.words(value)?, self.scalar(self.module.type_of(value))?);
-        Ok(self.numbers(&words, scalar, kind))
+        let (words, ty) = (self.words(value)?, self.module.type_of(value));
+        if let Some(encoding) = self.encoding(ty) {
+            let decode = |&word| Num::word(self.b, word).decoded(encoding);
+            return Ok(words.iter().map(decode).collect());
+        }
+        Ok(self.numbers(&words, self.scalar(ty)?, kind))
     }
 
     pub(super) fn signed(&mut self, value: Value) -> Result<Nums<'a>> {
@@ -314,6 +320,10 @@ impl<'a> Lowerer<'a> {
         ty: Type,
         numbers: impl IntoIterator<Item = Num<'a>>,
     ) -> Result<Vec<Word>> {
+        if let Some(encoding) = self.encoding(ty) {
+            let encode = |it: Num<'a>| it.encoded(encoding, Overflow::Escapes).low;
+            return Ok(numbers.into_iter().map(encode).collect());
+        }
         let scalar = self.scalar(ty)?;
         Ok(numbers
             .into_iter()

@@ -36,7 +36,7 @@ impl Rounding {
     }
 
     /// Whether a directed rounding leads away from zero.
-    fn grows(self, is_negative: Num<'_>) -> Num<'_> {
+    pub(super) fn grows(self, is_negative: Num<'_>) -> Num<'_> {
         match self.direction {
             Direction::Up => is_negative.not(),
             Direction::Down => is_negative,

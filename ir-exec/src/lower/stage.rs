@@ -3,6 +3,7 @@
 use ir_core::conventions::{Attributes, Family, WorkgroupSizes};
 use ir_core::{BuiltIn, ExecutionMode, ExecutionModel, Inst, Module, StorageClass, Value};
 
+use super::cooperative::crosses_lanes;
 use crate::batch::{Quads, Stage};
 use crate::error::{Result, unsupported, within};
 use crate::limits;
@@ -53,8 +54,8 @@ pub(super) fn of(module: &Module, code: &[Inst], subgroup_size: u32) -> Result<S
 }
 
 fn sees_subgroups(module: &Module, inst: Inst) -> bool {
-    let family = module.op(inst).opcode().map(Family::of);
-    family.is_some_and(Family::sees_subgroups)
+    let opcode = module.op(inst).opcode();
+    opcode.is_some_and(|it| Family::of(it).sees_subgroups() || crosses_lanes(it))
         || module.args(inst).any(|it| may_show_subgroups(module, it))
 }
 

@@ -7,6 +7,7 @@ use ir_core::{BuiltIn, GroupOperation, Opcode, Operand, ScalarKind, Scope, Value
 use super::Lowerer;
 use super::arithmetic::low_bits;
 use super::number::{Num, Nums};
+use super::partitions::partitioned_span;
 use crate::alu::Alu::{self, *};
 use crate::batch::Stage;
 use crate::error::{Result, unsupported};
@@ -62,7 +63,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The ballot that has the bits below `count`.
-    fn bits_below(&self, count: Num<'a>) -> [Num<'a>; 4] {
+    pub(super) fn bits_below(&self, count: Num<'a>) -> [Num<'a>; 4] {
         [0, 32, 64, 96].map(|start| match start < i64::from(self.batch.subgroup_size) {
             true => low_bits(count, count.by(UMax, start).by(ISub, start)),
             false => count.int(0),
@@ -84,7 +85,7 @@ impl<'a> Lowerer<'a> {
         Some([0, 1, 2, 3].map(|at| end[at].apply(Xor, &[start[at]]).low))
     }
 
-    fn across(&self, across: Across, size: u32, args: &[Word]) -> Word {
+    pub(super) fn across(&self, across: Across, size: u32, args: &[Word]) -> Word {
         self.b.effect(Op::Across(across, size as u8), args, 1)[0]
     }
 
@@ -147,6 +148,14 @@ impl<'a> Lowerer<'a> {
             _ if operation == Some(GroupOperation::ClusteredReduce) => cluster(1).unwrap_or(size),
             _ => size,
         };
+        if let Some((span, (alu, kind))) =
+            operation.and_then(partitioned_span).zip(combiner(opcode))
+        {
+            let values = self.read(args[0], kind)?;
+            let identity = identity(alu, values[0], self.scalar(ty)?.width);
+            let results = self.scan_subsets((alu, span), values, identity, args[1])?;
+            return self.pack(ty, results).map(Some);
+        }
         let span = match operation {
             Some(GroupOperation::InclusiveScan) => Span::Inclusive,
             Some(GroupOperation::ExclusiveScan) => Span::Exclusive,
@@ -182,6 +191,7 @@ impl<'a> Lowerer<'a> {
                 };
                 return Ok(Some((0..4).map(word).collect()));
             }
+            O::GroupNonUniformPartitionEXT => return self.partition(args[0]).map(Some),
             O::GroupNonUniformAllEqual | O::SubgroupAllEqualKHR => {
                 return self.all_equal(args[0], size).map(|it| Some(vec![it]));
             }

@@ -6,6 +6,7 @@ mod compute;
 mod constant_operands;
 mod floats;
 mod graphics;
+mod ml;
 mod progress;
 mod quads;
 mod safety;

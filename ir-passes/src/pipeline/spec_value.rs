@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
+use ir_core::conventions::Encoding;
 use ir_core::{Opcode, Scalar, ScalarKind};
 
 use crate::{Error, ErrorKind, fold_scalar};
@@ -51,6 +52,19 @@ impl SpecValue {
             (Number::Float(single, double), ScalarKind::Float) => encode_float(single, double, ty),
             (Number::Float(..), ScalarKind::Sint | ScalarKind::Uint) => None,
         }
+    }
+
+    /// The same, for a float that is not IEEE 754.
+    pub(super) fn encode_as(self, encoding: Encoding) -> Option<u32> {
+        let value = match self.0 {
+            Number::Bool(_) => return None,
+            Number::Bits(bits) => return (bits >> encoding.width() == 0).then_some(bits as u32),
+            Number::Int(value) => value as f64,
+            Number::Float(_, double) => double,
+        };
+        let bits = encoding.nearest(value);
+        let back = encoding.decode(bits);
+        (back.is_finite() == value.is_finite() && back.is_nan() == value.is_nan()).then_some(bits)
     }
 }
 

@@ -9,7 +9,7 @@
 
 use std::collections::BTreeSet;
 
-use ir_core::conventions::{Axis, Family, Rounding, WorkgroupSize, WorkgroupSizes};
+use ir_core::conventions::{Axis, Encoding, Family, Rounding, WorkgroupSize, WorkgroupSizes};
 use ir_core::{
     AnnotationKind, Decoration, ExecutionMode, Inst, Module, Opcode, Operand, Scalar, ScalarKind,
     TypeKind, Value, ValueDef,
@@ -70,8 +70,7 @@ fn run(original: &mut Module, values: &SpecValues, others: Others) -> Result<(),
     for (value, inst) in constants {
         let id = spec_id(&module, value);
         if let Some((id, given)) = id.and_then(|id| Some((id, values.get(id)?))) {
-            let constant = given_constant(&mut module, value, id, given)?;
-            become_copy(&mut module, value, inst, constant);
+            set_constant(&mut module, (value, inst), id, given)?;
         } else if others == Others::Fixed || id.is_none() {
             evaluate(&mut module, modes, value, inst);
         }
@@ -128,25 +127,36 @@ fn spec_constants(module: &Module) -> Vec<(Value, Inst)> {
     order
 }
 
-fn given_constant(
+fn set_constant(
     module: &mut Module,
-    value: Value,
+    (value, inst): (Value, Inst),
     id: u32,
     given: SpecValue,
-) -> Result<Value, Error> {
+) -> Result<(), Error> {
     let ty = module.type_of(value);
+    let misfit = |kind: String| {
+        ErrorKind::BadArgument.because(format!(
+            "specialization constant {id} is {kind}, which cannot be {given}"
+        ))
+    };
+    if let Some(encoding) = Encoding::of(module, ty) {
+        let bits = given.encode_as(encoding);
+        let bits = bits.ok_or_else(|| misfit(format!("a float of the type {encoding}")))?;
+        module.rewrite(inst, Opcode::Constant, &[Operand::Literal(bits)]);
+        forget_origin(module, value);
+        return Ok(());
+    }
     let TypeKind::Scalar(scalar) = module.type_kind(ty) else {
         return Err(ErrorKind::Unsupported.because(format!(
-            "specialization constant {id} is not a bool, an integer or an IEEE float"
+            "specialization constant {id} is not a bool, an integer, an IEEE float, a bfloat16, an E4M3 or an E5M2"
         )));
     };
-    let Some(bits) = given.encode(scalar) else {
-        let kind = describe(scalar);
-        return Err(ErrorKind::BadArgument.because(format!(
-            "specialization constant {id} is {kind}, which cannot be {given}"
-        )));
-    };
-    Ok(module.scalar_constant(ty, bits))
+    let bits = given
+        .encode(scalar)
+        .ok_or_else(|| misfit(describe(scalar)))?;
+    let constant = module.scalar_constant(ty, bits);
+    become_copy(module, value, inst, constant);
+    Ok(())
 }
 
 fn describe(Scalar { kind, width }: Scalar) -> String {

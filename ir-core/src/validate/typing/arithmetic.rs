@@ -29,9 +29,14 @@ impl Typing<'_> {
     #[inline]
     pub(super) fn any_sign<const N: usize>(&self, kinds: Kinds) -> Checked {
         let (result, args) = (self.result()?, self.args::<N>()?);
-        self.numeric("the result", result, kinds)?;
-        args.into_iter()
-            .try_for_each(|arg| self.like_integer(arg, result))
+        let count = self.numeric("the result", result, kinds)?.count;
+        for arg in args {
+            self.like_integer(arg, result)?;
+            if count == Count::Cooperative {
+                self.same_elements(arg, result)?;
+            }
+        }
+        Ok(())
     }
 
     #[inline]

@@ -9,6 +9,9 @@ impl Typing<'_> {
         let (result, [arg]) = (self.result()?, self.args()?);
         let from = self.numeric("the operand", arg, from)?;
         let to = self.sized("the result", result, to, from.count)?;
+        if from.count == Count::Cooperative {
+            self.same_elements(arg, result)?;
+        }
         Ok((from.scalar, to))
     }
 
@@ -44,6 +47,9 @@ impl Typing<'_> {
                 let kinds = Kinds::NUMBER.or_encoded().or_cooperative();
                 let to = self.numeric("the result", result, kinds)?;
                 let from = self.numeric("the operand", arg, kinds)?;
+                if [from.count, to.count] == [Count::Cooperative; 2] {
+                    self.same_elements(arg, result)?;
+                }
                 return require(
                     have_equal_bits(from, to),
                     "a bitcast must keep the number of bits",

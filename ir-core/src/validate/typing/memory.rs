@@ -118,7 +118,7 @@ impl Typing<'_> {
     }
 
     /// The only values among memory operands are scopes.
-    fn memory_operands(&self, operands: &[Operand]) -> Checked {
+    pub(super) fn memory_operands(&self, operands: &[Operand]) -> Checked {
         let mut scopes = operands.iter().filter(|it| it.literal().is_none());
         scopes.try_for_each(|&scope| self.control_word(self.type_of(scope)?))
     }

@@ -9,6 +9,7 @@ mod builtin;
 mod composite;
 mod constant;
 mod conversion;
+mod cooperative;
 mod image;
 mod matrix;
 mod memory;

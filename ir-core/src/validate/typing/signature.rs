@@ -255,6 +255,10 @@ impl Typing<'_> {
                 let matrix = matrix.ok_or_else(|| broken("the operand must be a type"))?;
                 self.plays("the operand", Role::Cooperative, matrix)
             }
+            (any_of!(CooperativeMatrixLoadKHR CooperativeMatrixStoreKHR), _) => {
+                self.cooperative_transfer(opcode)
+            }
+            (Opcode::CooperativeMatrixMulAddKHR, _) => self.cooperative_product(),
             (Opcode::ExpectKHR, _) => require(
                 self.numeric("the result", self.result()?, Kinds::FLOAT)
                     .is_err(),
