@@ -64,10 +64,27 @@ impl Failure {
         Self { status, rendered }
     }
 
+    /// Both messages, with this one's status.
+    pub(crate) fn and(mut self, other: Self) -> Self {
+        self.rendered = format!("{self}\n{other}");
+        self
+    }
+
+    pub(crate) fn with_note(mut self, note: impl Display) -> Self {
+        self.rendered = format!("{self}\n{}", remark(Level::NOTE, note));
+        self
+    }
+
     /// Prints the message, and gives the exit status.
     pub(crate) fn report(&self) -> ExitCode {
         tell(&self.rendered);
         ExitCode::from(self.status as u8)
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.rendered)
     }
 }
 
@@ -85,14 +102,23 @@ impl Remarks {
     }
 
     fn add(&mut self, level: Level<'_>, path: &Path, message: impl Display) {
-        let title = level.primary_title(format!("{}: {message}", name(path)));
         self.0
-            .push(Renderer::styled().render(&[Group::with_title(title)]));
+            .push(remark(level, format_args!("{}: {message}", name(path))));
     }
 
     pub(crate) fn report(&self) {
         self.0.iter().for_each(tell);
     }
+}
+
+/// Prints a warning at once.
+pub(crate) fn warn(message: impl Display) {
+    tell(remark(Level::WARNING, message));
+}
+
+fn remark(level: Level<'_>, message: impl Display) -> String {
+    let title = level.primary_title(message.to_string());
+    Renderer::styled().render(&[Group::with_title(title)])
 }
 
 /// Prints a line on standard error, without colour where `NO_COLOR` or a pipe asks for none.

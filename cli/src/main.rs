@@ -4,6 +4,7 @@
 
 mod batch;
 mod completions;
+mod constants;
 mod convert;
 mod execute;
 mod failure;
@@ -30,6 +31,7 @@ Examples:
   shir reflect shader.spv                    Show its bindings and layouts
   shir convert shader.spv -o shader.wgsl     Translate it for WebGPU
   shir draw frag.spv --size 64x64 -o a.png   Run a fragment shader on the CPU
+  shir test tests/                           Run test files, with checks on
 
 Exit status: 0 for success, 1 for refused input, 2 for a wrong call.";
 
@@ -48,6 +50,7 @@ enum Command {
     Reflect(reflect::Args),
     Run(execute::run::Args),
     Draw(execute::draw::Args),
+    Test(execute::test::Args),
     Completions(completions::Args),
 }
 
@@ -58,6 +61,7 @@ fn main() -> ExitCode {
         Command::Reflect(args) => reflect::run(&args),
         Command::Run(args) => execute::run::run(&args),
         Command::Draw(args) => execute::draw::run(&args),
+        Command::Test(args) => execute::test::run(&args),
         Command::Completions(args) => completions::run(&args),
     };
     result.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)

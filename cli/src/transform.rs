@@ -5,8 +5,9 @@ use std::path::Path;
 
 use clap::{ArgAction, ArgMatches, Command, FromArgMatches};
 use ir_core::Module;
-use ir_passes::{Pass, SpecValues};
+use ir_passes::Pass;
 
+use crate::constants::{self, Constants};
 use crate::failure::{Failure, Result};
 
 #[derive(clap::Args)]
@@ -16,9 +17,9 @@ struct Flags {
     #[arg(long, value_name = "NAME", value_parser = keep_entry_point)]
     entry: Option<Pass>,
 
-    /// Fix a specialization constant, as in `0=64`, `1=true` or `2=0.5`. The others stay settable
+    /// Fix a specialization constant, as in `0=64`, `1=true` or `GAIN=0.5`. The others stay settable
     #[arg(long, value_name = "ID=VALUE")]
-    spec: Vec<SpecValues>,
+    spec: Vec<Constants>,
 
     /// Optimize for speed and size
     // A flag with a hidden value, since only values remember where they stood.
@@ -37,7 +38,7 @@ fn keep_entry_point(name: &str) -> std::result::Result<Pass, ir_passes::Error> {
 /// What the flags ask for. `-O` and `--pass` are one list, which a derive cannot make.
 pub(crate) struct Transforms {
     entry: Option<Pass>,
-    spec: Option<SpecValues>,
+    spec: Vec<Constants>,
     passes: Vec<Pass>,
 }
 
@@ -48,8 +49,10 @@ impl Transforms {
         if let Some(entry) = &self.entry {
             entry.run(module).map_err(refused)?;
         }
-        if let Some(values) = &self.spec {
-            ir_passes::specialize_only(module, values).map_err(refused)?;
+        if !self.spec.is_empty() {
+            let values = constants::resolve(&self.spec, module);
+            let values = values.map_err(|it| Failure::in_file(path, it))?;
+            ir_passes::specialize_only(module, &values).map_err(refused)?;
         }
         for pass in &self.passes {
             let named = |error| Failure::in_file(path, format_args!("{pass}: {error}"));
@@ -84,10 +87,9 @@ impl FromArgMatches for Transforms {
             .chain(placed("pass", flags.pass))
             .collect();
         passes.sort_by_key(|&(place, _)| place);
-        let values = flags.spec.iter().flat_map(SpecValues::iter);
         Ok(Self {
             entry: flags.entry,
-            spec: (!flags.spec.is_empty()).then(|| values.collect()),
+            spec: flags.spec,
             passes: passes.into_iter().map(|(_, pass)| pass).collect(),
         })
     }

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use ir_exec::{Format, Image, ImageKind, ImageLayout};
+use ir_exec::{Image, ImageKind, ImageLayout};
 
+use crate::formats::component_type;
 use crate::{BufferType, Expected, Number, NumberType, Tolerance};
 
 /// How many differences are kept.
@@ -148,6 +149,10 @@ impl BufferType {
             comparison.mismatch = Some(format!("expected {wanted} number{plural}, found {held}"));
         } else if partial.is_none() && self.open_stride().is_none() {
             let typed = usize::try_from(self.0.size).unwrap_or(usize::MAX);
+            if expected.len() > found.len().max(typed) {
+                let (wanted, held) = (expected.len(), found.len());
+                comparison.mismatch = Some(format!("expected {wanted} bytes, found {held}"));
+            }
             for at in typed..expected.len().min(found.len()) {
                 let bytes = [expected, found].map(|it| NumberType::U8.read(&it[at..]));
                 comparison.add(bytes, Tolerance::EXACT, at, || format!("byte {at}"));
@@ -188,20 +193,6 @@ pub fn compare_images(expected: &Image, found: &Image, tolerance: Tolerance) -> 
         }
     }
     comparison
-}
-
-/// The narrowest type that holds each component of a format.
-pub(crate) fn component_type(format: Format) -> NumberType {
-    match (format.component_bits()[0], format.is_signed_fixed()) {
-        (..=16, _) if format.is_float() => NumberType::F16,
-        _ if !format.is_integer() => NumberType::F32,
-        (..=8, false) => NumberType::U8,
-        (..=8, true) => NumberType::I8,
-        (..=16, false) => NumberType::U16,
-        (..=16, true) => NumberType::I16,
-        (_, false) => NumberType::U32,
-        (_, true) => NumberType::I32,
-    }
 }
 
 fn extent(layout: ImageLayout) -> [u32; 4] {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use ir_core::Scalar;
+use ir_core::conventions::Encoding;
 use ir_exec::limits;
 use ir_reflect::{DataType, Dimension, Element, Reflection};
 
@@ -239,6 +240,16 @@ impl<'a> Builder<'a> {
             }
             Element::Struct { index, .. } => self.structure(index, depth)?,
             Element::Pointer { index, .. } => Node::new(Parts::Address(index)),
+            _ if let Some(floats) = &ty.encoded
+                && let Some(scalar) =
+                    Encoding::named(floats.encoding).and_then(NumberType::encoded) =>
+            {
+                let part = Node::new(Parts::Number(scalar));
+                match floats.components {
+                    Some(count) => Node::list(part.clone(), Some(count.into()), part.size),
+                    None => part,
+                }
+            }
             _ => refuse!("the type {} is not made of numbers", ty.name),
         };
         for &Dimension { length, stride, .. } in ty.arrays.iter().rev() {

@@ -28,11 +28,13 @@
 mod compare;
 mod error;
 mod expected;
+mod formats;
 mod json;
 mod layout;
+mod npy;
 mod number;
+mod pixels;
 mod random;
-mod small_float;
 mod tolerance;
 mod walk;
 
@@ -41,7 +43,9 @@ pub use crate::error::Error;
 pub use crate::expected::Expected;
 pub use crate::json::{Addresses, write_image_json};
 pub use crate::layout::BufferType;
+pub use crate::npy::{Npy, write_image_npy};
 pub use crate::number::{Number, NumberType};
+pub use crate::pixels::Pixels;
 pub use crate::random::Random;
 pub use crate::tolerance::Tolerance;
 pub use crate::walk::Field;

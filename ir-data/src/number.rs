@@ -3,16 +3,19 @@
 use std::fmt;
 use std::str::FromStr;
 
-use ir_core::{Scalar, ScalarKind};
+use half::f16;
+use ir_core::conventions::Encoding;
+use ir_core::{Opcode, Scalar, ScalarKind};
+use ir_passes::fold_scalar;
 
 use crate::error::{Error, Result};
-use crate::small_float::SmallFloat;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Encoding {
+enum Family {
     Unsigned,
     Signed,
-    Small(SmallFloat),
+    Encoded(Encoding),
+    Half,
     Single,
     Double,
 }
@@ -24,18 +27,18 @@ pub struct NumberType(&'static Row);
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Row {
     name: &'static str,
-    encoding: Encoding,
+    family: Family,
     bytes: usize,
 }
 
 macro_rules! number_types {
-    ($($constant:ident $name:literal $bytes:literal $encoding:expr,)*) => {
+    ($($constant:ident $name:literal $bytes:literal $family:expr,)*) => {
         impl NumberType {
             $(
                 #[doc = concat!("`", $name, "`")]
                 pub const $constant: Self = Self(&Row {
                     name: $name,
-                    encoding: $encoding,
+                    family: $family,
                     bytes: $bytes,
                 });
             )*
@@ -47,20 +50,20 @@ macro_rules! number_types {
 }
 
 number_types! {
-    U8 "u8" 1 Encoding::Unsigned,
-    U16 "u16" 2 Encoding::Unsigned,
-    U32 "u32" 4 Encoding::Unsigned,
-    U64 "u64" 8 Encoding::Unsigned,
-    I8 "i8" 1 Encoding::Signed,
-    I16 "i16" 2 Encoding::Signed,
-    I32 "i32" 4 Encoding::Signed,
-    I64 "i64" 8 Encoding::Signed,
-    F16 "f16" 2 Encoding::Small(SmallFloat::F16),
-    F32 "f32" 4 Encoding::Single,
-    F64 "f64" 8 Encoding::Double,
-    BF16 "bf16" 2 Encoding::Small(SmallFloat::BF16),
-    F8E4M3 "f8e4m3" 1 Encoding::Small(SmallFloat::E4M3),
-    F8E5M2 "f8e5m2" 1 Encoding::Small(SmallFloat::E5M2),
+    U8 "u8" 1 Family::Unsigned,
+    U16 "u16" 2 Family::Unsigned,
+    U32 "u32" 4 Family::Unsigned,
+    U64 "u64" 8 Family::Unsigned,
+    I8 "i8" 1 Family::Signed,
+    I16 "i16" 2 Family::Signed,
+    I32 "i32" 4 Family::Signed,
+    I64 "i64" 8 Family::Signed,
+    F16 "f16" 2 Family::Half,
+    F32 "f32" 4 Family::Single,
+    F64 "f64" 8 Family::Double,
+    BF16 "bf16" 2 Family::Encoded(Encoding::BFloat16),
+    F8E4M3 "f8e4m3" 1 Family::Encoded(Encoding::E4M3),
+    F8E5M2 "f8e5m2" 1 Family::Encoded(Encoding::E5M2),
 }
 
 impl NumberType {
@@ -72,6 +75,11 @@ impl NumberType {
         }
     }
 
+    pub(crate) fn encoded(encoding: Encoding) -> Option<Self> {
+        let mut all = Self::ALL.iter().copied();
+        all.find(|it| it.0.family == Family::Encoded(encoding))
+    }
+
     /// The bytes that it takes.
     pub fn bytes(self) -> usize {
         self.0.bytes
@@ -79,12 +87,12 @@ impl NumberType {
 
     /// Whether it is a float.
     pub fn is_float(self) -> bool {
-        !matches!(self.0.encoding, Encoding::Unsigned | Encoding::Signed)
+        !matches!(self.0.family, Family::Unsigned | Family::Signed)
     }
 
     /// Whether it has negative numbers.
     pub fn is_signed(self) -> bool {
-        self.0.encoding != Encoding::Unsigned
+        self.0.family != Family::Unsigned
     }
 
     /// The number at the start of some little-endian bytes.
@@ -101,10 +109,11 @@ impl NumberType {
     /// Its number that is nearest to a value. An integer stops at the ends of its range, and a
     /// float that is too large is not finite.
     pub fn nearest(self, value: f64) -> Number {
-        let bits = match self.0.encoding {
-            Encoding::Small(format) => format.encode(value),
-            Encoding::Single => (value as f32).to_bits().into(),
-            Encoding::Double => value.to_bits(),
+        let bits = match self.0.family {
+            Family::Encoded(encoding) => encoding.nearest(value).into(),
+            Family::Half => nearest_half(value),
+            Family::Single => (value as f32).to_bits().into(),
+            Family::Double => value.to_bits(),
             _ => return self.clamped(value.round_ties_even() as i128),
         };
         Number { ty: self, bits }
@@ -137,6 +146,16 @@ impl NumberType {
         let integer = number.to_integer().or(is_whole.then_some(value as i128))?;
         Some(self.clamped(integer)).filter(|it| it.to_integer() == Some(integer))
     }
+}
+
+/// `f16::from_f64` rounds twice on some processors.
+fn nearest_half(value: f64) -> u64 {
+    let [double, half] = [64, 16].map(|width| Scalar {
+        width,
+        ..Scalar::F32
+    });
+    let folded = fold_scalar(Opcode::FConvert.into(), double, half, &[value.to_bits()]);
+    folded.unwrap_or_else(|| f16::from_f64(value).to_bits().into())
 }
 
 impl fmt::Display for NumberType {
@@ -177,20 +196,21 @@ impl Number {
 
     /// Its value, which is exact but for a large 64-bit integer.
     pub fn to_f64(self) -> f64 {
-        match self.ty.0.encoding {
-            Encoding::Unsigned => self.bits as f64,
-            Encoding::Signed => self.sign_extended() as f64,
-            Encoding::Small(format) => format.decode(self.bits),
-            Encoding::Single => f32::from_bits(self.bits as u32).into(),
-            Encoding::Double => f64::from_bits(self.bits),
+        match self.ty.0.family {
+            Family::Unsigned => self.bits as f64,
+            Family::Signed => self.sign_extended() as f64,
+            Family::Encoded(encoding) => encoding.decode(self.bits as u32).into(),
+            Family::Half => f16::from_bits(self.bits as u16).into(),
+            Family::Single => f32::from_bits(self.bits as u32).into(),
+            Family::Double => f64::from_bits(self.bits),
         }
     }
 
     /// Its value, if its type is an integer.
     pub fn to_integer(self) -> Option<i128> {
-        match self.ty.0.encoding {
-            Encoding::Unsigned => Some(self.bits.into()),
-            Encoding::Signed => Some(self.sign_extended().into()),
+        match self.ty.0.family {
+            Family::Unsigned => Some(self.bits.into()),
+            Family::Signed => Some(self.sign_extended().into()),
             _ => None,
         }
     }

@@ -2,8 +2,8 @@
 
 use ir_exec::Image;
 
-use crate::compare::component_type;
 use crate::error::{Error, Result, refuse};
+use crate::formats::component_type;
 use crate::{BufferType, Number, NumberType};
 
 /// A source of numbers. One seed gives the same numbers on every machine and in every release.

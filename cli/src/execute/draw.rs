@@ -3,43 +3,55 @@
 use std::path::PathBuf;
 
 use ir_core::{ExecutionModel, ScalarKind};
-use ir_exec::{Format, Image, ImageKind, ImageLayout, Plane, Port};
+use ir_exec::{Plane, Port};
 use ir_reflect::Element;
 
-use super::resources::Resources;
-use super::{ShaderArgs, picture, raw};
-use crate::failure::{Failure, Result};
-use crate::output;
+use super::resources::{Canvas, Resources};
+use super::save::Target;
+use super::source::image_size;
+use super::{Shader, ShaderArgs};
+use crate::constants::is_name;
+use crate::failure::{Failure, Result, warn};
 
 const EXAMPLES: &str = "\
 Examples:
   shir draw rings.spv --size 640x480 -o rings.png
   shir draw blur.spv --size 256x256 --texture 0:0=photo.png --push '{\"radius\": 3}' -o out.png
+  shir draw sky.spv --size 64x64 --texture map=map.exr --expect output=sky.exr --tolerance 0.1%
 
-Location 0 is stored as RGBA8 with no colour conversion. A discarded pixel is transparent black.";
+Location 0 is stored with no colour conversion: as RGBA8 in a PNG, and as floats of any range in
+`.exr`, `.npy` and `.json`. A discarded pixel is transparent black.";
 
 /// Run a fragment shader for each pixel of a picture
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// The picture's width and height
-    #[arg(long, value_name = "WxH", value_parser = picture::size)]
+    #[arg(long, value_name = "WxH", value_parser = size)]
     size: [u32; 2],
 
-    /// The PNG file to write, or `-` for standard output
-    #[arg(short, long, value_name = "OUT.png")]
-    output: PathBuf,
+    /// The file to write: `.png`, `png16:FILE`, `.exr`, `.npy`, `.json` or `.bin`, or `-` for a PNG on
+    /// standard output. `--save` and `--expect` call this picture `output`
+    #[arg(short, long, value_name = "OUT.png", required_unless_present_any = ["expect", "save"])]
+    output: Option<PathBuf>,
 
-    /// Give the input at a location up to four numbers, or `uv` for the coordinate from 0 to 1
+    /// Give the input at a location, or of a name, up to four numbers, or `uv` for the coordinate from 0 to 1
     /// [default for a vec2: uv]
     #[arg(long, value_name = "LOCATION=X[,Y,Z,W]", value_parser = input)]
-    input: Vec<(u32, Plane)>,
+    input: Vec<(String, Plane)>,
 
     #[command(flatten)]
     shader: ShaderArgs,
 }
 
-fn input(text: &str) -> std::result::Result<(u32, Plane), &'static str> {
+fn size(text: &str) -> std::result::Result<[u32; 2], &'static str> {
+    match image_size(text) {
+        Ok([width, height, 1]) => Ok([width, height]),
+        _ => Err("give a width and a height of at least 1, as in `640x480`"),
+    }
+}
+
+fn input(text: &str) -> std::result::Result<(String, Plane), &'static str> {
     let parse = || {
         let (location, numbers) = text.split_once('=')?;
         let mut value = [0.0; 4];
@@ -47,7 +59,7 @@ fn input(text: &str) -> std::result::Result<(u32, Plane), &'static str> {
             *value.get_mut(at)? = number.trim().parse().ok()?;
         }
         Some((
-            location.parse().ok()?,
+            (location.parse::<u32>().is_ok() || is_name(location)).then(|| location.into())?,
             if numbers == "uv" {
                 Plane::COORDINATE
             } else {
@@ -59,35 +71,28 @@ fn input(text: &str) -> std::result::Result<(u32, Plane), &'static str> {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    output::refuse_terminal(
-        &args.output,
-        "a picture is not written to a terminal; use `-o FILE.png`",
-    )?;
-    if let Some(format) = raw::format_by_name(&args.output).filter(|&it| it != raw::PNG) {
-        let message =
-            format!("the name is that of {format}, but `draw` writes only PNG; end it in `.png`");
-        return Err(Failure::in_file(&args.output, message));
-    }
+    let target = args
+        .output
+        .as_deref()
+        .map(Target::for_picture)
+        .transpose()?;
     let shader = args.shader.compile(ExecutionModel::Fragment)?;
-    let color = shader
-        .entry
-        .outputs
-        .iter()
-        .find(|it| it.location == Some(0));
-    let is_integer = color.is_some_and(|it| {
-        matches!(it.ty.element, Element::Scalar { scalar, .. } | Element::Vector { scalar, .. } if scalar.kind != ScalarKind::Float)
-    });
-    let format = if is_integer {
-        Format::RGBA8_UINT
-    } else {
-        Format::RGBA8_UNORM
+    let mut inputs = Vec::new();
+    for (key, plane) in &args.input {
+        let location = location(key, &shader)?;
+        if inputs.iter().any(|&(it, _)| it == location) {
+            warn(format_args!(
+                "the input at location {location} is given again, and the last one counts"
+            ));
+        }
+        inputs.push((location, *plane));
+    }
+    let canvas = Canvas {
+        size: args.size,
+        target,
     };
-    let layout = ImageLayout::new(ImageKind::D2, format, [args.size[0], args.size[1], 1]);
-    let mut target =
-        Image::new(layout).map_err(|it| Failure::refused(format_args!("`--size`: {it}")))?;
-
-    let mut resources = Resources::load(&args.shader.resources, &shader)?;
-    let mut bindings = resources.bind().output(Port::Location(0), &mut target);
+    let mut resources = Resources::load(&args.shader.resources, &shader, Some(canvas))?;
+    let mut bindings = resources.bind();
     let is_pair = |ty: &ir_reflect::DataType| matches!(ty.element, Element::Vector { components: 2, scalar, .. } if scalar.kind == ScalarKind::Float);
     let mut pairs = Vec::new();
     for input in &shader.entry.inputs {
@@ -112,11 +117,24 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     for (location, plane) in pairs
         .into_iter()
         .map(|it| (it, Plane::COORDINATE))
-        .chain(args.input.iter().copied())
+        .chain(inputs)
     {
         bindings = bindings.plane(Port::Location(location), plane);
     }
     args.shader
         .execute(|options| shader.program.draw_with(args.size, &bindings, options))?;
-    resources.save(Some((&args.output, picture::encode(&target))))
+    resources.finish()
+}
+
+/// A location, or that of the input with this name.
+fn location(key: &str, shader: &Shader) -> Result<u32> {
+    let inputs = shader.entry.inputs.iter();
+    let named = Vec::from_iter(inputs.filter_map(|it| Some((it.name.as_deref()?, it.location?))));
+    let found = named.iter().find(|it| it.0 == key).map(|it| it.1);
+    key.parse().ok().or(found).ok_or_else(|| {
+        let names = Vec::from_iter(named.iter().map(|it| it.0));
+        Failure::refused(format_args!(
+            "no input with a location is named {key:?}, only {names:?}"
+        ))
+    })
 }

@@ -1,23 +1,31 @@
-//! `shir run` and `shir draw`, and what the two share.
+//! `shir run`, `shir draw` and `shir test`, and what they share.
 
+mod buffer;
 pub(crate) mod draw;
+mod expect;
+mod images;
+mod key;
+mod memory;
 mod picture;
 mod raw;
+mod resource_flags;
 mod resources;
 pub(crate) mod run;
 mod save;
+mod source;
+pub(crate) mod test;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use ir_core::ExecutionModel;
+use ir_core::{AddressingModel, ExecutionModel, Module};
 use ir_exec::{Backend, CompileOptions, ErrorKind, Program, RunOptions};
-use ir_passes::SpecValues;
 use ir_reflect::{EntryPoint, Reflection};
 
-use self::resources::ResourceArgs;
+use self::resource_flags::ResourceArgs;
+use crate::constants::{self, Constants};
 use crate::failure::{Failure, Result, tell};
 use crate::load::{LoadArgs, load};
 
@@ -34,9 +42,9 @@ struct ShaderArgs {
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
 
-    /// Set a specialization constant, as in `0=64`, `1=true` or `2=0.5`
+    /// Set a specialization constant, as in `0=64`, `1=true` or `GAIN=0.5`
     #[arg(long, value_name = "ID=VALUE")]
-    spec: Vec<SpecValues>,
+    spec: Vec<Constants>,
 
     /// The invocations in a subgroup: a power of two from 4 to 128
     #[arg(long, value_name = "N", default_value_t = 32)]
@@ -80,15 +88,40 @@ struct Shader {
     program: Program,
     reflection: Reflection,
     entry: EntryPoint,
+    /// Whether it can reach a buffer by its address.
+    has_addresses: bool,
+}
+
+impl Shader {
+    /// The program was compiled from the module, for the entry point of this name or the only one.
+    fn new(
+        module: &Module,
+        program: Program,
+        name: Option<&str>,
+    ) -> std::result::Result<Self, ir_reflect::Error> {
+        let reflection = ir_reflect::reflect(module)?;
+        let mut entries = reflection.entry_points.iter();
+        let entry = entries
+            .find(|it| it.stage == program.stage() && name.is_none_or(|name| name == it.name));
+        let entry = entry.expect("the entry point was compiled").clone();
+        Ok(Self {
+            program,
+            reflection,
+            entry,
+            has_addresses: module.memory_model().0 != AddressingModel::Logical,
+        })
+    }
+}
+
+/// A fault of a resource, or of another thing that a label names.
+fn blame(label: &str, fault: impl std::fmt::Display) -> Failure {
+    Failure::refused(format_args!("{label}: {fault}"))
 }
 
 impl ShaderArgs {
     fn compile(&self, stage: ExecutionModel) -> Result<Shader> {
         let mut module = load(&self.shader, &self.load)?;
-        let mut constants = SpecValues::new();
-        for (id, value) in self.spec.iter().flat_map(SpecValues::iter) {
-            constants.set(id, value);
-        }
+        let constants = constants::resolve(&self.spec, &module).map_err(|it| self.refused(it))?;
         ir_passes::specialize(&mut module, &constants).map_err(|it| self.refused(it))?;
         let mut options = CompileOptions::default()
             .with_stage(stage)
@@ -102,17 +135,7 @@ impl ShaderArgs {
             options = options.with_entry_point(name);
         }
         let program = Program::compile_with(&module, &options).map_err(|it| self.refused(it))?;
-        let reflection = ir_reflect::reflect(&module).map_err(|it| self.refused(it))?;
-        let mut entries = reflection.entry_points.iter();
-        let entry = entries.find(|it| {
-            it.stage == stage && self.entry.as_ref().is_none_or(|name| *name == it.name)
-        });
-        let entry = entry.expect("the entry point was compiled").clone();
-        Ok(Shader {
-            program,
-            reflection,
-            entry,
-        })
+        Shader::new(&module, program, self.entry.as_deref()).map_err(|it| self.refused(it))
     }
 
     fn refused(&self, error: impl std::fmt::Display) -> Failure {

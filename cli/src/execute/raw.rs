@@ -9,8 +9,10 @@ pub(super) const PREFIX: &str = "raw:";
 const HEAD_BYTES: usize = 4_096;
 
 const TEXT: &str = "text";
-const NUMPY: &str = "a NumPy array";
+pub(super) const NUMPY: &str = "a NumPy array";
 pub(super) const PNG: &str = "a PNG picture";
+pub(super) const PICTURE: &str = "a picture";
+pub(super) const ARCHIVE: &str = "an archive";
 
 const EXTENSIONS: &[(&str, &[&str])] = &[
     (
@@ -22,22 +24,48 @@ const EXTENSIONS: &[(&str, &[&str])] = &[
     ("JSON", &["json"]),
     ("a table of text", &["csv", "tsv"]),
     ("a spreadsheet", &["xlsx", "xls", "ods"]),
-    (NUMPY, &["npy", "npz"]),
+    (NUMPY, &["npy"]),
+    (ARCHIVE, &["npz", "zip", "gz", "tar", "xz", "zst", "7z"]),
+    (
+        "a file of arrays",
+        &[
+            "h5",
+            "hdf5",
+            "mat",
+            "pkl",
+            "pt",
+            "pth",
+            "safetensors",
+            "parquet",
+        ],
+    ),
+    ("a document", &["pdf", "html", "htm"]),
+    ("a film", &["mp4", "webm", "mov", "avi"]),
     (PNG, &["png"]),
     (
-        "a picture",
+        PICTURE,
         &[
             "jpg", "jpeg", "gif", "bmp", "webp", "tga", "tif", "tiff", "ppm", "pgm", "exr", "hdr",
-            "dds", "ktx", "ktx2",
+            "dds", "ktx", "ktx2", "avif", "heic", "jxl", "jfif", "qoi", "pfm", "pbm", "pnm", "pam",
+            "ico", "psd", "svg", "apng",
         ],
     ),
 ];
 
-const SIGNATURES: &[(&str, &[u8])] = &[(NUMPY, b"\x93NUMPY"), (PNG, b"\x89PNG\r\n\x1a\n")];
+const SIGNATURES: &[(&str, &[u8])] = &[
+    (NUMPY, b"\x93NUMPY"),
+    (PNG, b"\x89PNG\r\n\x1a\n"),
+    (PICTURE, b"\xff\xd8\xff\xe0\0\x10JFIF"),
+];
 
 pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
     let own = path.extension();
     own.is_some_and(|it| it.eq_ignore_ascii_case(extension))
+}
+
+/// Whether the name says that a file is raw bytes.
+pub(super) fn is_named_raw(path: &Path) -> bool {
+    has_extension(path, "bin") || has_extension(path, "raw")
 }
 
 /// The format that a file's name promises, in words.
@@ -69,11 +97,10 @@ pub(super) fn format_by_contents(path: &Path, bytes: &[u8]) -> Option<&'static s
         let is_table = rows.is_ascii() && rows.contains('\n') && is_list_of_numbers(rows);
         return is_table.then_some(TEXT);
     }
-    let is_named_raw = has_extension(path, "bin") || has_extension(path, "raw");
     let has_lines = encoding == encoding_rs::UTF_8
         && text.contains('\n')
         && text.contains(|it: char| it.is_ascii_alphanumeric());
-    (is_list_of_numbers(text) || has_lines && !is_named_raw).then_some(TEXT)
+    (is_list_of_numbers(text) || has_lines && !is_named_raw(path)).then_some(TEXT)
 }
 
 /// A header or a JSON key may stand among them, unless the text is so short that chance made it.

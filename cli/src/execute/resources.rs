@@ -1,349 +1,308 @@
-//! The flags that give a shader its buffers, images and push constants, and that name what to save.
+//! The memory of one run, as the flags give it, and what becomes of it afterwards.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::fs::File;
 use std::path::Path;
 
 use ir_core::ScalarKind;
-use ir_data::BufferType;
-use ir_exec::{
-    AddressMode, Bindings, Filter, Format, Image, ImageKind, ImageLayout, Resource, Sampler, limits,
-};
-use ir_reflect::{Binding, DataType, DescriptorKind, Element};
+use ir_exec::{Bindings, Format, Image, ImageKind, ImageLayout, Sampler};
+use ir_reflect::{DescriptorKind, Element};
 
-use super::save::Target;
-use super::{Shader, picture, raw};
-use crate::failure::{Failure, Result};
-use crate::input::{self, Limit};
+use super::buffer::Typed;
+use super::expect::{self, Expectation};
+use super::key::{Key, Place};
+use super::memory::{Data, Item, Memory, Role};
+use super::resource_flags::ResourceArgs;
+use super::save::{Form, Target};
+use super::source::Source;
+use super::{Shader, blame, picture};
+use crate::failure::{Failure, Result, warn};
 use crate::output::{self, Contents};
 
-const BUFFER: Limit = Limit {
-    bytes: limits::RESOURCE_BYTES,
-    of: "a buffer",
-};
+/// What `--save` and `--expect` call the picture of `draw`, beside the name of its variable.
+const OUTPUT: &str = "output";
 
-type Parsed<T> = std::result::Result<T, &'static str>;
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Resources (give a binding again for each element of an array)")]
-pub(super) struct ResourceArgs {
-    /// A buffer: a file of raw little-endian bytes, a `.json` file, JSON itself, or `zeros:BYTES`.
-    /// `raw:FILE` takes the bytes of a file that looks like text or another format
-    #[arg(long, value_name = "SET:BINDING=DATA", value_parser = placed)]
-    buffer: Vec<(Place, String)>,
-
-    /// The push constants, given as a buffer is
-    #[arg(long, visible_alias = "push-constants", value_name = "DATA")]
-    push: Option<String>,
-
-    /// An image: a PNG file, several with commas between for layers, or `zeros:WxH`
-    #[arg(long, visible_alias = "texture", value_name = "SET:BINDING=PNG", value_parser = placed)]
-    image: Vec<(Place, String)>,
-
-    /// A sampler, or all of them: `nearest` or `linear`, and `clamp`, `repeat`, `mirror` or
-    /// `border` [default: linear,clamp]
-    #[arg(long, value_name = "[SET:BINDING=]MODES", value_parser = sampler)]
-    sampler: Vec<(Option<Place>, Sampler)>,
-
-    /// Save a resource after the run: as `.json`, as `.png`, or as raw bytes under a name that promises
-    /// no other format, or as `raw:FILE`. `-` prints JSON
-    #[arg(long, value_name = "SET:BINDING=FILE", value_parser = placed)]
-    save: Vec<(Place, String)>,
+/// The picture that `draw` makes, and where it goes.
+pub(super) struct Canvas {
+    pub(super) size: [u32; 2],
+    pub(super) target: Option<Target>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Place(u32, u32);
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "binding {}:{}", self.0, self.1)
-    }
-}
-
-fn placed(text: &str) -> Parsed<(Place, String)> {
-    let parse = || {
-        let (place, rest) = text.split_once('=')?;
-        let (set, binding) = place.split_once(':')?;
-        Some((
-            Place(set.trim().parse().ok()?, binding.trim().parse().ok()?),
-            rest.to_owned(),
-        ))
-    };
-    parse().ok_or("start with a set and a binding, as in `0:1=data.bin`")
-}
-
-fn sampler(text: &str) -> Parsed<(Option<Place>, Sampler)> {
-    let (place, modes) = if text.contains('=') {
-        placed(text).map(|it| (Some(it.0), it.1))?
-    } else {
-        (None, text.into())
-    };
-    let (mut filter, mut address) = Default::default();
-    for mode in modes.split(',') {
-        match mode.trim() {
-            "nearest" => filter = Filter::Nearest,
-            "linear" => filter = Filter::Linear,
-            "clamp" => address = AddressMode::ClampToEdge,
-            "repeat" => address = AddressMode::Repeat,
-            "mirror" => address = AddressMode::MirroredRepeat,
-            "border" => address = AddressMode::ClampToBorder,
-            _ => return Err("the modes are nearest, linear, clamp, repeat, mirror and border"),
-        }
-    }
-    Ok((place, Sampler::new(filter, address)))
-}
-
-pub(super) enum Data {
-    Buffer(Vec<u8>),
-    Image(Image),
-}
-
-/// The memory of one run.
 pub(super) struct Resources<'a> {
-    args: &'a ResourceArgs,
     shader: &'a Shader,
-    data: BTreeMap<Place, Vec<Data>>,
+    memory: Memory<'a>,
     push: Option<Vec<u8>>,
+    samplers: Vec<(Option<Place>, Sampler)>,
+    saves: Vec<(Pick, Target)>,
+    expectations: Vec<Expectation>,
+}
+
+/// One element of an item, as a flag names it.
+struct Pick {
+    key: Key,
+    element: usize,
+    /// Variables that share a binding may differ in type, so a name chooses that too.
+    named_type: Option<Typed>,
 }
 
 impl<'a> Resources<'a> {
-    pub(super) fn load(args: &'a ResourceArgs, shader: &'a Shader) -> Result<Self> {
-        let mut all = Self {
-            args,
-            shader,
-            data: BTreeMap::new(),
-            push: None,
-        };
-        for (place, source) in &args.buffer {
-            let binding = all.binding(*place);
-            let bytes = all.bytes(place, source, binding.map(|it| &it.ty))?;
-            let data = match binding.and_then(|it| image_type(it, false)) {
-                Some((ImageKind::Buffer, format)) => {
-                    Data::Image(Image::row(format, &bytes).map_err(|it| blame(place, it))?)
-                }
-                _ => Data::Buffer(bytes),
-            };
-            all.data.entry(*place).or_default().push(data);
-        }
-        for (place, source) in &args.image {
-            let image = all.image(*place, source)?;
-            all.data.entry(*place).or_default().push(Data::Image(image));
-        }
-        let ty = shader.entry.push_constants.first().map(|it| &it.ty);
-        all.push = args
-            .push
-            .as_ref()
-            .map(|it| all.bytes(&"the push constants", it, ty))
-            .transpose()?;
-        for (place, _) in &args.save {
-            if !all.data.contains_key(place) {
-                return Err(Failure::wrong_call(format_args!(
-                    "{place} is to be saved, but is not given; try `zeros:`"
-                )));
+    /// Whatever cannot be read, saved or compared is refused here, before the shader runs.
+    pub(super) fn load(
+        args: &ResourceArgs,
+        shader: &'a Shader,
+        canvas: Option<Canvas>,
+    ) -> Result<Self> {
+        let parse = |text: &String| Source::parse(text, Path::new(""));
+        let mut items = BTreeMap::new();
+        for (role, given) in [(Role::Buffer, &args.buffer), (Role::Image, &args.image)] {
+            for (key, text) in given {
+                let binding = shader.find(key).map_err(Failure::refused)?;
+                let label = binding.map_or_else(|| key.to_string(), |it| shader.label(it));
+                let key = binding.map_or(key.clone(), |it| Key::Place(Place::of(it)));
+                let item = items
+                    .entry(key)
+                    .or_insert_with(|| Item::new(label, shader, binding));
+                item.sources.push((role, parse(text)));
             }
         }
-        // What cannot be saved is refused before the shader runs.
+        if canvas.is_some() {
+            items.insert(
+                Key::Output,
+                Item::new(Key::Output.to_string(), shader, None),
+            );
+        }
+        let mut all = Self {
+            shader,
+            memory: Memory::new(items),
+            push: None,
+            samplers: samplers(args, shader)?,
+            saves: Vec::new(),
+            expectations: Vec::new(),
+        };
+        let size = canvas.as_ref().map(|it| it.size);
+        if let Some(target) = canvas.and_then(|it| it.target) {
+            all.add_save(&Key::Output, target)?;
+        }
+        for (key, target) in &args.save {
+            all.add_save(key, Target::parse(target)?)?;
+        }
+        let mut expected = Vec::<(Pick, Source)>::new();
+        for (key, text) in &args.expect {
+            let (source, earlier) = (parse(text), expected.iter().map(|it| &it.0));
+            let pick = all.pick(key, "compared", earlier)?;
+            let item = all.memory.item(&pick.key);
+            item.is_looked_at = true;
+            item.is_wanted_exact |=
+                source.is_finer_than_bytes() || source.is_json() && pick.key == Key::Output;
+            expected.push((pick, source));
+        }
+
+        if let Some(text) = &args.push {
+            all.push = all.memory.push_constants(shader, &parse(text))?;
+        }
+        all.memory.fill()?;
+        if let Some(size) = size {
+            all.add_canvas(size)?;
+        }
+        all.warn_of_surplus(args);
+        for (pick, source) in expected {
+            let subject = (pick.key.clone(), pick.element, all.type_of(&pick));
+            let tolerance = args.tolerance.unwrap_or_default();
+            let expectation =
+                Expectation::new(&mut all.memory, shader, subject, &source, tolerance)?;
+            all.expectations.push(expectation);
+        }
         all.files()?;
         Ok(all)
     }
 
-    fn binding(&self, place: Place) -> Option<&'a Binding> {
-        self.shader
-            .entry
-            .bindings
-            .iter()
-            .find(|it| Place(it.set, it.binding) == place)
+    fn add_save(&mut self, key: &Key, target: Target) -> Result<()> {
+        let pick = self.pick(key, "saved", self.saves.iter().map(|it| &it.0))?;
+        let item = self.memory.item(&pick.key);
+        item.is_looked_at = true;
+        item.is_wanted_exact |=
+            target.is_finer_than_bytes() || target.form == Form::Json && pick.key == Key::Output;
+        self.saves.push((pick, target));
+        Ok(())
     }
 
-    fn bytes(
+    /// To name an array again takes its next element.
+    fn pick<'p>(
         &self,
-        what: &dyn fmt::Display,
-        source: &str,
-        ty: Option<&DataType>,
-    ) -> Result<Vec<u8>> {
-        let path = Path::new(source);
-        let untyped = || {
-            blame(
-                what,
-                "the shader does not use it, so it has no type to read JSON by",
-            )
-        };
-        let typed = || {
-            BufferType::new(&self.shader.reflection, ty.ok_or_else(untyped)?)
-                .map_err(|it| blame(what, it))
-        };
-        if let Some(size) = source.strip_prefix("zeros:") {
-            let size = size.parse().ok().filter(|&it| it <= limits::RESOURCE_BYTES);
-            let fault = || {
-                Failure::wrong_call(format_args!(
-                    "{what}: `zeros:` takes a number of bytes, up to {}",
-                    limits::RESOURCE_BYTES
-                ))
+        named: &Key,
+        verb: &str,
+        earlier: impl Iterator<Item = &'p Pick>,
+    ) -> Result<Pick> {
+        let shader = self.shader;
+        let binding = shader.find(named).map_err(Failure::refused)?;
+        let color = shader.color().and_then(|it| it.name.as_deref());
+        let is_output = binding.is_none()
+            && self.memory.items.contains_key(&Key::Output)
+            && matches!(named, Key::Name(name) if name == OUTPUT || color == Some(name));
+        let found = self.memory.find(named, shader).map_err(Failure::refused)?;
+        let key = found.or(is_output.then_some(Key::Output)).ok_or_else(|| {
+            let advice = match binding {
+                Some(_) => "try `zeros:`".into(),
+                None => format!("the shader has no such resource; {}", shader.what_it_uses()),
             };
-            Ok(vec![0; size.ok_or_else(fault)?])
-        } else if let Some(path) = source.strip_prefix(raw::PREFIX) {
-            input::read_file(Path::new(path), BUFFER)
-        } else if source.trim_start().starts_with(['[', '{']) || source.parse::<f64>().is_ok() {
-            let bytes = typed()?.read_json(source.as_bytes());
-            bytes.map_err(|it| blame(what, it))
-        } else if raw::has_extension(path, "json") {
-            let file = File::open(path).map_err(|it| Failure::in_file(path, it))?;
-            let bytes = typed()?.read_json(file);
-            bytes.map_err(|it| Failure::in_file(path, format_args!("{what}: {it}")))
-        } else {
-            read_raw(path)
-        }
+            Failure::wrong_call(format_args!(
+                "{named} is to be {verb}, but is not given; {advice}"
+            ))
+        })?;
+        let item = &self.memory.items[&key];
+        let has_view = item.sources.iter().any(|it| it.1.view.is_some());
+        let by_name = binding.filter(|_| matches!(named, Key::Name(_)) && !has_view);
+        Ok(Pick {
+            element: earlier.filter(|it| it.key == key).count() % item.sources.len().max(1),
+            named_type: by_name.map(|it| shader.buffer_type(&it.ty)),
+            key,
+        })
     }
 
-    fn image(&self, place: Place, source: &str) -> Result<Image> {
-        let mut pictures = Vec::new();
-        let size = match source.strip_prefix("zeros:") {
-            Some(size) => picture::size(size)
-                .map_err(|it| Failure::wrong_call(format_args!("{place}: {it}")))?,
-            None => {
-                let paths = if Path::new(source).exists() {
-                    vec![source]
-                } else {
-                    source.split(',').collect()
-                };
-                pictures = picture::read_layers(&paths)?;
-                [pictures[0].width(), pictures[0].height()]
-            }
+    fn type_of(&self, pick: &Pick) -> Typed {
+        let own = &self.memory.items[&pick.key].ty;
+        pick.named_type.as_ref().unwrap_or(own).clone()
+    }
+
+    fn add_canvas(&mut self, [width, height]: [u32; 2]) -> Result<()> {
+        let kind = match self.shader.color().map(|it| &it.ty.element) {
+            Some(Element::Scalar { scalar, .. } | Element::Vector { scalar, .. }) => scalar.kind,
+            _ => ScalarKind::Float,
         };
-        let is_deep = pictures.iter().any(picture::has_16_bits);
-        let binding = self.binding(place);
-        let (kind, format) = binding
-            .and_then(|it| image_type(it, is_deep))
-            .unwrap_or((ImageKind::D2, Format::RGBA8_UNORM));
-        let mut layout = ImageLayout::new(kind, format, [size[0], size[1], 1]);
-        match (kind, pictures.len() as u32) {
-            (_, 0) => {}
-            (ImageKind::D3, depth) => {
-                layout = ImageLayout::new(kind, format, [size[0], size[1], depth])
+        let item = self.memory.item(&Key::Output);
+        let format = match (kind, item.is_wanted_exact) {
+            (ScalarKind::Float, true) => Format::RGBA32_FLOAT,
+            (ScalarKind::Float, false) => Format::RGBA8_UNORM,
+            (ScalarKind::Sint, true) => Format::RGBA32_SINT,
+            (_, true) => Format::RGBA32_UINT,
+            (_, false) => Format::RGBA8_UINT,
+        };
+        let image = Image::new(ImageLayout::new(ImageKind::D2, format, [width, height, 1]));
+        item.elements
+            .push(Data::Image(image.map_err(|it| blame("`--size`", it))?));
+        Ok(())
+    }
+
+    fn warn_of_surplus(&self, args: &ResourceArgs) {
+        let shader = self.shader;
+        for item in self.memory.items.values() {
+            let (label, given) = (&item.label, item.sources.len() as u64);
+            if item.is_surplus() {
+                let uses = shader.what_it_uses();
+                warn(format_args!(
+                    "{label} is given, but the shader does not use it; {uses}"
+                ));
+            } else if let Some(taken) = item
+                .binding
+                .map_or(Some(1), |it| it.count)
+                .filter(|&it| it < given)
+            {
+                let first = if taken == 1 {
+                    "the first".into()
+                } else {
+                    format!("the first {taken}")
+                };
+                warn(format_args!(
+                    "{label} is given {given} times, and the shader gets only {first}"
+                ));
             }
-            (_, layers) => layout = layout.with_layers(layers),
         }
-        if binding.is_some_and(|it| {
-            matches!(
-                it.kind,
-                DescriptorKind::CombinedImageSampler | DescriptorKind::SampledImage
-            )
-        }) {
-            layout = layout.with_levels(u32::MAX);
+        if args.push.is_some() && self.push.is_none() {
+            warn("push constants are given, but the shader uses none");
         }
-        picture::to_image(layout, pictures).map_err(|it| blame(&place, it))
     }
 
     pub(super) fn bind(&mut self) -> Bindings<'_> {
+        let samplers = &self.samplers;
         let sampler = |place| {
-            let mut given = self
-                .args
-                .sampler
+            let mut given = samplers
                 .iter()
                 .filter(|it| it.0.is_none_or(|it| it == place));
             given.next_back().map_or_else(Sampler::default, |it| it.1)
         };
-        let mut bindings = Bindings::new();
-        for binding in self
-            .shader
-            .entry
-            .bindings
-            .iter()
-            .filter(|it| it.kind == DescriptorKind::Sampler)
-        {
-            let resource = Resource::sampler(sampler(Place(binding.set, binding.binding)));
-            bindings = bindings.bind_array(
-                binding.set,
-                binding.binding,
-                vec![resource; binding.count.unwrap_or(1).min(4096) as usize],
-            );
-        }
-        for (&place, data) in &mut self.data {
-            let resources = data.iter_mut().map(|data| match data {
-                Data::Buffer(bytes) => Resource::buffer(bytes),
-                Data::Image(image) => Resource::storage_image(image).with_sampler(sampler(place)),
-            });
-            bindings = bindings.bind_array(place.0, place.1, resources);
-        }
-        match &self.push {
-            Some(bytes) => bindings.push_constants(bytes),
-            None => bindings,
-        }
+        let places = self.shader.entry.bindings.iter().map(Place::of);
+        let wiring = places.map(|it| (it, Key::Place(it))).collect();
+        self.memory
+            .bind(self.shader, &wiring, sampler, self.push.as_deref())
     }
 
-    /// Writes what `--save` asks for, and `also`. No file is replaced until all are written.
-    pub(super) fn save(&self, also: Option<(&Path, Contents<'_>)>) -> Result<()> {
-        let also = also.map(|(path, contents)| (path, contents as Contents<'_>));
-        output::write_all(also.into_iter().chain(self.files()?))
+    /// Saves what is asked for, and then compares what is expected, so that a wrong result can be
+    /// looked at. No file is replaced until all are written.
+    pub(super) fn finish(&self) -> Result<()> {
+        output::write_all(self.files()?)?;
+        for (pick, target) in self.saves.iter().filter(|it| it.0.key != Key::Output) {
+            let item = &self.memory.items[&pick.key];
+            if let (Data::Image(image), Form::Png(_)) = (&item.elements[pick.element], target.form)
+                && picture::is_clamped_in_png(image)
+            {
+                let (label, name) = (&item.label, target.path.display());
+                warn(format_args!(
+                    "{name}: {label} has numbers that a PNG cannot hold, so they are clamped; `.npy` keeps them"
+                ));
+            }
+        }
+        expect::check(&self.expectations, &self.memory)
     }
 
     fn files(&self) -> Result<Vec<(&Path, Contents<'_>)>> {
-        let (mut files, mut counts) = (Vec::new(), BTreeMap::<Place, usize>::new());
-        for (place, target) in &self.args.save {
-            // Saving an array again takes its next element.
-            let (elements, count) = (&self.data[place], counts.entry(*place).or_default());
-            let data = &elements[*count % elements.len()];
-            *count += 1;
-            let target = Target::parse(target)?;
-            let ty = self.binding(*place).map(|it| &it.ty);
-            let contents = target.contents(data, &self.shader.reflection, ty);
-            files.push((target.path, contents.map_err(|it| blame(place, it))?));
+        let mut files = Vec::new();
+        for (pick, target) in &self.saves {
+            let item = &self.memory.items[&pick.key];
+            let contents = target.contents(&item.elements[pick.element], &self.type_of(pick));
+            files.push((
+                &*target.path,
+                contents.map_err(|it| blame(&item.label, it))?,
+            ));
         }
         Ok(files)
     }
 }
 
-/// Refuses a file that is plainly in some format, since the shader would get nonsense.
-fn read_raw(path: &Path) -> Result<Vec<u8>> {
-    let refusal = |evidence: &str, format: &str| {
-        let instead = if format == raw::PNG {
-            "a picture is given with `--image`"
-        } else {
-            "JSON is read from a `.json` file"
+/// Of several that apply to one binding, the last counts.
+fn samplers(args: &ResourceArgs, shader: &Shader) -> Result<Vec<(Option<Place>, Sampler)>> {
+    let mut samplers = Vec::<(Option<Place>, Sampler)>::new();
+    for (key, sampler) in &args.sampler {
+        let Some(key) = key else {
+            let mut places = shader.entry.bindings.iter().map(Place::of);
+            if !places.any(|it| shader.has_sampler_at(it)) {
+                warn("a sampler is given, but the shader uses none");
+            }
+            samplers.push((None, *sampler));
+            continue;
         };
-        let (prefix, name) = (raw::PREFIX, path.display());
-        Failure::in_file(
-            path,
-            format_args!(
-                "{evidence} {format}, but a buffer is read as raw little-endian bytes, and {instead}; \
-             to take this file's bytes as they are, give `{prefix}{name}`"
-            ),
-        )
-    };
-    if let Some(format) = raw::format_by_name(path).filter(|_| path.exists()) {
-        return Err(refusal("the name is that of", format));
+        let place = shader.find(key).map_err(Failure::refused)?.map(Place::of);
+        if !place.is_some_and(|it| shader.has_sampler_at(it)) {
+            let uses = shader.what_it_uses();
+            warn(format_args!(
+                "a sampler is given for {key}, but the shader has none there; {uses}"
+            ));
+            continue;
+        } else if samplers.iter().any(|it| it.0 == place) {
+            warn(format_args!(
+                "the sampler for {key} is given again, and the last one counts"
+            ));
+        }
+        samplers.push((place, *sampler));
     }
-    let bytes = input::read_file(path, BUFFER)?;
-    match raw::format_by_contents(path, &bytes) {
-        Some(format) => Err(refusal("the file holds", format)),
-        None => Ok(bytes),
-    }
+    Ok(samplers)
 }
 
-fn blame(what: &dyn fmt::Display, fault: impl fmt::Display) -> Failure {
-    Failure::refused(format_args!("{what}: {fault}"))
-}
+impl Shader {
+    pub(super) fn has_sampler_at(&self, place: Place) -> bool {
+        let mut there = self
+            .entry
+            .bindings
+            .iter()
+            .filter(|it| Place::of(it) == place);
+        there.any(|it| {
+            matches!(
+                it.kind,
+                DescriptorKind::Sampler | DescriptorKind::CombinedImageSampler
+            )
+        })
+    }
 
-/// The kind of an image, and the format that it declares or else one that suits it.
-fn image_type(binding: &Binding, has_16_bits: bool) -> Option<(ImageKind, Format)> {
-    let Element::Image {
-        dim,
-        arrayed,
-        format,
-        scalar,
-        ..
-    } = binding.ty.element
-    else {
-        return None;
-    };
-    let kind = ImageKind::from_spirv(dim, arrayed)?;
-    let usual = match (scalar?.kind, kind) {
-        (ScalarKind::Sint, _) => Format::RGBA32_SINT,
-        (ScalarKind::Uint, _) => Format::RGBA32_UINT,
-        (_, ImageKind::Buffer) => Format::RGBA32_FLOAT,
-        _ if has_16_bits => Format::RGBA16_UNORM,
-        _ => Format::RGBA8_UNORM,
-    };
-    Some((kind, Format::from_spirv(format).unwrap_or(usual)))
+    /// The output at location 0.
+    fn color(&self) -> Option<&ir_reflect::Port> {
+        self.entry.outputs.iter().find(|it| it.location == Some(0))
+    }
 }

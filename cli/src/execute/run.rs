@@ -10,6 +10,8 @@ const EXAMPLES: &str = "\
 Examples:
   shir run add.spv --groups 64 --buffer 0:0=in.bin --buffer 0:1=zeros:16384 --save 0:1=out.bin
   shir run add.spv --groups 1 --buffer '0:0=[1, 2, 3]' --push '{\"scale\": 2}' --save 0:0=-
+  shir run add.spv --buffer a=a.npy --buffer sum=zeros:1024 --expect sum=sum.npy --tolerance 1e-6
+  shir run walk.spv --buffer 'list=[1, 2, 3]' --push '{\"head\": \"&list\"}' --save list=-
   shir run blur.spv --groups 32,32 --image 0:0=in.png --image 0:1=zeros:256x256 --save 0:1=out.png";
 
 /// Run a compute shader on the CPU
@@ -38,12 +40,12 @@ fn groups(text: &str) -> std::result::Result<[u32; 3], &'static str> {
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let shader = args.shader.compile(ExecutionModel::GLCompute)?;
-    let mut resources = Resources::load(&args.shader.resources, &shader)?;
+    let mut resources = Resources::load(&args.shader.resources, &shader, None)?;
     let bindings = resources.bind();
     args.shader.execute(|options| {
         shader
             .program
             .dispatch_with(args.groups, &bindings, options)
     })?;
-    resources.save(None)
+    resources.finish()
 }

@@ -39,7 +39,7 @@ fn a_file_that_is_plainly_not_raw_is_refused_by_its_name_or_contents() {
     let cases: [(&str, &[u8], &str); 17] = [
         ("in.txt", b"1234", "name is that of text"),
         ("in.CSV", b"gr\xf6\xdfe\n1\n", "table of text"),
-        ("in.npy", &[0; 8], "NumPy"),
+        ("in.npz", &[0; 8], "`.npy` file"),
         ("in.png", &[0; 8], "--image"),
         ("numpy.bin", b"\x93NUMPY\x01\0", "holds a NumPy"),
         ("picture.bin", b"\x89PNG\r\n\x1a\n", "holds a PNG"),
@@ -96,7 +96,8 @@ fn a_name_that_promises_another_format_is_refused_before_the_run() {
     for (name, cause) in [
         ("out.txt", "text"),
         ("out.csv", "table"),
-        ("out.NPY", "NumPy"),
+        ("out.NPZ", "archive"),
+        ("out.exr", "a buffer is no picture"),
         ("out.jpg", "picture"),
         ("out.png", "a buffer is no picture"),
     ] {
@@ -104,7 +105,11 @@ fn a_name_that_promises_another_format_is_refused_before_the_run() {
         let run = format!("run a.spvasm --buffer 0:0=[27] --steps 5 --save 0:0={name}");
         sandbox.fails(&run, 1, &[name, cause]);
     }
-    sandbox.fails("draw a.spvasm --size 2x2 -o out.jpg", 1, &["only PNG"]);
+    sandbox.fails(
+        "draw a.spvasm --size 2x2 -o out.jpg",
+        1,
+        &["`.png` or `.exr`"],
+    );
     assert_eq!(sandbox.files(""), ["a.spvasm"]);
 }
 

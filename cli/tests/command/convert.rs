@@ -325,7 +325,9 @@ fn a_bad_transform_is_a_wrong_call_unless_it_depends_on_the_module() {
     for (flags, status, part) in [
         ("--pass inlin", 2, "the passes are optimize, inline"),
         ("--pass inline=1", 2, "takes no argument"),
-        ("--spec gain=2", 2, "ID=VALUE"),
+        ("--spec gain", 2, "ID=VALUE"),
+        ("--spec 1x=2", 2, "ID=VALUE"),
+        ("--spec gian=2", 1, "is named \"gian\""),
         (
             "--spec 7=2",
             1,

@@ -4,12 +4,17 @@ mod buffers;
 mod convert;
 mod damaged;
 mod execute;
+mod expect;
+mod images;
 mod inspect;
 mod limits;
 #[cfg(unix)]
 mod manual;
+mod names;
+mod numpy;
 #[cfg(unix)]
 mod output;
+mod test_files;
 
 use std::fs;
 use std::io::Write;
@@ -122,6 +127,13 @@ impl Sandbox {
                 "{arguments}: no {part:?} in\n{stderr}"
             );
         }
+    }
+
+    /// What a call that succeeds prints, without its last newline.
+    #[track_caller]
+    fn prints(&self, arguments: &str) -> String {
+        let text = String::from_utf8(self.succeeds(arguments).stdout).unwrap();
+        text.trim_end().into()
     }
 
     fn binary(&self, name: &str) -> Vec<u8> {

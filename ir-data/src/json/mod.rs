@@ -1,6 +1,7 @@
 //! A buffer's bytes as JSON, by the shader's own types.
 
 mod read;
+mod texels;
 mod text;
 mod write;
 

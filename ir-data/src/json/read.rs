@@ -13,6 +13,9 @@ use crate::{BufferType, Expected, Number, NumberType};
 /// As the last of an expected list, this leaves the rest open.
 const REST: &str = "...";
 
+/// The same as `null`, for languages that lack it.
+const ANY: &str = "_";
+
 impl BufferType {
     /// The bytes that some JSON stands for. It may be UTF-8, or UTF-16 with a byte-order mark.
     ///
@@ -41,7 +44,7 @@ impl BufferType {
     }
 
     /// As [`BufferType::read_json_with`], for what a buffer should hold. A member that is left out
-    /// may be anything. So may what is `null`, and the rest of a list that ends in `"..."`.
+    /// may be anything. So may what is `null` or `"_"`, and the rest of a list that ends in `"..."`.
     ///
     /// # Errors
     ///
@@ -232,6 +235,8 @@ impl<'de> Visitor<'de> for Slot<'_, '_> {
             return self.address(name);
         } else if text == REST && self.buffer.may_be_open() {
             return Ok(Given::Rest);
+        } else if text == ANY && self.buffer.may_be_open() {
+            return Ok(Given::Value);
         }
         let ty = self.node.unwrapped().0.number();
         let number = match ty.is_some_and(NumberType::is_float) {
