@@ -109,7 +109,7 @@ impl Shader {
         let labels = Vec::from_iter(bindings.iter().take(SHOWN).map(|it| self.label(it)));
         match bindings.len() {
             0 => "it uses no bindings".into(),
-            ..=SHOWN => format!("it uses {}", labels.join(", ")),
+            1..=SHOWN => format!("it uses {}", labels.join(", ")),
             count => format!("it uses {}, and {} more", labels.join(", "), count - SHOWN),
         }
     }
