@@ -2,8 +2,8 @@
 //!
 //! The lanes of a subgroup stand in a grid, and copies of that grid tile the matrix. A lane has one
 //! element in each tile. So it shares its rows with the lanes beside it, and its columns with those
-//! above and below, whatever the matrix's size or use. A lane that a tile leaves outside the matrix
-//! holds a copy of the nearest element, which it never stores.
+//! above and below. The grid's shape follows from the number of columns alone. A lane that a tile
+//! leaves below the matrix holds a copy of the last row's element, which it never stores.
 
 use ir_core::conventions::CooperativeMatrix;
 use ir_core::{Module, Scope, Type};
@@ -11,18 +11,19 @@ use ir_core::{Module, Scope, Type};
 use crate::batch::Stage;
 use crate::error::{Result, unsupported};
 
-/// The interpreter shuffles fastest within this many lanes.
-const MOST_COLUMNS: u32 = 8;
+/// A square would take fewer shuffles. But some of ggml's kernels assume that lane `n` holds column
+/// `n % 16` of a 16x16 sum, as on AMD's devices.
+const MOST_COLUMNS: u32 = 16;
 
 /// The lanes that hold a matrix, row by row. Each side is a power of two.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Grid {
     pub(super) rows: u32,
     pub(super) columns: u32,
 }
 
 impl Grid {
-    fn of(stage: Stage, subgroup_size: u32) -> Result<Self> {
+    fn of(stage: Stage, subgroup_size: u32, matrix_columns: u32) -> Result<Self> {
         let Stage::Compute { size, .. } = stage else {
             return unsupported("cooperative matrices outside a compute shader");
         };
@@ -33,8 +34,9 @@ impl Grid {
                 "cooperative matrices in a workgroup of {invocations} invocations, which is not a whole number of subgroups of {subgroup_size}"
             ));
         }
-        // A product takes the fewest shuffles in a square.
-        let columns = MOST_COLUMNS.min(1 << lanes.ilog2().div_ceil(2));
+        let columns = MOST_COLUMNS
+            .min(lanes)
+            .min(1 << matrix_columns.trailing_zeros());
         Ok(Self {
             rows: lanes / columns,
             columns,
@@ -72,7 +74,7 @@ impl Spread {
                 component: matrix.component,
                 rows,
                 columns,
-                grid: Grid::of(stage, subgroup_size)?,
+                grid: Grid::of(stage, subgroup_size, columns)?,
             }),
             _ => unsupported("a cooperative matrix whose scope or size is zero, or no constant"),
         }
@@ -82,7 +84,7 @@ impl Spread {
     pub(super) fn tiles(self) -> [u32; 2] {
         [
             self.rows.div_ceil(self.grid.rows),
-            self.columns.div_ceil(self.grid.columns),
+            self.columns / self.grid.columns,
         ]
     }
 

@@ -4,7 +4,7 @@
 use ir_core::conventions::MulAddOperands;
 use ir_core::{Operand, ScalarKind, Type, Value};
 
-use super::Spread;
+use super::grid::{Grid, Spread};
 use crate::alu::Alu::*;
 use crate::error::{Result, unsupported};
 use crate::graph::{Across, Word};
@@ -21,8 +21,10 @@ impl<'a> Lowerer<'a> {
         let args = [0, 1, 2].map(|at| value_at(operands, at));
         let types = [args[0], args[1], args[2], result].map(|it| module.type_of(it));
         let factors = [self.spread(types[0])?, self.spread(types[1])?];
-        let steps = u64::from(self.spread(types[3])?.length()) * u64::from(factors[0].columns);
-        self.spend(usize::try_from(steps).map_or(usize::MAX, |it| it.saturating_mul(16)))?;
+        // The work is counted before it is done, since it grows with the cube of a side.
+        let [left, right] = factors;
+        let each = (self.spread(types[3])?.length()).max(left.tiles()[0]) as usize;
+        self.spend(each.saturating_mul(right.rows as usize).saturating_mul(16))?;
         let Some(asked) = MulAddOperands::of(operands) else {
             return unsupported("these operands of OpCooperativeMatrixMulAddKHR");
         };
@@ -92,22 +94,53 @@ impl<'a> Lowerer<'a> {
         mut sums: Nums<'a>,
         step: impl Fn(Num<'a>, Num<'a>, Num<'a>) -> Num<'a>,
     ) -> Nums<'a> {
-        let grid = left.grid;
+        // The sums have as many columns as `B`, and so its grid.
+        let (grid, across) = (right.grid, right.tiles()[1] as usize);
         let [_, own_column] = self.place_in(grid);
-        let [left_across, across] = [left, right].map(|it| it.tiles()[1] as usize);
         for k in 0..left.columns {
-            let beside = own_column.int((k % grid.columns).into());
-            let above = own_column.by(IAdd, (k % grid.rows * grid.columns).into());
             let row = &b[(k / grid.rows) as usize * across..][..across];
-            let row = Nums::from_iter(row.iter().map(|&it| self.fetch(it, grid.lanes(), above)));
-            for (own, sums) in a.chunks(left_across).zip(sums.chunks_mut(across)) {
-                let factor = self.fetch(own[(k / grid.columns) as usize], grid.columns, beside);
+            let above = own_column.by(IAdd, (k % grid.rows * grid.columns).into());
+            let row = Nums::from_iter(row.iter().map(|&it| match grid.rows {
+                1 => it,
+                _ => self.fetch(it, grid.lanes(), above),
+            }));
+            for (tile, sums) in (0..).zip(sums.chunks_mut(across)) {
+                let factor = self.in_own_row((a, left), (grid, tile), k);
                 for (sum, &other) in sums.iter_mut().zip(&row) {
                     *sum = step(factor, other, *sum);
                 }
             }
         }
         sums
+    }
+
+    /// The element of `A` in `column`, and in the row that a lane has in the `tile`th row of tiles
+    /// of the sums, whose grid is `grid`.
+    fn in_own_row(
+        &self,
+        (a, spread): (&[Num<'a>], Spread),
+        (grid, tile): (Grid, u32),
+        column: u32,
+    ) -> Num<'a> {
+        let (held, [own_row, _]) = (spread.grid, self.place_in(grid));
+        let element = |tile: u32| a[(tile * spread.tiles()[1] + column / held.columns) as usize];
+        let beside = own_row.int((column % held.columns).into());
+        if held == grid {
+            return self.fetch(element(tile), held.columns, beside);
+        }
+        let top = tile * grid.rows;
+        let bottom = top.saturating_add(grid.rows).min(spread.rows) - 1;
+        let row = own_row.by(IAdd, top.into()).by(UMin, bottom.into());
+        let source = (row.by(And, (held.rows - 1).into()))
+            .by(IMul, held.columns.into())
+            .apply(IAdd, &[beside]);
+        // Where the tiles of `A` are lower than those of the sums, the row decides between some.
+        let fetched = |tile| self.fetch(element(tile), held.lanes(), source);
+        let (first, last) = (top / held.rows, bottom / held.rows);
+        (first..last).rev().fold(fetched(last), |later, tile| {
+            let is_here = row.by(ULt, ((tile + 1) * held.rows).into());
+            is_here.select(fetched(tile), later)
+        })
     }
 
     /// What the lane `source` of each cluster of `size` holds. That lane must be active.

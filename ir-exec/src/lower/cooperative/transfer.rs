@@ -118,18 +118,13 @@ impl<'a> Lowerer<'a> {
     /// The row and column of each element that a lane holds, and whether it is no copy.
     fn elements_of(&self, spread: Spread) -> Vec<([Num<'a>; 2], Word)> {
         let [row, column] = self.place_in(spread.grid);
-        let along = |own: Num<'a>, step: u32, end: u32| {
-            Vec::from_iter((0..end).step_by(step as usize).map(|tile| {
-                let at = own.by(IAdd, tile.into());
-                (at.by(UMin, (end - 1).into()), at.by(ULt, end.into()))
-            }))
-        };
-        let columns = along(column, spread.grid.columns, spread.columns);
         let mut elements = Vec::new();
-        for (row, has_row) in along(row, spread.grid.rows, spread.rows) {
-            for &(column, has_column) in &columns {
-                elements.push(([row, column], has_row.apply(And, &[has_column]).low));
-            }
+        for top in (0..spread.rows).step_by(spread.grid.rows as usize) {
+            let row = row.by(IAdd, top.into());
+            let is_own = row.by(ULt, spread.rows.into()).low;
+            let row = row.by(UMin, (spread.rows - 1).into());
+            let lefts = (0..spread.columns).step_by(spread.grid.columns as usize);
+            elements.extend(lefts.map(|left| ([row, column.by(IAdd, left.into())], is_own)));
         }
         elements
     }

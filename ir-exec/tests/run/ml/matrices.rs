@@ -123,6 +123,26 @@ fn a_literal_index_names_an_element_or_else_reads_zero_and_writes_nothing() {
 }
 
 #[test]
+fn the_elements_go_to_the_invocations_row_by_row() {
+    let ty = matrix("u32", [16, 16], 2);
+    let body = format!(
+        "%p:ptr<StorageBuffer, u32> = access %all, 0u, 0u
+         %m:{ty} = spirv.cooperative_matrix_load_khr %p, 0u, 16u
+         %third:u32 = spirv.composite_extract %m, 3
+         store %slot, %third"
+    );
+    for lanes in [4, 32, 64] {
+        let module = kernel(lanes, &list("all", 1, "u32", 4), &body);
+        let given = [vec![0; 4 * lanes as usize], to_bytes("u32", 0..256)];
+        let found = run(&module, &subgroups_of(lanes), 1, &given);
+        assert_eq!(
+            found[0],
+            to_bytes("u32", (3 * lanes..4 * lanes).map(u64::from))
+        );
+    }
+}
+
+#[test]
 fn the_length_can_be_that_of_an_array() {
     let globals = "%length:u32 = spirv.spec_constant_op cooperative_matrix_length_khr, !ints
          %twice:u32 = spirv.spec_constant_op add, %length, %length

@@ -86,7 +86,7 @@ fn check_floats(types: Types, size @ [m, n, k]: Size, lanes: (u32, u32)) {
 #[test]
 fn a_product_is_the_same_in_subgroups_of_every_size() {
     for lanes in SUBGROUP_SIZES {
-        for size in [[16, 16, 16], [16, 8, 4], [5, 11, 19]] {
+        for size in [[16, 16, 16], [16, 8, 4], [9, 2, 32], [5, 11, 19]] {
             check_floats(["f16", "f16", "f32", "f32"], size, (lanes, lanes));
         }
     }
