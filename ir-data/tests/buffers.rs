@@ -40,6 +40,23 @@ fn a_walk_names_each_whole_number() {
 }
 
 #[test]
+fn bfloat16_and_floats_of_8_bits_are_numbers_in_json() {
+    let types = "!Data = struct @Block {
+          brain: vec2<spirv.type_float<16, BFloat16KHR>> @Offset(0),
+          e4: spirv.type_float<8, Float8E4M3EXT> @Offset(4),
+          e5: spirv.type_float<8, Float8E5M2EXT> @Offset(5),
+        }";
+    let ty = block(types).unwrap();
+    let text = br#"{"brain": [3, -0.5], "e4": 448, "e5": "-inf"}"#;
+    let bytes = ty.read_json(&text[..]).unwrap();
+    assert_eq!(bytes, [0x40, 0x40, 0x00, 0xBF, 0x7E, 0xFC]);
+    let mut written = Vec::new();
+    ty.write_json(&bytes, &mut written).unwrap();
+    assert_eq!(ty.read_json(&written[..]).unwrap(), bytes);
+    assert!(ty.read_json(&br#"{"e4": 500}"#[..]).is_err());
+}
+
+#[test]
 fn a_comparison_skips_padding_and_counts_what_differs() {
     let ty = cloud();
     let expected = ty
