@@ -348,3 +348,23 @@ fn code_that_entry_points_share_is_read_once() {
         assert_eq!(accesses(entry), [(1, Access::Write)]);
     }
 }
+
+#[test]
+fn floats_that_are_not_ieee_keep_their_kind_and_name_their_encoding() {
+    let reflection = reflect(
+        "%scale:spirv.type_float<8, Float8E4M3EXT> = spirv.spec_constant 0xc4 @SpecId(0)
+         !Data = struct @Block { pair: vec2<spirv.type_float<16, BFloat16KHR>> @Offset(0) }
+         %data:ptr<StorageBuffer, !Data> = var @DescriptorSet(0) @Binding(0)",
+        "%1:!Data = load %data
+         %2:f32 = spirv.f_convert %scale",
+    );
+    let pair = &reflection.structs[0].members[0].ty;
+    assert_eq!((&*pair.name, pair.size), ("vec2<bf16>", Some(4)));
+    assert_eq!(pair.element, Element::Other);
+    let floats = pair.encoded.as_ref().unwrap();
+    assert_eq!(floats.encoding, ir_core::FPEncoding::BFloat16KHR);
+    assert_eq!(floats.components, Some(2));
+    let scale = &reflection.entry_points[0].spec_constants[0];
+    assert_eq!(scale.ty.name, "f8e4m3");
+    assert_eq!(scale.default, Some(Number::F32(-3.0)));
+}

@@ -5,7 +5,7 @@
 //! bytes that follow, whatever the unit's own type is.
 
 use ir_core::conventions::{CooperativeLayout, array_element, scalar_bytes};
-use ir_core::{InstKind, Op, Opcode, Operand, StorageClass, Type, TypeKind, Value};
+use ir_core::{InstKind, Op, Opcode, Operand, ScalarKind, StorageClass, Type, TypeKind, Value};
 
 use super::Spread;
 use crate::alu::Alu::*;
@@ -87,7 +87,7 @@ impl<'a> Lowerer<'a> {
         let Some(stride) = operands.get(1).and_then(|it| it.value()) else {
             return unsupported("a cooperative matrix in memory with no stride");
         };
-        let stride = self.plain(stride)?[0];
+        let stride = self.read(stride, ScalarKind::Uint)?[0];
         let stride = match stride.high {
             Some(_) => stride.by(UMin, u32::MAX.into()).resized(32, false),
             None => stride,

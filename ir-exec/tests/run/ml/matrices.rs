@@ -72,7 +72,7 @@ fn arithmetic_and_conversions_work_on_each_element() {
          %twos:!naturals = spirv.composite_construct 2u
          %half:!naturals = spirv.u_div %grown, %twos
          %r:!ints = bitcast %half";
-    check(64, "", widths, |it| (7 * it & 255) / 2);
+    check(64, "", widths, |it| ((7 * it) & 255) / 2);
     let saturated = "%many:!ints = spirv.matrix_times_scalar %m, 128i
          %cut:!small = spirv.convert_s_to_f %many @SaturatedToLargestFloat8NormalConversionEXT
          %r:!ints = spirv.convert_f_to_s %cut";

@@ -79,7 +79,8 @@ fn check(
     combine: fn(u64, u64) -> u64,
 ) {
     let mask = u64::MAX >> (64 - 8 * size_of(ty));
-    let spans: [(_, fn(usize, usize) -> bool); 3] = [
+    type Covers = fn(usize, usize) -> bool;
+    let spans: [(_, Covers); 3] = [
         ("Reduce", |_, _| true),
         ("InclusiveScan", |other, own| other <= own),
         ("ExclusiveScan", |other, own| other < own),
