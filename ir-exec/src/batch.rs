@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use crate::error::{Result, within};
 use crate::graph::{Input, Lockstep};
-use crate::limits;
 use crate::machine::BLOCK;
+use crate::{Invocation, limits};
 
 /// Enough lanes to hide the cost of an instruction, and few enough for the first-level cache.
 const LANES: u32 = 512;
@@ -245,28 +245,23 @@ impl Batch {
         }
     }
 
-    /// Names the invocation in one lane of the batch that starts at unit `first`.
-    pub(crate) fn invocation(self, extent: [u32; 3], first: u64, lane: u32) -> String {
-        let place = self
-            .places(extent, first)
-            .nth((lane / self.stride()) as usize)
-            .unwrap_or_default();
+    /// The invocation in one lane of the batch that starts at unit `first`.
+    pub(crate) fn invocation(self, extent: [u32; 3], first: u64, lane: u32) -> Invocation {
+        let unit = first + u64::from(lane / self.stride());
+        let place = self.places(extent, unit).next().unwrap_or_default();
         match self.stage {
             Stage::Compute {
                 size,
                 stride,
                 quads,
-            } => {
-                format!(
-                    "invocation {:?} of workgroup {place:?}",
-                    local_id(lane % stride, size, quads)
-                )
+            } => Invocation::Compute {
+                workgroup: place,
+                local: local_id(lane % stride, size, quads),
+            },
+            Stage::Fragment => {
+                Invocation::Pixel([0, 1].map(|axis| place[axis] + pixel(lane)[axis]))
             }
-            Stage::Fragment => format!(
-                "pixel {:?}",
-                [0, 1].map(|axis| place[axis] + pixel(lane)[axis])
-            ),
-            Stage::Vertex => format!("vertex {}", place[0] + lane),
+            Stage::Vertex => Invocation::Vertex(place[0] + lane),
         }
     }
 

@@ -5,6 +5,8 @@ use std::fmt::Display;
 use ir_core::Module;
 use ir_core::conventions::Site;
 
+use crate::Finding;
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What kind of thing went wrong.
@@ -21,20 +23,35 @@ pub enum ErrorKind {
     Binding,
     /// The step budget ran out. The run's memory holds what was written until then.
     OutOfSteps,
+    /// A checked run came to its end, and has [findings](Error::findings).
+    Fault,
 }
 
-/// A refusal, or a run that was stopped. All but [`ErrorKind::OutOfSteps`] come before anything runs.
+/// A refusal, a run that was stopped, or a checked run that found faults.
+///
+/// In a run with no checks, all but [`ErrorKind::OutOfSteps`] come before anything runs.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    findings: Vec<Finding>,
 }
 
 impl Error {
     /// What kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// What a checked run found, in the order in which it met them. One that was stopped may have
+    /// some too.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    pub(crate) fn with_findings(self, findings: Vec<Finding>) -> Self {
+        Self { findings, ..self }
     }
 
     /// Adds where in the module it happened, if anything is known of that.
@@ -57,6 +74,7 @@ impl ErrorKind {
         Error {
             kind: self,
             message: message.to_string(),
+            findings: Vec::new(),
         }
     }
 }

@@ -9,6 +9,7 @@ use crate::lower::{Lowered, lower};
 use crate::machine::runner::Interpreter;
 use crate::machine::{self, Build, regions};
 use crate::runner::{Runner, Setting};
+use crate::watch::Watching;
 use crate::{Backend, Bindings, CompileOptions, Resource, emit, limits, native};
 
 /// The bytes in a line of the cache.
@@ -32,8 +33,9 @@ impl Executable {
         module: &Module,
         grouping: Grouping,
         options: &CompileOptions,
+        watching: &Watching,
     ) -> Result<Self> {
-        let (graph, analysis, lowered) = lower(module, grouping)?;
+        let (graph, analysis, lowered) = lower(module, grouping, watching)?;
         Self::of((&graph, &analysis, lowered), options.backend, options.build)
     }
 
@@ -94,6 +96,7 @@ impl Executable {
             extent,
             resources,
             spans,
+            observer: None,
         })
     }
 

@@ -30,6 +30,8 @@
 //! opt-level = 3
 //! ```
 //!
+//! With [`CompileOptions::with_checks`], a run also looks for the shader's own faults: see [`Finding`].
+//!
 //! A shader cannot harm its host. It reaches no memory but what it is given: past the end of that, a
 //! read gives zero and a write is dropped. Nothing traps, loops have a
 //! [budget](RunOptions::with_step_budget), and memory has [`limits`].
@@ -39,11 +41,13 @@ mod admission;
 mod alu;
 mod batch;
 mod bindings;
+mod check;
 mod emit;
 mod error;
 mod executable;
 mod graph;
 mod image;
+mod invocation;
 pub mod limits;
 mod lower;
 mod machine;
@@ -52,15 +56,20 @@ mod native;
 mod needs;
 mod options;
 mod prepare;
+mod print;
 mod program;
 mod runner;
 mod schedule;
 mod tiers;
+mod watch;
 
 pub use crate::bindings::{Bindings, Plane, Port, Resource};
+pub use crate::check::{Event, Finding, FindingKind, Frame};
 pub use crate::error::{Error, ErrorKind};
 pub use crate::image::{
     AddressMode, BorderColor, Compare, Filter, Format, Image, ImageKind, ImageLayout, Sampler,
 };
-pub use crate::options::{Backend, CompileOptions, RunOptions};
+pub use crate::invocation::Invocation;
+pub use crate::options::{Backend, Checks, CompileOptions, RunOptions};
+pub use crate::print::Printout;
 pub use crate::program::Program;

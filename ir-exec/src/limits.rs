@@ -25,6 +25,15 @@ pub(crate) const NATIVE_LOOP_NESTING: u32 = 256;
 #[cfg(native)]
 pub(crate) const NATIVE_INSTRUCTIONS: usize = 1 << 19;
 
+/// The most messages of `debugPrintfEXT` that a run keeps. It counts the others.
+pub const PRINTED_MESSAGES: usize = 10_000;
+
+/// The most bytes in one such message. The rest is cut off.
+pub const MESSAGE_BYTES: usize = 4_096;
+
+/// The most findings that a checked run gives. They are those that it met first.
+pub const FINDINGS: usize = 100;
+
 /// The deepest that types nest.
 pub const TYPE_NESTING: u32 = 64;
 

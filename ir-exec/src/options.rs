@@ -6,6 +6,7 @@ use std::num::NonZeroUsize;
 use ir_core::ExecutionModel;
 use ir_passes::SpecValues;
 
+use crate::Printout;
 use crate::machine::Build;
 
 /// What runs a program. All give the same bits for a shader that does not race with itself, but for
@@ -31,6 +32,19 @@ impl Backend {
     }
 }
 
+/// What a run looks for. See [`Finding`](crate::Finding).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Checks {
+    /// Nothing.
+    #[default]
+    Off,
+    /// Races, accesses out of bounds, barriers that only some reach, and uses of undefined values.
+    Faults,
+    /// Those, and a NaN or an infinity that reaches a buffer, an image or an output.
+    FaultsAndNan,
+}
+
 /// How to compile a module.
 #[derive(Clone, Debug)]
 pub struct CompileOptions {
@@ -41,6 +55,7 @@ pub struct CompileOptions {
     pub(crate) optimize: bool,
     pub(crate) build: Build,
     pub(crate) backend: Backend,
+    pub(crate) checks: Checks,
 }
 
 impl Default for CompileOptions {
@@ -53,6 +68,7 @@ impl Default for CompileOptions {
             optimize: true,
             build: Build::Best,
             backend: Backend::Auto,
+            checks: Checks::Off,
         }
     }
 }
@@ -102,6 +118,16 @@ impl CompileOptions {
         self
     }
 
+    /// Makes every run a checked one. It goes on past a fault, and then fails with
+    /// [`ErrorKind::Fault`](crate::ErrorKind::Fault) and its [findings](crate::Error::findings).
+    ///
+    /// Such a run is interpreted, unoptimised and on one thread, whatever else is chosen.
+    #[must_use]
+    pub fn with_checks(mut self, checks: Checks) -> Self {
+        self.checks = checks;
+        self
+    }
+
     /// Whether to run the code that every processor has, even where this one has wider vectors.
     /// It is slower and gives the same numbers, so it is for checking the executor itself.
     /// [`Backend::Auto`] then makes no native code.
@@ -122,6 +148,7 @@ pub struct RunOptions<'a> {
     pub(crate) step_budget: u64,
     pub(crate) threads: Option<NonZeroUsize>,
     pub(crate) progress: Option<&'a (dyn Fn(u64, u64) + Sync)>,
+    pub(crate) printer: Option<&'a (dyn Fn(&Printout) + Sync)>,
 }
 
 impl Default for RunOptions<'_> {
@@ -130,6 +157,7 @@ impl Default for RunOptions<'_> {
             step_budget: Self::DEFAULT_STEP_BUDGET,
             threads: None,
             progress: None,
+            printer: None,
         }
     }
 }
@@ -158,6 +186,14 @@ impl<'a> RunOptions<'a> {
     #[must_use]
     pub fn with_progress(mut self, progress: &'a (dyn Fn(u64, u64) + Sync)) -> Self {
         self.progress = Some(progress);
+        self
+    }
+
+    /// Gives `printer` what the shader's `debugPrintfEXT` printed, once the run has ended or been
+    /// stopped. A shader that has any is then interpreted, whichever back end was chosen.
+    #[must_use]
+    pub fn with_printer(mut self, printer: &'a (dyn Fn(&Printout) + Sync)) -> Self {
+        self.printer = Some(printer);
         self
     }
 }

@@ -1,18 +1,23 @@
 //! A compiled entry point, and the three ways to run one.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use ir_core::{AnnotationKind, EntryPoint, ExecutionModel, Module};
 
 use crate::admission::admit;
 use crate::batch::Stage;
 use crate::error::{Error, ErrorKind, Result, within};
+use crate::print::is_print;
 use crate::tiers::Tiers;
-use crate::{Bindings, CompileOptions, RunOptions, limits, schedule};
+use crate::watch::{self, Watching};
+use crate::{Bindings, Checks, CompileOptions, RunOptions, check, limits, schedule};
 
 /// One entry point, ready to run. It can be shared between threads.
 pub struct Program {
     tiers: Tiers,
+    /// For an unchecked shader that prints: its form for runs that have a printer.
+    printing: Option<OnceLock<Result<Tiers>>>,
     stage: ExecutionModel,
 }
 
@@ -48,11 +53,16 @@ impl Program {
             .map_err(|it| ErrorKind::BadArgument.because(it))?;
         crate::lower::specialize_lengths(&mut module, size)?;
         admit(&module)?;
-        if options.optimize {
+        let mut watching = Watching::Nothing;
+        if options.checks != Checks::Off {
+            watching = Watching::Checks(options.checks, check::prepare(&mut module).into());
+        } else if options.optimize {
             ir_passes::optimize(&mut module);
         }
+        let prints = module.walk_functions().any(|it| is_print(&module, it));
         Ok(Self {
-            tiers: Tiers::new(module, options)?,
+            printing: (prints && options.checks == Checks::Off).then(OnceLock::new),
+            tiers: Tiers::new(module, options, watching)?,
             stage: entry.stage,
         })
     }
@@ -67,7 +77,7 @@ impl Program {
     /// # Errors
     ///
     /// If the program is of another stage, if a resource that it uses is missing or does not fit,
-    /// or if the step budget runs out.
+    /// if the step budget runs out, or if the program is checked and the run finds a fault.
     pub fn dispatch(&self, groups: [u32; 3], bindings: &Bindings<'_>) -> Result<(), Error> {
         self.dispatch_with(groups, bindings, &RunOptions::default())
     }
@@ -92,7 +102,7 @@ impl Program {
             .map(u64::from)
             .fold(1, u64::saturating_mul);
         within(count, 1_u64 << 62, "workgroups")?;
-        schedule::run(&self.tiers, groups, bindings, options)
+        self.run(groups, bindings, options)
     }
 
     /// Runs a fragment shader for each pixel of a picture, in quads of 2x2.
@@ -127,7 +137,7 @@ impl Program {
             limits::IMAGE_SIDE,
             "pixels along a side",
         )?;
-        schedule::run(&self.tiers, [width, height, 1], bindings, options)
+        self.run([width, height, 1], bindings, options)
     }
 
     /// Runs a vertex shader for the vertices from 0 up to `count`.
@@ -156,7 +166,28 @@ impl Program {
             self.tiers.first.lowered.batch.stage == Stage::Vertex,
             "vertex",
         )?;
-        schedule::run(&self.tiers, [count, 1, 1], bindings, options)
+        self.run([count, 1, 1], bindings, options)
+    }
+
+    fn run(
+        &self,
+        extent: [u32; 3],
+        bindings: &Bindings<'_>,
+        options: &RunOptions<'_>,
+    ) -> Result<()> {
+        match (&self.tiers.watching, &self.printing, options.printer) {
+            (Watching::Checks(..), ..) => watch::run(&self.tiers, extent, bindings, options),
+            (_, Some(printing), Some(_)) => {
+                let tiers = printing.get_or_init(|| self.tiers.printing());
+                watch::run(
+                    tiers.as_ref().map_err(Error::clone)?,
+                    extent,
+                    bindings,
+                    options,
+                )
+            }
+            _ => schedule::run(&self.tiers, extent, bindings, options, None),
+        }
     }
 
     fn expect(&self, is_right: bool, stage: &str) -> Result<()> {

@@ -7,6 +7,7 @@ use ir_core::hash::FastHasher;
 
 use crate::Resource;
 use crate::graph::{Input, Label};
+use crate::watch::Observer;
 
 /// Runs batches on one thread, one at a time.
 pub(crate) trait Runner {
@@ -62,6 +63,8 @@ pub(crate) struct Setting<'a> {
     pub(crate) resources: Vec<Resource<'a>>,
     /// For each need, its first resource and how many it has.
     pub(crate) spans: Vec<[u32; 2]>,
+    /// What the shader's probes report to.
+    pub(crate) observer: Option<&'a Observer<'a>>,
 }
 
 impl<'a> Setting<'a> {

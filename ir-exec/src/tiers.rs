@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::executable::Executable;
 use crate::graph::Lockstep;
 use crate::machine::Build;
+use crate::watch::Watching;
 use crate::{Backend, CompileOptions};
 
 /// The interpreter's work, in about 2 ns each, that compiling again takes for any shader and for
@@ -28,6 +29,7 @@ pub(crate) struct Tier<'a> {
 pub(crate) struct Tiers {
     module: Module,
     options: CompileOptions,
+    pub(crate) watching: Watching,
     pub(crate) first: Executable,
     /// Each of these is `None` if it cannot be made, or would be no better.
     unrolled: OnceLock<Option<Module>>,
@@ -49,11 +51,24 @@ fn grouping(options: &CompileOptions, lockstep: Lockstep, unit_lanes: Option<u32
 }
 
 impl Tiers {
-    pub(crate) fn new(module: Module, options: &CompileOptions) -> Result<Self> {
-        let first = Executable::new(&module, grouping(options, Lockstep::Batch, None), options)?;
+    /// Only the interpreter has probes, so a program that is watched has no other form.
+    pub(crate) fn new(
+        module: Module,
+        options: &CompileOptions,
+        watching: Watching,
+    ) -> Result<Self> {
+        let mut options = options.clone();
+        if !matches!(watching, Watching::Nothing) {
+            options = options
+                .with_backend(Backend::Interpreter)
+                .with_optimization(false);
+        }
+        let grouping = grouping(&options, Lockstep::Batch, None);
+        let first = Executable::new(&module, grouping, &options, &watching)?;
         let tiers = Self {
             module,
-            options: options.clone(),
+            options,
+            watching,
             first,
             unrolled: OnceLock::new(),
             interpreted: OnceLock::new(),
@@ -66,6 +81,11 @@ impl Tiers {
             tiers.native.get_or_init(|| Some(native));
         }
         Ok(tiers)
+    }
+
+    /// The same program, with probes where it prints.
+    pub(crate) fn printing(&self) -> Result<Self> {
+        Self::new(self.module.clone(), &self.options, Watching::Prints)
     }
 
     pub(crate) fn demands_native(&self) -> bool {
@@ -104,6 +124,7 @@ impl Tiers {
             module,
             grouping(&self.options, lockstep, Some(lanes)),
             &self.options,
+            &self.watching,
         )
     }
 

@@ -2,8 +2,8 @@
 
 use ir_core::{ExecutionModel, Module};
 use ir_exec::{
-    AddressMode, Backend, Bindings, CompileOptions, Error, ErrorKind, Filter, Format, Image,
-    ImageKind, ImageLayout, Port, Program, Sampler,
+    AddressMode, Backend, Bindings, Checks, CompileOptions, Error, ErrorKind, Filter, Format,
+    Image, ImageKind, ImageLayout, Port, Program, Sampler,
 };
 
 use crate::evaluator::{IMAGE_WIDTH, texel};
@@ -138,6 +138,15 @@ pub fn agrees_with_the_evaluator(subject: &Subject) -> Verdict {
         }
     }
     Ok(())
+}
+
+/// A checked run finds nothing, and agrees with the evaluator.
+pub fn has_no_faults(subject: &Subject) -> Verdict {
+    let options = CompileOptions::default().with_checks(Checks::FaultsAndNan);
+    let words = run(&subject.module, &options).map_err(during("running"))?;
+    (words == subject.outcome.words)
+        .then_some(())
+        .ok_or_else(|| "the result is another".into())
 }
 
 #[test]

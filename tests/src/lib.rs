@@ -11,6 +11,7 @@
 //! ```
 
 pub mod cases;
+pub mod check_case;
 pub mod evaluator;
 pub mod executor;
 pub mod generator;
@@ -28,6 +29,8 @@ pub mod wgsl_case;
 mod manual {
     #[doc = include_str!("../../README.md")]
     struct Readme;
+    #[doc = include_str!("../../docs/checks.md")]
+    struct Checks;
     #[doc = include_str!("../../docs/executor.md")]
     struct Executor;
     #[doc = include_str!("../../docs/wgsl.md")]

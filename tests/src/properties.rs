@@ -24,6 +24,7 @@ pub const PROPERTIES: &[Property] = &[
     ("through-text", through_text),
     ("optimized", optimizer::keeps_the_result),
     ("executor", crate::executor::agrees_with_the_evaluator),
+    ("checked", crate::executor::has_no_faults),
 ];
 
 /// A module before and after one round trip.

@@ -30,7 +30,7 @@ enum Task {
     DriverWorker,
     /// Write the modules that the regression suite runs over as .spv files.
     Corpus(corpus::Args),
-    /// Compile the cases in tests/cases/wgsl, and store their IR for `cargo test`.
+    /// Compile the cases in tests/cases/wgsl and tests/cases/checks, and store their IR for `cargo test`.
     StoreCases,
     /// Check generated programs with spirv-val, the evaluator and a driver.
     Fuzz(fuzz::Args),

@@ -1,13 +1,16 @@
-//! The IR that is stored for each GLSL and HLSL shader in `tests/cases/wgsl`, so that `cargo test`
-//! needs no compiler.
+//! The IR that is stored for each GLSL and HLSL shader in `tests/cases/wgsl` and `tests/cases/checks`,
+//! so that `cargo test` needs no compiler.
 
 use std::fs;
 
 use anyhow::{Result, bail};
 use ir_core::Module;
+use tests::check_case;
 use tests::wgsl_case::{self, stored_path};
 
 use crate::corpus::{Language, Selection, Shader, Variant};
+use crate::process;
+use crate::tools::Tool;
 
 /// Whether `cargo test` opens stored IR in place of this shader's source.
 pub(crate) fn needs_stored_ir(shader: &Shader) -> bool {
@@ -22,8 +25,29 @@ pub(crate) fn is_current(shader: &Shader, module: &Module) -> Result<bool> {
     Ok(stored == Some(spirv_writer::write(module)?))
 }
 
+/// These hold their source, under the file's bare name.
+fn store_check_cases() -> Result<()> {
+    let scratch = tempfile::NamedTempFile::new()?;
+    for path in check_case::paths() {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+            continue;
+        };
+        let mut glslang = Tool::Glslang.command()?;
+        glslang.args(["-V", "-g", "--quiet", "--target-env", "vulkan1.3", "-o"]);
+        process::run(glslang.arg(scratch.path()).arg(name).current_dir(folder))?;
+        let text = spirv_reader::read_bytes(&fs::read(scratch.path())?)?.to_string();
+        let stored = stored_path(&path, "shir");
+        if fs::read_to_string(&stored).ok().as_ref() != Some(&text) {
+            fs::write(stored, text)?;
+            println!("stored {}", name.display());
+        }
+    }
+    Ok(())
+}
+
 /// `cargo xtask store-cases`: writes the IR that is missing or stale.
 pub fn run() -> Result<()> {
+    store_check_cases()?;
     let selection = Selection {
         dir: Some(wgsl_case::folder()),
         variants: vec![Variant::Plain],

@@ -92,6 +92,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         target,
     };
     let mut resources = Resources::load(&args.shader.resources, &shader, Some(canvas))?;
+    let is_output_taken = resources.saves_to_stdout();
     let mut bindings = resources.bind();
     let is_pair = |ty: &ir_reflect::DataType| matches!(ty.element, Element::Vector { components: 2, scalar, .. } if scalar.kind == ScalarKind::Float);
     let mut pairs = Vec::new();
@@ -121,8 +122,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     {
         bindings = bindings.plane(Port::Location(location), plane);
     }
-    args.shader
-        .execute(|options| shader.program.draw_with(args.size, &bindings, options))?;
+    args.shader.execute(is_output_taken, |options| {
+        shader.program.draw_with(args.size, &bindings, options)
+    })?;
     resources.finish()
 }
 

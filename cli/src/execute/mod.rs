@@ -1,6 +1,7 @@
 //! `shir run`, `shir draw` and `shir test`, and what they share.
 
 mod buffer;
+pub(crate) mod checks;
 pub(crate) mod draw;
 mod expect;
 mod images;
@@ -21,9 +22,10 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use ir_core::{AddressingModel, ExecutionModel, Module};
-use ir_exec::{Backend, CompileOptions, ErrorKind, Program, RunOptions};
+use ir_exec::{Backend, CompileOptions, ErrorKind, Printout, Program, RunOptions};
 use ir_reflect::{EntryPoint, Reflection};
 
+use self::checks::CheckArgs;
 use self::resource_flags::ResourceArgs;
 use crate::constants::{self, Constants};
 use crate::failure::{Failure, Result, tell};
@@ -65,6 +67,9 @@ struct ShaderArgs {
     /// Print `dispatch_ms: N` on standard error: the run alone, without compiling or files
     #[arg(long)]
     time: bool,
+
+    #[command(flatten)]
+    checks: CheckArgs,
 
     #[command(flatten)]
     load: LoadArgs,
@@ -125,6 +130,7 @@ impl ShaderArgs {
         ir_passes::specialize(&mut module, &constants).map_err(|it| self.refused(it))?;
         let mut options = CompileOptions::default()
             .with_stage(stage)
+            .with_checks(self.checks.checks())
             .with_subgroup_size(self.subgroup_size)
             .with_backend(match self.backend {
                 BackendName::Auto => Backend::Auto,
@@ -142,9 +148,11 @@ impl ShaderArgs {
         Failure::in_file(&self.shader, error)
     }
 
-    /// Calls `run` with the options that the flags give, and shows its progress and its time.
+    /// Calls `run` with the options that the flags give, and shows its progress, what it printed and
+    /// found, and its time.
     fn execute(
         &self,
+        is_output_taken: bool,
         run: impl FnOnce(&RunOptions<'_>) -> std::result::Result<(), ir_exec::Error>,
     ) -> Result<()> {
         if self.time {
@@ -160,7 +168,12 @@ impl ShaderArgs {
                 bar.set_position(done);
             }
         };
+        let printer = |printout: &Printout| {
+            bar.finish_and_clear();
+            checks::show_printout(&self.shader, printout, is_output_taken);
+        };
         let mut options = RunOptions::default()
+            .with_printer(&printer)
             .with_step_budget(self.steps)
             .with_progress(&progress);
         if let Some(threads) = self.threads {
@@ -168,16 +181,22 @@ impl ShaderArgs {
         }
         let (outcome, time) = (run(&options), start.elapsed());
         bar.finish_and_clear();
+        if self.time
+            && outcome
+                .as_ref()
+                .err()
+                .is_none_or(|it| it.kind() == ErrorKind::Fault)
+        {
+            tell(format_args!("dispatch_ms: {:.3}", time.as_secs_f64() * 1e3));
+        }
+        let outcome = outcome.inspect_err(|it| checks::show_findings(it.findings()));
         outcome.map_err(|error| match error.kind() {
+            ErrorKind::Fault => self.refused(checks::count_of(error.findings())),
             ErrorKind::OutOfSteps => self.refused(format_args!("{error}; raise it with `--steps`")),
             ErrorKind::Binding => {
                 self.refused(format_args!("{error}; `--help` shows how to give it"))
             }
             _ => self.refused(error),
-        })?;
-        if self.time {
-            tell(format_args!("dispatch_ms: {:.3}", time.as_secs_f64() * 1e3));
-        }
-        Ok(())
+        })
     }
 }

@@ -115,6 +115,10 @@ impl<'a> Resources<'a> {
         Ok(all)
     }
 
+    pub(super) fn saves_to_stdout(&self) -> bool {
+        self.saves.iter().any(|it| output::is_stdout(&it.1.path))
+    }
+
     fn add_save(&mut self, key: &Key, target: Target) -> Result<()> {
         let pick = self.pick(key, "saved", self.saves.iter().map(|it| &it.0))?;
         let item = self.memory.item(&pick.key);

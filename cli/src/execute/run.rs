@@ -41,8 +41,9 @@ fn groups(text: &str) -> std::result::Result<[u32; 3], &'static str> {
 pub(crate) fn run(args: &Args) -> Result<()> {
     let shader = args.shader.compile(ExecutionModel::GLCompute)?;
     let mut resources = Resources::load(&args.shader.resources, &shader, None)?;
+    let is_output_taken = resources.saves_to_stdout();
     let bindings = resources.bind();
-    args.shader.execute(|options| {
+    args.shader.execute(is_output_taken, |options| {
         shader
             .program
             .dispatch_with(args.groups, &bindings, options)

@@ -1,6 +1,7 @@
 //! Runs the command as a user would, in a folder of its own.
 
 mod buffers;
+mod checks;
 mod convert;
 mod damaged;
 mod execute;

@@ -88,6 +88,14 @@ impl Emitter<'_> {
             (Op::Label(label), _) => self.label(choice.node, label),
             (Op::Loop(end), _) => self.open_loop(node, end),
             (Op::Repeat(end), _) => self.repeat(node, end),
+            (Op::Probe(_), Some(kernel)) => {
+                // A watcher knows an invocation by its lane.
+                self.flow.pin_lanes(Level::BATCH);
+                let place = self.code.probed.len() as u32;
+                self.code.probed.push(args[1..].into());
+                self.push(Instr::new(kernel, node.op, &args[..1], &[]))
+                    .targets[0] = place;
+            }
             (op, kernel) => {
                 if matches!(op, Op::Across(..)) {
                     self.flow.pin_lanes(Level::BATCH);

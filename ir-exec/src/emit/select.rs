@@ -8,7 +8,7 @@ use crate::machine::address::Form;
 use crate::machine::arithmetic::{self, Pattern};
 use crate::machine::patterns::{self, Rule};
 use crate::machine::{
-    Build, Kernel, Variants, across, atomics, control, images, memory, scans, wide,
+    Build, Kernel, Variants, across, atomics, control, images, memory, probe, scans, wide,
 };
 
 /// A word that a kernel reads.
@@ -120,6 +120,8 @@ impl Selector<'_> {
             }
             Op::Texel(texel) => Some((images::kernel(texel, self.build), args_of(node, 0..0))),
             Op::Fence => Some(plain(memory::fence)),
+            Op::Probe(_) => Some(vector(Variants::of::<probe::Probe>(), 0..0)),
+            Op::Shadowing(_) => unreachable!("shadows have become arithmetic"),
             Op::Across(Across::Scan(alu, _), size) => {
                 let words = node.args.len() / 2;
                 Some(vector(scans::kernel(alu, words == 2, size), 0..words))

@@ -233,8 +233,8 @@ impl Analysis {
 fn must_run(op: Op) -> bool {
     match op {
         Op::Store(_) | Op::Atomic(..) | Op::Fence | Op::Barrier | Op::Texel(Texel::Write) => true,
-        Op::Jump { .. } | Op::Label(_) | Op::Loop(_) | Op::Repeat(_) => true,
-        Op::Constant(_) | Op::Input(..) | Op::Alu(_) | Op::Wide(_) => false,
+        Op::Jump { .. } | Op::Label(_) | Op::Loop(_) | Op::Repeat(_) | Op::Probe(_) => true,
+        Op::Constant(_) | Op::Input(..) | Op::Alu(_) | Op::Wide(_) | Op::Shadowing(_) => false,
         Op::Measure(_) | Op::Load(_) | Op::Across(..) | Op::Texel(_) => false,
     }
 }

@@ -168,6 +168,14 @@ impl Builder {
         builder
     }
 
+    /// A builder for another form of a graph. It has the same labels, none of them placed yet.
+    pub(super) fn with_labels_of(graph: &Graph) -> Self {
+        let builder = Self::new(graph.lockstep);
+        let unplaced = graph.labels.iter().map(|it| LabelData::at(it.level));
+        builder.0.borrow_mut().graph.labels = unplaced.collect();
+        builder
+    }
+
     pub(crate) fn finish(self) -> Graph {
         let State {
             mut graph, levels, ..
@@ -226,6 +234,7 @@ impl Builder {
         state.graph.nodes[node.index()].level = level;
         let (word, varies) = (state.graph[node].result(), shape != Shape::Uniform);
         state.facts[word.index()] = Facts { most, varies };
+        state.graph.input_bounds.insert(word, most);
         word
     }
 
@@ -256,13 +265,7 @@ impl Builder {
     pub(crate) fn label(&self) -> Label {
         let state = &mut *self.0.borrow_mut();
         let level = state.level();
-        state.graph.labels.push(LabelData {
-            level,
-            jumps: SmallVec::new(),
-            node: None,
-            header: None,
-            repeat: None,
-        });
+        state.graph.labels.push(LabelData::at(level));
         Label(state.graph.labels.len() as u32 - 1)
     }
 

@@ -7,15 +7,18 @@
 mod analysis;
 mod build;
 mod divide;
+mod shadow;
 mod simplify;
 
 use std::ops::{Index, Range};
 
+use ir_core::hash::FastMap;
 use smallvec::SmallVec;
 
 pub(crate) use self::analysis::{Analysis, moves};
 pub(crate) use self::build::Builder;
 pub(crate) use self::divide::Sign;
+pub(crate) use self::shadow::{Planes, with_shadows};
 use crate::alu::Alu;
 
 /// One word for each lane.
@@ -30,6 +33,10 @@ pub(crate) struct NodeId(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Label(u32);
 
+/// A place where a run shows lanes to its watcher. It is an index into the shader's probes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ProbeId(pub(crate) u32);
+
 macro_rules! indexes {
     ($($id:ty),*) => {$(
         impl $id {
@@ -40,7 +47,7 @@ macro_rules! indexes {
     )*};
 }
 
-indexes!(Word, NodeId, Label);
+indexes!(Word, NodeId, Label, ProbeId);
 
 impl Label {
     /// The end of the shader. Lanes that jump here are done.
@@ -137,6 +144,8 @@ pub(crate) enum Measure {
     Layers,
     Levels,
     Samples,
+    /// How many its format has.
+    Components,
     LodBias,
     MinLod,
     MaxLod,
@@ -202,6 +211,20 @@ pub(crate) enum Across {
     Derivative { is_vertical: bool, is_fine: bool },
 }
 
+/// Sets or asks for the shadow of a word. [`with_shadows`] turns these into arithmetic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shadowing {
+    /// `value, origin`: the value, which is undefined where the origin is not zero.
+    Spoil,
+    /// `value, is_not_finite, origin`: the value. If no operand of it was the cause that it is not
+    /// finite, then this origin is.
+    Blame,
+    /// `value`: why it is undefined, or zero.
+    WhyUndefined,
+    /// `value`: why it is not finite, or zero.
+    WhyNotFinite,
+}
+
 /// What a node does. Each variant lists its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Op {
@@ -223,6 +246,9 @@ pub(crate) enum Op {
     Fence,
     /// No lane passes until its whole workgroup is here.
     Barrier,
+    Shadowing(Shadowing),
+    /// `condition, arguments…`: shows the run's watcher the lanes whose condition holds.
+    Probe(ProbeId),
     /// Holds the size of a cluster, which is a power of two up to 128.
     Across(Across, u8),
     /// `condition?, arguments…`: lanes whose condition equals `when` go to the label.
@@ -273,6 +299,18 @@ pub(crate) struct LabelData {
     pub(crate) repeat: Option<NodeId>,
 }
 
+impl LabelData {
+    fn at(level: Level) -> Self {
+        Self {
+            level,
+            jumps: SmallVec::new(),
+            node: None,
+            header: None,
+            repeat: None,
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Graph {
     pub(crate) lockstep: Lockstep,
@@ -282,6 +320,8 @@ pub(crate) struct Graph {
     pub(crate) order: Vec<NodeId>,
     /// The node that yields each word.
     definitions: Vec<NodeId>,
+    /// The most that each input can be.
+    input_bounds: FastMap<Word, u32>,
 }
 
 impl Graph {

@@ -20,6 +20,13 @@ pub(super) struct Flow {
     pub(super) loops: Vec<(Label, Inst)>,
 }
 
+impl Flow {
+    /// The calls that are being lowered, the innermost first.
+    pub(super) fn callers(&self) -> impl Iterator<Item = Inst> {
+        self.calls.iter().rev().filter_map(|it| it.inst)
+    }
+}
+
 /// How lanes come to a block.
 #[derive(Clone, Copy, Default)]
 enum Start {
@@ -50,13 +57,14 @@ impl Lowerer<'_> {
                 Step::Inst(inst) if !self.b.is_reachable() => {
                     module.block_of(inst).map(Step::Leave)
                 }
-                Step::Inst(inst) => match module.op(inst) {
-                    Op::Ordinary(kind) => self.ordinary(inst, kind),
-                    Op::Terminator(terminator) => self
-                        .terminator(inst, terminator)
-                        .map(|()| module.next_step(step)),
-                }
-                .map_err(|error| error.at_site(module, inst))?,
+                Step::Inst(inst) => (self.check_before(inst))
+                    .and_then(|()| match module.op(inst) {
+                        Op::Ordinary(kind) => self.ordinary(inst, kind),
+                        Op::Terminator(terminator) => self
+                            .terminator(inst, terminator)
+                            .map(|()| module.next_step(step)),
+                    })
+                    .map_err(|error| error.at_site(module, inst))?,
                 Step::Leave(block) if module.parent_construct(block).is_none() => {
                     self.end_call()?
                 }

@@ -99,6 +99,7 @@ impl<'a> Lowerer<'a> {
         let (module, b, image) = (self.module, self.b, self.module.arg(inst, 0));
         let words = self.words(image)?;
         let request = self.request(op, module.type_of(image), &words, inst)?;
+        self.check_texel(inst, &request)?;
         let Some(mut ty) = module.result(inst).map(|it| module.type_of(it)) else {
             self.origin(image)
                 .into_iter()
@@ -157,7 +158,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The arguments of a fetch.
-    fn texel_address(&self, request: &Request<'a>) -> Result<[Word; 7]> {
+    pub(super) fn texel_address(&self, request: &Request<'a>) -> Result<[Word; 7]> {
         let (zero, dimensions) = (self.zero(), request.kind.dimensions());
         let word = |number: Option<Num<'a>>| number.map_or(zero, |it| it.low);
         let at = |axis: usize| word(request.coordinate.get(axis).copied());
@@ -192,17 +193,9 @@ impl<'a> Lowerer<'a> {
         ])
     }
 
-    /// A pointer to a texel of one word, in the first level.
-    pub(super) fn texel_pointer(&mut self, op: ImageOp, inst: Inst, result: Value) -> Result<()> {
-        let (module, b) = (self.module, self.b);
-        let variable = module.arg(inst, 0);
-        let (words, need) = (
-            self.load_from(variable)?,
-            self.pointer(variable)?.target.need,
-        );
-        let ty = module.type_of(variable);
-        let request = self.request(op, module.pointee(ty).unwrap_or(ty), &words, inst)?;
-        let [image, x, y, z, layer, _, sample] = self.texel_address(&request)?;
+    /// The number of a texel in the first level, or all ones.
+    pub(super) fn texel_index(&self, [image, x, y, z, layer, _, sample]: [Word; 7]) -> Word {
+        let b = self.b;
         let steps = [
             (sample, Measure::Samples),
             (x, Measure::Side(0)),
@@ -219,6 +212,23 @@ impl<'a> Lowerer<'a> {
                     b.alu(Alu::IMul, &[stride, count]),
                 )
             },
+        );
+        index
+    }
+
+    /// A pointer to a texel of one word, in the first level.
+    pub(super) fn texel_pointer(&mut self, op: ImageOp, inst: Inst, result: Value) -> Result<()> {
+        let (module, variable) = (self.module, self.module.arg(inst, 0));
+        let (words, need) = (
+            self.load_from(variable)?,
+            self.pointer(variable)?.target.need,
+        );
+        let ty = module.type_of(variable);
+        let request = self.request(op, module.pointee(ty).unwrap_or(ty), &words, inst)?;
+        self.check_texel(inst, &request)?;
+        let (image, index) = (
+            request.image,
+            self.texel_index(self.texel_address(&request)?),
         );
         need.into_iter()
             .for_each(|it| self.needs[it as usize].is_atomic = true);

@@ -24,7 +24,7 @@ pub(super) struct Member {
 
 /// How a type's parts lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Spacing {
+pub(crate) enum Spacing {
     /// As its decorations say.
     Explicit(MatrixLayout),
     /// As the words of a value do, this many bytes apart.
@@ -40,7 +40,7 @@ struct Facts {
     filled: Rc<[u32]>,
 }
 
-pub(super) struct Layouts<'m> {
+pub(crate) struct Layouts<'m> {
     module: &'m Module,
     /// These two decide how many elements of a cooperative matrix a lane holds.
     stage: Stage,
@@ -49,7 +49,7 @@ pub(super) struct Layouts<'m> {
 }
 
 impl<'m> Layouts<'m> {
-    pub(super) fn new(module: &'m Module, stage: Stage, subgroup_size: u32) -> Self {
+    pub(crate) fn new(module: &'m Module, stage: Stage, subgroup_size: u32) -> Self {
         Self {
             module,
             stage,
@@ -152,7 +152,7 @@ impl<'m> Layouts<'m> {
     }
 
     /// The bytes from a struct's start to a member, and how that lies.
-    pub(super) fn member(
+    pub(crate) fn member(
         &mut self,
         ty: Type,
         index: u32,
@@ -169,7 +169,7 @@ impl<'m> Layouts<'m> {
     }
 
     /// The bytes from one part of a vector, matrix or array to the next.
-    pub(super) fn stride(&mut self, ty: Type, spacing: Spacing) -> Result<u32> {
+    pub(crate) fn stride(&mut self, ty: Type, spacing: Spacing) -> Result<u32> {
         let module = self.module;
         let part = match self.spread(ty)? {
             Some(spread) => spread.component,

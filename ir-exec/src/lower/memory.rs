@@ -113,11 +113,30 @@ impl Lowerer<'_> {
             |it| it.target,
         );
         match *self.words(value)? {
-            [base, region] if self.module.pointee(ty).is_some() => {
-                Ok(Pointer::new(region, base, 0, target))
-            }
+            [base, region] if self.module.pointee(ty).is_some() => Ok(Pointer::new(
+                self.shadowed_region(ty).unwrap_or(region),
+                base,
+                0,
+                target,
+            )),
             _ => unsupported("untyped pointers"),
         }
+    }
+
+    /// In a checked run, memory that has shadows is known by its region being a constant.
+    fn shadowed_region(&self, pointer: Type) -> Option<Word> {
+        let region = match self
+            .checks
+            .as_ref()
+            .and(self.module.storage_class(pointer))?
+        {
+            StorageClass::Function | StorageClass::Private | StorageClass::Output => {
+                regions::PRIVATE
+            }
+            StorageClass::Workgroup => regions::WORKGROUP,
+            _ => return None,
+        };
+        Some(self.b.constant(region))
     }
 
     pub(super) fn set_pointer(&mut self, value: Value, pointer: Pointer) {
@@ -150,6 +169,7 @@ impl Lowerer<'_> {
         }
         self.pointers[to] = self.pointers[from].clone();
         self.variables.origins[to] = self.variables.origins[from];
+        self.share_trail(to, from);
         Ok(())
     }
 
@@ -361,6 +381,7 @@ impl Lowerer<'_> {
     pub(super) fn load(&mut self, pointer: &Pointer, ty: Type) -> Result<Vec<Word>> {
         let (b, mut words) = (self.b, self.zeros(ty)?);
         self.spend(16 * words.len())?;
+        self.check_access(pointer, ty, None)?;
         match &pointer.target.kind {
             Memory::Input(all) => {
                 self.spend(words.len().saturating_mul(all.len()))?;
@@ -434,6 +455,7 @@ impl Lowerer<'_> {
             return unsupported("a store to an input or a descriptor");
         }
         self.spend(16 * words.len())?;
+        self.check_access(pointer, ty, Some(words))?;
         let (b, ([region, base, index], access)) = (self.b, self.address(pointer));
         let mut words = words.iter();
         self.layouts.for_each_word(

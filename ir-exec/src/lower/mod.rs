@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod atomics;
+mod checks;
 mod composites;
 mod cooperative;
 mod encoded;
@@ -17,6 +18,7 @@ mod memory;
 mod number;
 mod partitions;
 mod ports;
+mod print;
 mod rounding;
 mod sampling;
 mod stage;
@@ -30,11 +32,12 @@ use ir_core::{
     Constant, Function, IdMap, Inst, InstKind, Module, Opcode, Operand, Type, Value, ValueDef,
 };
 
+use self::checks::Checking;
 pub(crate) use self::cooperative::specialize_lengths;
 use self::float_controls::FloatModes;
 use self::flow::Flow;
 use self::forecast::Forecast;
-use self::layout::Layouts;
+pub(crate) use self::layout::{Layouts, Spacing};
 pub(crate) use self::loops::{Company, Loops, Waits};
 use self::memory::Pointer;
 use self::ports::Helper;
@@ -42,9 +45,11 @@ use self::variables::Variables;
 use crate::admission::{code_of, within_operations};
 use crate::batch::{Batch, Grouping, Stage};
 use crate::error::{Result, unsupported, within};
-use crate::graph::{Analysis, Builder, Graph, Label, Word};
-use crate::limits;
+use crate::graph::{Analysis, Builder, Graph, Label, Planes, Word, with_shadows};
 use crate::needs::Need;
+use crate::print::is_print;
+use crate::watch::{Probe, Watching};
+use crate::{Checks, check, limits};
 
 /// What a run must know of a shader, whichever back end runs it.
 pub(crate) struct Lowered {
@@ -53,6 +58,8 @@ pub(crate) struct Lowered {
     /// The constant arrays that the shader indexes.
     pub(crate) tables: Vec<u32>,
     pub(crate) loops: Loops,
+    pub(crate) probes: Vec<Probe>,
+    pub(crate) checks: Option<check::Plan>,
 }
 
 type Words = Rc<[Word]>;
@@ -75,10 +82,17 @@ struct Lowerer<'a> {
     forecast: Forecast,
     /// How deep the constant that is being lowered lies in others.
     depth: u32,
+    probes: Vec<Probe>,
+    prints: bool,
+    checks: Option<Checking<'a>>,
 }
 
 /// Lowers the module's one entry point.
-pub(crate) fn lower(module: &Module, grouping: Grouping) -> Result<(Graph, Analysis, Lowered)> {
+pub(crate) fn lower(
+    module: &Module,
+    grouping: Grouping,
+    watching: &Watching,
+) -> Result<(Graph, Analysis, Lowered)> {
     let builder = Builder::new(grouping.lockstep);
     let entry = &module.entry_points()[0];
     let functions = CallGraph::of(module, [entry.function]).reached_from(entry.function);
@@ -86,7 +100,24 @@ pub(crate) fn lower(module: &Module, grouping: Grouping) -> Result<(Graph, Analy
     let code = Vec::from_iter(code.filter(|&it| !module.is_debug_info(it)));
     let stage = stage::of(module, &code, grouping.subgroup_size)?;
     let mut layouts = Layouts::new(module, stage, grouping.subgroup_size);
-    let (variables, batch) = Variables::plan(module, &mut layouts, &code, stage, grouping)?;
+    let (variables, [private_bytes, workgroup_bytes]) =
+        Variables::plan(module, &mut layouts, &code)?;
+    let has_blame = matches!(watching, Watching::Checks(Checks::FaultsAndNan, _));
+    let (positions, planes) = match watching {
+        Watching::Checks(_, positions) => (Some(positions), Planes::count(has_blame).into()),
+        Watching::Nothing | Watching::Prints => (None, 1_u64),
+    };
+    let batch = Batch::new(
+        stage,
+        grouping,
+        planes * private_bytes,
+        planes * workgroup_bytes,
+    )?;
+    let planes = Planes {
+        private_bytes: private_bytes as u32,
+        workgroup_bytes: workgroup_bytes as u32,
+        has_blame,
+    };
     let mut lowerer = Lowerer {
         module,
         b: &builder,
@@ -102,10 +133,17 @@ pub(crate) fn lower(module: &Module, grouping: Grouping) -> Result<(Graph, Analy
         work: 0,
         forecast: Forecast::new(),
         depth: 0,
+        probes: Vec::new(),
+        prints: !matches!(watching, Watching::Nothing),
+        checks: positions.map(|it| Checking::new(module, &code, it, planes)),
     };
     lowerer.entry_point(entry.function)?;
     let (needs, tables, sources) = (lowerer.needs, lowerer.variables.tables, lowerer.flow.loops);
-    let graph = builder.finish();
+    let (probes, checks) = (lowerer.probes, lowerer.checks.map(|it| it.plan));
+    let mut graph = builder.finish();
+    if checks.is_some() {
+        graph = with_shadows(&graph, planes)?;
+    }
     let analysis = Analysis::of(&graph);
     let loops = Loops::of(module, &code, sources, &graph, &analysis);
     Ok((
@@ -116,6 +154,8 @@ pub(crate) fn lower(module: &Module, grouping: Grouping) -> Result<(Graph, Analy
             needs,
             tables,
             loops,
+            probes,
+            checks,
         },
     ))
 }
@@ -124,6 +164,7 @@ impl Lowerer<'_> {
     fn entry_point(&mut self, function: Function) -> Result<()> {
         self.find_helpers();
         self.declare_globals()?;
+        self.check_globals()?;
         let has_outputs = !matches!(self.batch.stage, Stage::Compute { .. });
         self.run_function(
             function,
@@ -134,6 +175,7 @@ impl Lowerer<'_> {
             },
         )?;
         if self.b.is_reachable() {
+            self.check_end();
             self.write_outputs()?;
             self.b.jump(Label::END, None, &[]);
         }
@@ -153,6 +195,7 @@ impl Lowerer<'_> {
     fn measured_instruction(&mut self, inst: Inst, kind: InstKind) -> Result<()> {
         let before = self.spent();
         self.instruction(inst, kind)?;
+        self.check_after(inst, kind)?;
         let foreseen = self
             .forecast
             .note(self.module, inst, [before, self.spent()]);
@@ -228,7 +271,8 @@ impl Lowerer<'_> {
                 .iter()
                 .map(|&it| self.b.constant(it))
                 .collect()),
-            (Some(Constant::Null | Constant::Undef), ..) => self.zeros(ty),
+            (Some(Constant::Null), ..) => self.zeros(ty),
+            (Some(Constant::Undef), ..) => self.undefined(value, ty),
             (_, Opcode::Constant, &[Operand::Literal(bits)]) if self.encoding(ty).is_some() => {
                 Ok(vec![self.b.constant(bits & !(!0 << self.width(ty)))])
             }
@@ -324,8 +368,9 @@ impl Lowerer<'_> {
         }
     }
 
-    fn extended(&self, inst: Inst) -> Result<()> {
+    fn extended(&mut self, inst: Inst) -> Result<()> {
         match self.module.extended_inst(inst) {
+            _ if self.prints && is_print(self.module, inst) => self.print(inst),
             Some((set, _))
                 if set.starts_with(b"NonSemantic.") || self.module.is_debug_info(inst) =>
             {

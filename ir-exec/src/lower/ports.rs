@@ -10,6 +10,7 @@ use super::number::Num;
 use crate::alu::Alu;
 use crate::batch::{Quads, Stage};
 use crate::bindings::Slot;
+use crate::check::plan::Sink;
 use crate::error::{Result, unsupported, within};
 use crate::graph::{Access, Input, Level, Measure, Op, Shape, Texel, Word};
 use crate::needs::{Kind, Need};
@@ -416,7 +417,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn write_outputs(&mut self) -> Result<()> {
         let (module, b, zero) = (self.module, self.b, self.zero());
-        let mut texels = BTreeMap::<(Port, u32), (bool, [Word; 4])>::new();
+        let mut texels = BTreeMap::<(Port, u32), (bool, [Word; 4], Value)>::new();
         for variable in self.variables.globals.clone() {
             let TypeKind::Pointer {
                 class: StorageClass::Output,
@@ -444,18 +445,18 @@ impl<'a> Lowerer<'a> {
                     };
                     texels
                         .entry((port, layer))
-                        .or_insert((piece.is_integer(), [zero, zero, zero, one]))
+                        .or_insert((piece.is_integer(), [zero, zero, zero, one], variable))
                         .1[component] = word;
                 }
             }
         }
         let mut is_dropped = self.is_helper();
-        if let Some((_, [mask, ..])) = texels.get(&(Port::BuiltIn(BuiltIn::SampleMask), 0)) {
+        if let Some((_, [mask, ..], _)) = texels.get(&(Port::BuiltIn(BuiltIn::SampleMask), 0)) {
             let is_uncovered = b.alu(Alu::Eq, &[b.alu(Alu::And, &[*mask, b.constant(1)]), zero]);
             is_dropped = b.alu(Alu::Or, &[is_dropped, is_uncovered]);
         }
         let [x, y] = self.position();
-        for ((port, layer), (is_integer, texel)) in texels {
+        for ((port, layer), (is_integer, texel, variable)) in texels {
             let region = self
                 .need(Need::new(
                     Slot::Output(port),
@@ -466,6 +467,14 @@ impl<'a> Lowerer<'a> {
                     },
                 ))
                 .1;
+            self.check_components(
+                region,
+                &texel,
+                !is_integer,
+                is_dropped,
+                Sink::Output,
+                Some(variable),
+            );
             let place = [
                 region,
                 b.alu(Alu::Or, &[x, is_dropped]),

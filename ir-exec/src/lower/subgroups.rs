@@ -222,7 +222,14 @@ impl<'a> Lowerer<'a> {
             ),
             _ => return Ok(None),
         };
-        self.shuffle(args[0], size, source).map(Some)
+        let mut words = self.shuffle(args[0], size, source)?;
+        if !matches!(
+            opcode,
+            O::GroupNonUniformBroadcastFirst | O::SubgroupFirstInvocationKHR
+        ) {
+            self.check_shuffle(&mut words, size, source);
+        }
+        Ok(Some(words))
     }
 
     fn all_equal(&mut self, value: Value, size: u32) -> Result<Word> {

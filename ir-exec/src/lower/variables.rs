@@ -1,4 +1,4 @@
-//! Gives each variable its memory, and so decides how many lanes a batch has.
+//! Gives each variable its memory.
 //!
 //! An invocation's own variables are interleaved: the same word of a block's lanes lies side by
 //! side, so that a uniform index makes a contiguous access.
@@ -15,7 +15,7 @@ use super::Lowerer;
 use super::layout::{Layouts, Spacing};
 use super::memory::{EXPLICIT, Memory, Pointer, Target};
 use crate::alu::Alu;
-use crate::batch::{Batch, Grouping, PRIVATE_GAP, Stage, WIDENING};
+use crate::batch::{PRIVATE_GAP, Stage, WIDENING};
 use crate::bindings::Slot;
 use crate::error::{Result, unsupported, within};
 use crate::graph::{Input, Level, Shape, Word};
@@ -93,13 +93,12 @@ fn constant_variables(
 }
 
 impl Variables {
+    /// Also gives the bytes of an invocation's variables, and of a workgroup's.
     pub(super) fn plan(
         module: &Module,
         layouts: &mut Layouts<'_>,
         code: &[Inst],
-        stage: Stage,
-        grouping: Grouping,
-    ) -> Result<(Self, Batch)> {
+    ) -> Result<(Self, [u64; 2])> {
         let mut is_used = IdMap::<Value, bool>::new();
         for &inst in code {
             module.args(inst).for_each(|it| is_used[it] = true);
@@ -161,10 +160,7 @@ impl Variables {
             limits::WORKGROUP_BYTES,
             "bytes of workgroup memory",
         )?;
-        Ok((
-            plan,
-            Batch::new(stage, grouping, 4 * private_words, workgroup_bytes)?,
-        ))
+        Ok((plan, [4 * private_words, workgroup_bytes]))
     }
 
     pub(super) fn is_table(&self, variable: Value) -> bool {

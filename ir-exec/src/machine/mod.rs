@@ -14,6 +14,7 @@ pub(crate) mod memory;
 mod operand;
 pub(crate) mod packing;
 pub(crate) mod patterns;
+pub(crate) mod probe;
 mod raw;
 pub(crate) mod records;
 pub(crate) mod runner;
@@ -224,6 +225,8 @@ pub(crate) struct Code {
     pub(crate) room_count: usize,
     pub(crate) inputs: Vec<(Input, Register)>,
     pub(crate) loops: Vec<packing::Plan>,
+    /// The arguments of each probe, which may be more than an instruction holds.
+    pub(crate) probed: Vec<Box<[Register]>>,
 }
 
 /// A target past the end of any code.
@@ -259,6 +262,7 @@ pub(crate) struct Machine<'a> {
     allowance: u64,
     /// The repeat at which it has paused.
     paused: Option<usize>,
+    watcher: Option<Box<dyn probe::Watcher + 'a>>,
 }
 
 impl<'a> Machine<'a> {
@@ -278,6 +282,7 @@ impl<'a> Machine<'a> {
             effort: Effort::default(),
             allowance: 0,
             paused: None,
+            watcher: None,
         }
     }
 

@@ -59,6 +59,7 @@ impl<'a> Interpreter<'a> {
             }
         }
         machine.run_setup();
+        machine.watcher = setting.observer.map(|it| it.watcher(batch));
         Self {
             machine,
             batch,
@@ -129,7 +130,8 @@ impl<'a> Interpreter<'a> {
 impl Runner for Interpreter<'_> {
     fn begin(&mut self, units: Range<u64>) {
         let (machine, stride) = (&mut self.machine, self.batch.stride() as usize);
-        for (unit, place) in self.batch.places(self.extent, units.start).enumerate() {
+        let first = units.start;
+        for (unit, place) in self.batch.places(self.extent, first).enumerate() {
             for &(axis, register) in &self.placed {
                 let value = place[usize::from(axis)];
                 match register {
@@ -149,6 +151,7 @@ impl Runner for Interpreter<'_> {
                 .iter()
                 .copied(),
         );
+        machine.show_start(first);
         let work = (machine.code.instrs.len() - machine.code.batch_start) * machine.active.len;
         machine.effort = Effort {
             work: work as u64,

@@ -15,6 +15,7 @@ use crate::executable::Executable;
 use crate::lower::Waits;
 use crate::runner::{Effort, Pause, Runner, Setting};
 use crate::tiers::{Tier, Tiers};
+use crate::watch::Observer;
 use crate::{Bindings, RunOptions};
 
 /// The most lanes that a thread takes at once. Neighbours share cache lines and pages.
@@ -62,6 +63,7 @@ pub(crate) fn run(
     extent: [u32; 3],
     bindings: &Bindings<'_>,
     options: &RunOptions<'_>,
+    observer: Option<&Observer<'_>>,
 ) -> Result<()> {
     let mut plan = Plan::of(tiers.first(), extent, bindings)?;
     let total = plan.batch.unit_count(extent);
@@ -71,7 +73,9 @@ pub(crate) fn run(
         AtomicU64::new(0),
     );
     let mut may_outgrow = true;
-    if tiers.demands_native() {
+    if observer.is_some() {
+        (plan.setting.observer, may_outgrow) = (observer, false);
+    } else if tiers.demands_native() {
         (plan, may_outgrow) = (
             Plan::of(tiers.native().expect("it was compiled"), extent, bindings)?,
             false,

@@ -2,11 +2,13 @@
 //! the instruction set.
 
 mod admission;
+mod checks;
 mod compute;
 mod constant_operands;
 mod floats;
 mod graphics;
 mod ml;
+mod print;
 mod progress;
 mod quads;
 mod safety;

@@ -1,7 +1,7 @@
 //! Sends a valid module through everything that takes one.
 
 use ir_core::Module;
-use ir_exec::{CompileOptions, Program};
+use ir_exec::{Checks, CompileOptions, Program};
 use ir_passes::Pass;
 use wgsl_writer::{Options, PushConstants};
 
@@ -56,8 +56,14 @@ pub fn consume(module: &Module) -> Reach {
         let options = Options::default().with_push_constants(PushConstants::Immediate);
         accepted(wgsl_writer::write_with(module, &options));
     }
-    for optimize in [false, true] {
-        let options = CompileOptions::default().with_optimization(optimize);
+    for (optimize, checks) in [
+        (false, Checks::Off),
+        (true, Checks::Off),
+        (false, Checks::FaultsAndNan),
+    ] {
+        let options = CompileOptions::default()
+            .with_optimization(optimize)
+            .with_checks(checks);
         if let Some(program) = accepted(Program::compile_with(module, &options))
             && let Some(entry) = entry
         {

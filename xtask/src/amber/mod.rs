@@ -2,6 +2,7 @@
 
 mod buffer;
 mod expect;
+mod faults;
 mod pipeline;
 mod shader;
 mod tokens;
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 use ::tests::executor::{are_same_bits, backend_names, every_backend};
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::ParallelProgressIterator;
-use ir_exec::CompileOptions;
+use ir_exec::{Checks, CompileOptions, Finding};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
@@ -42,7 +43,7 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let outcomes: Vec<_> = paths.par_iter().progress().map(run).collect();
     let mut failed = 0;
-    println!("Each script runs on: {}", backend_names());
+    println!("Each script runs with checks, and on: {}", backend_names());
     for (path, outcome) in paths.iter().zip(outcomes) {
         match &outcome {
             Ok(0) => println!("expects nothing, and only ran: {}", path.display()),
@@ -61,10 +62,15 @@ pub fn run(args: &Args) -> Result<()> {
 
 fn run_file(path: &Path) -> Result<usize> {
     let bytes = std::fs::read(path)?;
-    run_script(
-        &encoding_rs::UTF_8.decode(&bytes).0,
+    let (text, folder) = (
+        encoding_rs::UTF_8.decode(&bytes).0,
         path.parent().unwrap_or(path),
-    )
+    );
+    let count = run_script(&text, folder)?;
+    let options = CompileOptions::default().with_checks(Checks::Faults);
+    let checked = run_with(&text, folder, options).context("in a checked run")?;
+    faults::judge(path, &checked.findings)?;
+    Ok(count)
 }
 
 /// Gives how many expectations held. Every back end must leave the same bits in the buffers that
@@ -109,6 +115,7 @@ struct Script {
     options: CompileOptions,
     /// The buffer of each expectation.
     checked: Vec<String>,
+    findings: Vec<Finding>,
     needs_spirv_1_4: bool,
     virtual_files: BTreeMap<String, String>,
     shaders: BTreeMap<String, Shader>,
@@ -168,10 +175,11 @@ impl Script {
             "RUN" => {
                 tokens.accept("TIMED_EXECUTION");
                 let pipeline = named(&self.pipelines, tokens.word()?)?;
-                pipeline.run(
+                let findings = pipeline.run(
                     [tokens.number()?, tokens.number()?, tokens.number()?],
                     &mut self.buffers,
                 )?;
+                self.findings.extend(findings);
             }
             "COPY" => {
                 let (from, to) = (

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use ir_core::{Decoration, ExecutionModel};
-use ir_exec::{Backend, Bindings, CompileOptions, Program, Resource};
+use ir_exec::{Backend, Bindings, CompileOptions, ErrorKind, Finding, Program, Resource};
 use ir_passes::{SpecValue, SpecValues};
 use tests::executor::is_for_the_interpreter;
 use tests::memory::guarded;
@@ -158,11 +158,12 @@ impl Pipeline {
         Ok(())
     }
 
+    /// Gives what the run found, if it is checked.
     pub(super) fn run(
         &self,
         groups: [u32; 3],
         buffers: &mut BTreeMap<String, Buffer>,
-    ) -> Result<()> {
+    ) -> Result<Vec<Finding>> {
         let push_constants = self
             .push_constants
             .as_ref()
@@ -192,10 +193,14 @@ impl Pipeline {
         if let Some(bytes) = &push_constants {
             bindings = bindings.push_constants(bytes);
         }
-        Ok(self
+        let program = self
             .program
             .as_ref()
-            .context("the pipeline is not compiled")?
-            .dispatch(groups, &bindings)?)
+            .context("the pipeline is not compiled")?;
+        match program.dispatch(groups, &bindings) {
+            Ok(()) => Ok(Vec::new()),
+            Err(error) if error.kind() == ErrorKind::Fault => Ok(error.findings().into()),
+            Err(error) => Err(error.into()),
+        }
     }
 }

@@ -134,6 +134,7 @@ impl Machine<'_> {
             Measure::Layers => layout.map_or(0, |it| it.layers()),
             Measure::Levels => layout.map_or(0, |it| it.levels()),
             Measure::Samples => layout.map_or(0, |it| it.samples()),
+            Measure::Components => layout.map_or(0, |it| it.format().fields().count() as u32),
             Measure::LodBias => self.sampler(number).lod_bias.to_bits(),
             Measure::MinLod => self.sampler(number).min_lod.to_bits(),
             Measure::MaxLod => self.sampler(number).max_lod.to_bits(),

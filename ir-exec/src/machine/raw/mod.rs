@@ -94,7 +94,6 @@ impl<'a> Region<'a> {
         self.len
     }
 
-    #[cfg(native)]
     pub(crate) fn address(self) -> usize {
         self.start.expose_provenance()
     }

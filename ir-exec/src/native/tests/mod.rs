@@ -138,6 +138,8 @@ fn run(
         needs: Vec::new(),
         tables: Vec::new(),
         loops: Loops::default(),
+        probes: Vec::new(),
+        checks: None,
     };
     let executable = Executable::of(
         (&graph, &Analysis::of(&graph), lowered),
@@ -162,6 +164,7 @@ fn run(
             extent: [groups, 1, 1],
             resources,
             spans,
+            observer: None,
         },
         vec![0; Executable::memory_bytes(batch)],
     );

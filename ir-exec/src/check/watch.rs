@@ -1,0 +1,271 @@
+//! Follows the batches of one runner through their probes.
+
+use super::clock::Time;
+use super::history::{History, Judge, Stamp};
+use super::log::{Fault, Key};
+use super::order::{Company, Id, Order, Released, Seat};
+use super::plan::{Class, Probe, Reach, Semantics, Sink, SiteId, Source};
+use super::{Checker, Shared};
+use crate::batch::Batch;
+use crate::graph::{Planes, ProbeId};
+use crate::machine::probe::View;
+use crate::machine::regions;
+
+pub(crate) struct Watch<'a> {
+    pub(super) checker: &'a Checker<'a>,
+    pub(super) batch: Batch,
+    /// The first unit of the batch, once one has begun, and the id of its first invocation.
+    unit: Option<u64>,
+    pub(super) first: Id,
+    /// The accesses of invocations below this are of batches that have ended.
+    past: Id,
+    /// By lane.
+    pub(super) seats: Vec<Seat>,
+    /// The seats that the batch started with, and room for some of them.
+    everyone: Vec<Seat>,
+    present: Vec<Seat>,
+    pub(super) now: Time,
+    /// By class. One that the shader does not write has none.
+    pub(super) orders: [Option<Order>; 3],
+    /// What has been released within a subgroup or a workgroup: by the address of the atomic, the
+    /// reach, and the number of that subgroup or workgroup.
+    pub(super) released: Released<(usize, Reach, Seat)>,
+    /// For each unit, a history for each part of its workgroup memory.
+    pub(super) histories: Vec<History>,
+    /// Such a part is two to the power of this many bytes.
+    pub(super) shift: u32,
+    /// By unit: only some of it came to a barrier, so it has no order that could be judged.
+    pub(super) has_diverged: Vec<bool>,
+    /// By lane: where it last stored something wrong in an output.
+    output_sites: Vec<Option<SiteId>>,
+}
+
+impl<'a> Checker<'a> {
+    pub(crate) fn watch(&'a self, batch: Batch) -> Watch<'a> {
+        let (plan, bits, stride) = (self.plan, self.numbering.unit_bits, batch.stride());
+        let touches = |class| plan.touches.iter().filter(move |it| it.class == class);
+        let order = |class: Class| {
+            let (listens, seats) = (plan.listens[class as usize], (batch.units as usize) << bits);
+            (touches(class).any(|it| it.may_write()))
+                .then(|| Order::new(class, self.numbering, listens, seats))
+        };
+        let sizes = touches(Class::Workgroup)
+            .flat_map(|it| &it.pieces)
+            .map(|it| it.1);
+        let shift = sizes.min().unwrap_or(4).ilog2();
+        let parts = batch.units as usize * (plan.planes.workgroup_bytes >> shift) as usize;
+        Watch {
+            checker: self,
+            batch,
+            unit: None,
+            first: 0,
+            past: 0,
+            seats: (0..batch.lanes)
+                .map(|it| (((it / stride) << bits) + it % stride) as Seat)
+                .collect(),
+            everyone: Vec::new(),
+            present: Vec::new(),
+            now: 1,
+            orders: Class::ALL.map(order),
+            released: Released::default(),
+            histories: vec![History::default(); parts],
+            shift,
+            has_diverged: vec![false; batch.units as usize],
+            output_sites: vec![None; batch.lanes as usize],
+        }
+    }
+}
+
+impl<'a> Watch<'a> {
+    pub(crate) fn begin(&mut self, unit: u64, view: &View<'_, '_>) {
+        let (bits, shared) = (
+            self.checker.numbering.unit_bits,
+            &mut *self.checker.shared(),
+        );
+        if let Some(last) = self.unit.replace(unit) {
+            shared.running.remove(&last);
+        }
+        shared.running.insert(unit);
+        self.past = shared.running.first().map_or(0, |it| it << bits);
+        (self.first, self.now) = (unit << bits, 1);
+        self.orders
+            .iter_mut()
+            .flatten()
+            .for_each(|it| it.begin(unit << bits));
+        shared.cells.condense(|history| {
+            let class = self
+                .checker
+                .plan
+                .touch(self.checker.format.touch(history[0]))
+                .class;
+            self.judge(self.orders[class as usize].as_ref()?)
+                .condense(history)
+        });
+        if self.everyone.len() != view.count() {
+            self.everyone = view.lanes().map(|it| self.seats[it]).collect();
+        }
+        self.released.clear();
+        self.histories.fill([Stamp::NONE; 3]);
+        self.has_diverged.fill(false);
+        self.output_sites.fill(None);
+        self.mark_unset(view);
+    }
+
+    fn mark_unset(&self, view: &View<'_, '_>) {
+        let (plan, memory) = (self.checker.plan, view.region(regions::WORKGROUP));
+        for unit in 0..self.batch.units {
+            for unset in &plan.unset {
+                let [origins, bits] = [Planes::ORIGINS, Planes::BITS].map(|plane| {
+                    let start =
+                        unit * self.batch.workgroup_bytes + plane * plan.planes.workgroup_bytes;
+                    memory.elements::<u32>((start + unset.start).into(), 4, unset.words)
+                });
+                (0..unset.words)
+                    .for_each(|word| origins.set(word, unset.first_origin.saturating_add(word)));
+                (0..unset.words).for_each(|word| bits.set(word, !0));
+            }
+        }
+    }
+
+    pub(super) fn judge<'o>(&self, order: &'o Order) -> Judge<'o>
+    where
+        'a: 'o,
+    {
+        Judge {
+            plan: self.checker.plan,
+            format: self.checker.format,
+            numbering: self.checker.numbering,
+            order,
+            past: if order.spans_workgroups() {
+                0
+            } else {
+                self.past
+            },
+        }
+    }
+
+    pub(super) fn id(&self, lane: usize) -> Id {
+        self.first + self.seats[lane] as Id
+    }
+
+    pub(super) fn unit_of(&self, lane: usize) -> usize {
+        self.seats[lane] >> self.checker.numbering.unit_bits
+    }
+
+    pub(super) fn tick(&mut self, shared: &mut Shared) {
+        match self.now < self.checker.format.most_time() {
+            true => self.now += 1,
+            false => shared.is_out_of_time = true,
+        }
+    }
+
+    pub(crate) fn probe(&mut self, id: ProbeId, probe: &Probe, view: &View<'_, '_>) {
+        let shared = &mut *self.checker.shared();
+        match *probe {
+            _ if shared.is_out_of_time => {}
+            Probe::Touch(touch) => self.touch(touch, view, shared),
+            Probe::Barrier {
+                site,
+                waits_for,
+                semantics,
+            } => {
+                self.tick(shared);
+                self.barrier(view, waits_for, semantics);
+                if waits_for >= Some(Reach::Workgroup) && view.count() < self.everyone.len() {
+                    self.find_divergence(id, site, shared);
+                }
+            }
+            Probe::Bounds { .. } | Probe::Texel { .. } => {
+                shared.log.add(Key::Probe(id), view.count(), || {
+                    let lane = view.lanes().next().unwrap_or(0);
+                    Fault::Bounds {
+                        probe: id,
+                        invocation: self.id(lane),
+                        args: view.args(lane),
+                        bytes: view.region(view.arg(0, lane)).len(),
+                        layout: view.layout(view.arg(0, lane)),
+                    }
+                })
+            }
+            Probe::Output(site) => view
+                .lanes()
+                .for_each(|it| self.output_sites[it] = Some(site)),
+            Probe::Use { site, sink, .. } => {
+                for lane in view.lanes() {
+                    let stored = self.output_sites[lane].filter(|_| sink == Sink::Output);
+                    self.note_use(id, stored.unwrap_or(site), lane, view.arg(0, lane), shared);
+                }
+            }
+        }
+    }
+
+    fn note_use(
+        &self,
+        probe: ProbeId,
+        site: SiteId,
+        lane: usize,
+        origin: u32,
+        shared: &mut Shared,
+    ) {
+        let plan = self.checker.plan;
+        let Some((source, place)) = plan.source_of(origin) else {
+            return;
+        };
+        // What those who missed a barrier have not stored is a part of that fault.
+        let is_workgroups = || {
+            plan.unset
+                .iter()
+                .any(|it| it.first_origin == origin - place)
+        };
+        if self.has_diverged[self.unit_of(lane)]
+            && matches!(source, Source::Unset(_))
+            && is_workgroups()
+        {
+            return;
+        }
+        shared
+            .log
+            .add(Key::Use(probe, origin - place), 1, || Fault::Use {
+                probe,
+                site,
+                invocation: self.id(lane),
+                origin,
+            });
+    }
+
+    fn barrier(&mut self, view: &View<'_, '_>, waits_for: Option<Reach>, semantics: Semantics) {
+        let mut seats = &self.everyone;
+        if view.count() < seats.len() {
+            self.present.clear();
+            self.present.extend(view.lanes().map(|it| self.seats[it]));
+            seats = &self.present;
+        }
+        let everyone = &self.everyone;
+        for order in self.orders.iter_mut().flatten() {
+            order.barrier(&Company { seats, everyone }, waits_for, semantics, self.now);
+            if waits_for >= Some(Reach::Workgroup) && order.has_clocks && order.spans_workgroups() {
+                order.share_what_was_heard(seats);
+            }
+        }
+    }
+
+    fn find_divergence(&mut self, probe: ProbeId, site: SiteId, shared: &mut Shared) {
+        let bits = self.checker.numbering.unit_bits;
+        for seats in self.present.chunk_by(|a, b| a >> bits == b >> bits) {
+            let unit = seats[0] >> bits;
+            let before = |unit| self.everyone.partition_point(|it| it >> bits < unit);
+            let all = &self.everyone[before(unit)..before(unit + 1)];
+            // After one such barrier, the later ones of that workgroup show nothing new.
+            if seats.len() == all.len() || std::mem::replace(&mut self.has_diverged[unit], true) {
+                continue;
+            }
+            let same = all.iter().zip(seats).take_while(|(a, b)| a == b).count();
+            shared.log.add(Key::Probe(probe), 1, || Fault::Barrier {
+                site,
+                present: self.first + seats[0] as Id,
+                absent: self.first + all[same] as Id,
+                counts: [seats.len(), all.len()],
+            });
+        }
+    }
+}
