@@ -31,11 +31,17 @@ impl CheckArgs {
 }
 
 pub(super) fn show_findings(findings: &[Finding]) {
-    let style = AnsiColor::BrightRed.on_default().bold();
-    for text in findings.iter().map(Finding::to_string) {
-        let (label, rest) = text.split_at(text.find(':').unwrap_or(0));
-        tell(format_args!("{style}{label}{style:#}{rest}\n"));
-    }
+    findings.iter().map(styled).for_each(tell);
+}
+
+/// A finding in colour, and the newline that sets it apart from the next.
+pub(super) fn styled(finding: &Finding) -> String {
+    let (style, text) = (
+        AnsiColor::BrightRed.on_default().bold(),
+        finding.to_string(),
+    );
+    let (label, rest) = text.split_at(text.find(':').unwrap_or(0));
+    format!("{style}{label}{style:#}{rest}\n")
 }
 
 pub(super) fn count_of(findings: &[Finding]) -> String {
@@ -70,18 +76,17 @@ pub(super) fn show_printout(shader: &Path, printout: &Printout, is_output_taken:
         true => std::io::stderr().write_all(text.as_bytes()),
         false => std::io::stdout().write_all(text.as_bytes()),
     };
-    if printout.omitted() > 0 {
-        let (mut remarks, kept, more) = (
-            Remarks::default(),
-            limits::PRINTED_MESSAGES,
-            printout.omitted(),
-        );
-        remarks.warn(
-            shader,
-            format_args!(
-                "only the first {kept} messages are printed, and {more} more are left out"
-            ),
-        );
+    if let Some(omission) = omission(printout) {
+        let mut remarks = Remarks::default();
+        remarks.warn(shader, omission);
         remarks.report();
     }
+}
+
+/// Says what a printout leaves out, if anything.
+pub(super) fn omission(printout: &Printout) -> Option<String> {
+    let (kept, more) = (limits::PRINTED_MESSAGES, printout.omitted());
+    (more > 0).then(|| {
+        format!("only the first {kept} messages are printed, and {more} more are left out")
+    })
 }

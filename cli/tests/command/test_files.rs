@@ -195,3 +195,71 @@ fn shaders_share_buffers_constants_and_addresses() {
     sandbox.write("a.toml", test.replace(", tolerance = 1", ""));
     reports(&sandbox, "a.toml", 1, &["expected 7, found 6"]);
 }
+
+#[test]
+fn checks_are_on_unless_the_file_or_a_flag_says_otherwise() {
+    let without_barrier = |text: &str| {
+        let lines = text.lines().filter(|it| !it.contains("OpControlBarrier"));
+        Vec::from_iter(lines).join("\n")
+    };
+    let sandbox = with_sum(without_barrier);
+    reports(
+        &sandbox,
+        "t",
+        1,
+        &["error[data-race]", "partial", "3 failed"],
+    );
+    // The sums are right all the same, since a workgroup runs in lockstep.
+    reports(&sandbox, "t --no-check", 0, &["3 passed"]);
+    let sandbox =
+        with_sum(|it| without_barrier(it).replace("[buffers]", "check = false\n[buffers]"));
+    reports(&sandbox, "t", 0, &["3 passed"]);
+}
+
+#[test]
+fn a_nan_is_a_fault_on_request_and_what_is_printed_is_shown_with_a_failure() {
+    let shader = r#"
+        OpCapability Shader
+        %print = OpExtInstImport "NonSemantic.DebugPrintf"
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main" %data
+        OpExecutionMode %main LocalSize 1 1 1
+        %text = OpString "dividing"
+        OpDecorate %Data Block
+        OpMemberDecorate %Data 0 Offset 0
+        OpDecorate %data DescriptorSet 0
+        OpDecorate %data Binding 0
+        %void = OpTypeVoid
+        %fn = OpTypeFunction %void
+        %u32 = OpTypeInt 32 0
+        %f32 = OpTypeFloat 32
+        %Data = OpTypeStruct %f32
+        %to_data = OpTypePointer StorageBuffer %Data
+        %to_f32 = OpTypePointer StorageBuffer %f32
+        %zero = OpConstant %u32 0
+        %data = OpVariable %to_data StorageBuffer
+        %main = OpFunction %void None %fn
+        %entry = OpLabel
+        %printed = OpExtInst %void %print 1 %text
+        %place = OpAccessChain %to_f32 %data %zero
+        %value = OpLoad %f32 %place
+        %ratio = OpFDiv %f32 %value %value
+        OpStore %place %ratio
+        OpReturn
+        OpFunctionEnd"#;
+    let test = "shader = 'a.spvasm'\nbuffers.'0:0' = 0\nexpect.'0:0' = nan\n[[dispatch]]";
+    let sandbox = Sandbox::new();
+    sandbox.write("a.spvasm", shader);
+    sandbox.write("a.toml", test);
+    sandbox.write("strict.toml", format!("check = 'nan'\n{test}"));
+    assert!(!sandbox.prints("test a.toml").contains("dividing"));
+    reports(&sandbox, "a.toml --show-output", 0, &["\ndividing\n"]);
+    for arguments in ["a.toml --check-nan", "strict.toml"] {
+        reports(
+            &sandbox,
+            arguments,
+            1,
+            &["\ndividing\n", "NaN", "found 1 fault"],
+        );
+    }
+}

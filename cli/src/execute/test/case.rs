@@ -4,18 +4,18 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use ir_core::ExecutionModel;
-use ir_exec::{CompileOptions, ErrorKind, Program, RunOptions, Sampler};
+use ir_exec::{Checks, CompileOptions, ErrorKind, Printout, Program, RunOptions, Sampler};
 use ir_reflect::Binding;
 use toml::Value;
 
 use super::contents::{Contents, literal};
-use super::file::{Check, Dispatch, TestFile};
+use super::file::{Dispatch, TestFile};
 use crate::constants;
-use crate::execute::Shader;
 use crate::execute::expect::{self, Expectation};
 use crate::execute::key::{Key, Place};
 use crate::execute::memory::{Item, Memory, Role};
 use crate::execute::source::Source;
+use crate::execute::{Shader, checks};
 use crate::failure::{Failure, Result};
 use crate::load::{LoadArgs, load};
 
@@ -23,7 +23,7 @@ pub(super) struct Case<'a> {
     pub(super) path: &'a Path,
     pub(super) file: &'a TestFile,
     pub(super) subgroup_size: Option<u32>,
-    pub(super) check: Check,
+    pub(super) checks: Checks,
     pub(super) load: &'a LoadArgs,
 }
 
@@ -34,10 +34,10 @@ struct Wiring<'a> {
 }
 
 impl Case<'_> {
-    /// `print` gets what the shaders print.
+    /// `print` gets what the shaders print and what the checks find, a line or more at a time.
     pub(super) fn run(&self, print: &(dyn Fn(&str) + Sync)) -> Result<()> {
         let file = self.file;
-        if self.check == Check::Off && !file.expects() {
+        if self.checks == Checks::Off && !file.expects() {
             return Err(
                 self.refused("nothing is tested, since checks are off and nothing is expected")
             );
@@ -65,8 +65,13 @@ impl Case<'_> {
         }
 
         let steps = file.steps.unwrap_or(RunOptions::DEFAULT_STEP_BUDGET);
-        let options = RunOptions::default().with_step_budget(steps);
-        let _ = print;
+        let printer = |printout: &Printout| {
+            checks::printed_text(printout).lines().for_each(print);
+            checks::omission(printout).iter().for_each(|it| print(it));
+        };
+        let options = RunOptions::default()
+            .with_step_budget(steps)
+            .with_printer(&printer);
         for (at, dispatch) in file.dispatch.iter().enumerate() {
             let Wiring { items, samplers } = &wirings[at];
             let items = items
@@ -82,6 +87,11 @@ impl Case<'_> {
             let outcome = shaders[at]
                 .program
                 .dispatch_with(dispatch.groups, &bindings, &options);
+            let findings = outcome.as_ref().err().map(ir_exec::Error::findings);
+            findings
+                .into_iter()
+                .flatten()
+                .for_each(|it| print(&checks::styled(it)));
             let outcome = outcome.map_err(|it| self.stopped(dispatch, &it));
             let outcome = outcome.and_then(|()| expect::check(&expectations[at], &memory));
             outcome.map_err(|failure| match shaders.len() {
@@ -112,12 +122,15 @@ impl Case<'_> {
     }
 
     fn stopped(&self, dispatch: &Dispatch, error: &ir_exec::Error) -> Failure {
-        let advice = match error.kind() {
-            ErrorKind::OutOfSteps => "; raise it with `steps`",
-            ErrorKind::Binding => "; see `[buffers]`, `[images]`, `bind` and `push`",
-            _ => "",
+        let message = match error.kind() {
+            ErrorKind::Fault => checks::count_of(error.findings()),
+            ErrorKind::OutOfSteps => format!("{error}; raise it with `steps`"),
+            ErrorKind::Binding => {
+                format!("{error}; see `[buffers]`, `[images]`, `bind` and `push`")
+            }
+            _ => error.to_string(),
         };
-        Failure::in_file(&self.shader_path(dispatch), format_args!("{error}{advice}"))
+        Failure::in_file(&self.shader_path(dispatch), message)
     }
 
     fn compile(&self, dispatch: &Dispatch) -> Result<Shader> {
@@ -128,7 +141,9 @@ impl Case<'_> {
         let values =
             constants::resolve(&flags, &module).map_err(|it| Failure::in_file(path, it))?;
         ir_passes::specialize(&mut module, &values).map_err(|it| Failure::in_file(path, it))?;
-        let mut options = CompileOptions::default().with_stage(stage);
+        let mut options = CompileOptions::default()
+            .with_stage(stage)
+            .with_checks(self.checks);
         if let Some(size) = self.subgroup_size {
             options = options.with_subgroup_size(size);
         }

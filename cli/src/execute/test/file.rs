@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use ir_data::Tolerance;
-use ir_exec::Sampler;
+use ir_exec::{Checks, Sampler};
 use ir_passes::SpecValue;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -41,8 +41,7 @@ pub(super) struct TestFile {
     #[serde(default, deserialize_with = "constants")]
     pub(super) spec: Vec<Constants>,
     pub(super) subgroup_sizes: Option<Vec<u32>>,
-    #[serde(default)]
-    pub(super) check: Check,
+    pub(super) check: Option<Check>,
     pub(super) tolerance: Option<Bounds>,
     pub(super) steps: Option<u64>,
     #[serde(default)]
@@ -75,14 +74,9 @@ pub(super) struct Dispatch {
     pub(super) expect: BTreeMap<Key, Contents>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Value")]
-pub(super) enum Check {
-    Off,
-    #[default]
-    Faults,
-    FaultsAndNan,
-}
+pub(super) struct Check(pub(super) Checks);
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Value")]
@@ -160,9 +154,9 @@ impl TryFrom<Value> for Check {
 
     fn try_from(value: Value) -> std::result::Result<Self, Self::Error> {
         match value {
-            Value::Boolean(false) => Ok(Self::Off),
-            Value::Boolean(true) => Ok(Self::Faults),
-            Value::String(text) if text == "nan" => Ok(Self::FaultsAndNan),
+            Value::Boolean(false) => Ok(Self(Checks::Off)),
+            Value::Boolean(true) => Ok(Self(Checks::Faults)),
+            Value::String(text) if text == "nan" => Ok(Self(Checks::FaultsAndNan)),
             _ => Err("`check` is true, false or \"nan\""),
         }
     }

@@ -8,11 +8,12 @@ mod report;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use ir_exec::Checks;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use self::case::Case;
-use self::file::{Check, TestFile};
+use self::file::TestFile;
 use self::report::{Outcome, Report};
 use super::raw;
 use crate::failure::{Failure, Result};
@@ -49,7 +50,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
 
-    /// Only compare values, which is faster, whatever the files say
+    /// Only compare values, and look for no races or other faults, whatever the files say
     #[arg(long)]
     no_check: bool,
 
@@ -134,10 +135,10 @@ fn cases<'a>(args: &'a Args, path: &'a Path, file: &'a TestFile) -> impl Iterato
         path,
         file,
         subgroup_size,
-        check: match (args.no_check, args.check_nan) {
-            (true, _) => Check::Off,
-            (_, true) => Check::FaultsAndNan,
-            _ => file.check,
+        checks: match (args.no_check, args.check_nan) {
+            (true, _) => Checks::Off,
+            (_, true) => Checks::FaultsAndNan,
+            _ => file.check.map_or(Checks::Faults, |it| it.0),
         },
         load: &args.load,
     })

@@ -10,7 +10,7 @@ use crate::failure::{Failure, Result};
 
 pub(super) struct Outcome {
     pub(super) result: Result<()>,
-    /// The lines that its shaders printed.
+    /// What its shaders printed, and what the checks found.
     pub(super) printed: Vec<String>,
 }
 
