@@ -203,12 +203,9 @@ fn checks_are_on_unless_the_file_or_a_flag_says_otherwise() {
         Vec::from_iter(lines).join("\n")
     };
     let sandbox = with_sum(without_barrier);
-    reports(
-        &sandbox,
-        "t",
-        1,
-        &["error[data-race]", "partial", "3 failed"],
-    );
+    // With one subgroup, the invocation that reads is the only one that writes.
+    let parts = ["error[data-race]", "(subgroups of 64) ... ok", "2 failed"];
+    reports(&sandbox, "t", 1, &parts);
     // The sums are right all the same, since a workgroup runs in lockstep.
     reports(&sandbox, "t --no-check", 0, &["3 passed"]);
     let sandbox =
