@@ -57,6 +57,8 @@ impl<'a> Lowerer<'a> {
         let Places { piece, elements } = self.places(ty, &units, &operands[2..])?;
         let words = self.regroup(&words, self.bits_in_word(ty), self.bits_in_word(piece));
         let mut pieces = words.chunks(self.layouts.word_count(piece)? as usize);
+        // Two bytes that make a half also clear the rest of its word, so that all of it is set.
+        let rest_of_word = (units.sparse.map(|it| it.1)).filter(|&own| 8 * own > self.width(piece));
         for (pointers, is_own) in elements {
             let end = b.as_constant(is_own).is_none().then(|| b.label());
             if let Some(end) = end {
@@ -64,6 +66,11 @@ impl<'a> Lowerer<'a> {
             }
             for (pointer, words) in pointers.iter().zip(&mut pieces) {
                 self.store(pointer, piece, words)?;
+                if let Some(distance) = rest_of_word {
+                    let mut rest = pointer.clone();
+                    rest.offset = rest.offset.saturating_add(distance);
+                    self.store(&rest, piece, &[self.zero()])?;
+                }
             }
             if let Some(end) = end {
                 b.jump(end, None, &[]);
