@@ -1,5 +1,6 @@
 //! Cooperative matrices, bfloat16, floats of 8 bits and partitioned subgroup operations.
 
+mod checked;
 mod encoded;
 mod matrices;
 mod partitions;
