@@ -31,6 +31,8 @@ pub enum Part {
     Execute,
     /// Fragment shaders on the executor, beside the same.
     Draw,
+    /// Checked runs of the compute shaders: their cost, and each barrier deleted in turn.
+    Checks,
     /// Each operation at each width on the interpreter, beside its 32-bit twin.
     Operations,
     /// Growth of time and memory with the size of a module.

@@ -8,18 +8,18 @@ use super::plan::{Class, Plan};
 use crate::runner::Setting;
 
 /// Memory that one resource has, or several that overlap.
-pub(super) struct Stretch {
+struct Stretch {
     cells: Vec<u64>,
     /// A cell stands for two to the power of this many bytes. A texel counts as four.
     shift: u32,
     /// For an image, a digest of what was last written to each texel.
-    pub(super) digests: Vec<u32>,
+    digests: Vec<u32>,
 }
 
 /// Where a region lies among the stretches.
 #[derive(Clone, Copy)]
 pub(super) struct Window {
-    pub(super) stretch: usize,
+    stretch: usize,
     start: usize,
 }
 
@@ -27,7 +27,7 @@ pub(super) struct Window {
 pub(super) struct Cells {
     /// By region. One that nothing writes has none.
     windows: Vec<Option<Window>>,
-    pub(super) stretches: Vec<Stretch>,
+    stretches: Vec<Stretch>,
     histories: Vec<History>,
     free: Vec<usize>,
     /// The cells that have come to need a history since they were last condensed.
@@ -127,6 +127,23 @@ impl Cells {
     #[inline]
     pub(super) fn window(&self, region: u32) -> Option<Window> {
         *self.windows.get(region as usize)?
+    }
+
+    /// The cells from a region's first byte on, and the shift that gives a byte's cell.
+    pub(super) fn of_region(&mut self, region: u32) -> Option<(&mut [u64], u32)> {
+        let window = self.window(region)?;
+        let stretch = &mut self.stretches[window.stretch];
+        Some((
+            &mut stretch.cells[window.start >> stretch.shift..],
+            stretch.shift,
+        ))
+    }
+
+    pub(super) fn digest(&mut self, region: u32, offset: u32) -> Option<&mut u32> {
+        let window = self.window(region)?;
+        self.stretches[window.stretch]
+            .digests
+            .get_mut(offset as usize / 4)
     }
 
     /// Adds an access to some bytes, and gives an earlier one that it races with.

@@ -99,7 +99,7 @@ impl Format {
     }
 
     pub(super) fn most_time(self) -> Time {
-        (u64::MAX >> self.time_shift).min((Time::MAX - 1).into()) as Time
+        (u64::MAX >> self.time_shift).min((Time::MAX >> 2).into()) as Time
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! Checked runs. `INTERNALS.md` says how the parts fit together.
 
+mod atomics;
 mod cells;
 mod clock;
 mod finding;
@@ -11,6 +12,7 @@ mod order;
 pub(crate) mod plan;
 mod prepare;
 mod report;
+mod sweep;
 mod touches;
 mod watch;
 

@@ -316,6 +316,12 @@ impl Order {
         }
     }
 
+    /// Whether [`Self::tell`] can give anything, for any seat.
+    pub(super) fn may_tell(&self, semantics: Semantics) -> bool {
+        self.listens.contains(&true)
+            && (self.has_fenced || semantics.releases(self.class, Reach::Subgroup))
+    }
+
     /// What an atomic write at the time `now` releases within this reach, if that is news to any.
     pub(super) fn tell(
         &self,

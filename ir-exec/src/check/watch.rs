@@ -5,11 +5,13 @@ use super::history::{History, Judge, Stamp};
 use super::log::{Fault, Key};
 use super::order::{Company, Id, Order, Released, Seat};
 use super::plan::{Class, Probe, Reach, Semantics, Sink, SiteId, Source};
+use super::sweep::Parts;
 use super::{Checker, Shared};
 use crate::batch::Batch;
 use crate::graph::{Planes, ProbeId};
 use crate::machine::probe::View;
 use crate::machine::regions;
+use crate::watch;
 
 pub(crate) struct Watch<'a> {
     pub(super) checker: &'a Checker<'a>,
@@ -30,10 +32,13 @@ pub(crate) struct Watch<'a> {
     /// What has been released within a subgroup or a workgroup: by the address of the atomic, the
     /// reach, and the number of that subgroup or workgroup.
     pub(super) released: Released<(usize, Reach, Seat)>,
-    /// For each unit, a history for each part of its workgroup memory.
-    pub(super) histories: Vec<History>,
-    /// Such a part is two to the power of this many bytes.
+    pub(super) parts: Parts,
+    /// A part of workgroup memory is two to the power of this many bytes.
     pub(super) shift: u32,
+    /// By unit, for the present access: the least stamp that its workgroup may not know of.
+    pub(super) floors: Vec<Stamp>,
+    /// Whether the shader has a barrier for subgroups alone.
+    pub(super) orders_subgroups: bool,
     /// By unit: only some of it came to a barrier, so it has no order that could be judged.
     pub(super) has_diverged: Vec<bool>,
     /// By lane: where it last stored something wrong in an output.
@@ -53,7 +58,15 @@ impl<'a> Checker<'a> {
             .flat_map(|it| &it.pieces)
             .map(|it| it.1);
         let shift = sizes.min().unwrap_or(4).ilog2();
-        let parts = batch.units as usize * (plan.planes.workgroup_bytes >> shift) as usize;
+        let parts = batch.units as usize * (batch.workgroup_bytes >> shift) as usize;
+        let orders_subgroups = self.lowered.probes.iter().any(|it| match *it {
+            watch::Probe::Check(Probe::Barrier {
+                waits_for,
+                semantics,
+                ..
+            }) => [waits_for, semantics.reach].contains(&Some(Reach::Subgroup)),
+            _ => false,
+        });
         Watch {
             checker: self,
             batch,
@@ -68,8 +81,13 @@ impl<'a> Checker<'a> {
             now: 1,
             orders: Class::ALL.map(order),
             released: Released::default(),
-            histories: vec![History::default(); parts],
+            parts: Parts {
+                histories: vec![History::default(); parts],
+                quiet: vec![0; parts],
+            },
             shift,
+            floors: vec![Stamp::NONE; batch.units as usize],
+            orders_subgroups,
             has_diverged: vec![false; batch.units as usize],
             output_sites: vec![None; batch.lanes as usize],
         }
@@ -105,15 +123,18 @@ impl<'a> Watch<'a> {
             self.everyone = view.lanes().map(|it| self.seats[it]).collect();
         }
         self.released.clear();
-        self.histories.fill([Stamp::NONE; 3]);
         self.has_diverged.fill(false);
         self.output_sites.fill(None);
-        self.mark_unset(view);
+        self.clear_workgroups(view);
     }
 
-    fn mark_unset(&self, view: &View<'_, '_>) {
+    fn clear_workgroups(&mut self, view: &View<'_, '_>) {
         let (plan, memory) = (self.checker.plan, view.region(regions::WORKGROUP));
         for unit in 0..self.batch.units {
+            let first = ((unit * self.batch.workgroup_bytes) >> self.shift) as usize;
+            let own = first..first + (plan.planes.workgroup_bytes >> self.shift) as usize;
+            self.parts.histories[own.clone()].fill(History::default());
+            self.parts.quiet[own].fill(0);
             for unset in &plan.unset {
                 let [origins, bits] = [Planes::ORIGINS, Planes::BITS].map(|plane| {
                     let start =

@@ -25,14 +25,14 @@ impl<'a> View<'_, 'a> {
     /// The lanes, by their numbers in the batch, in order.
     #[inline]
     pub(crate) fn lanes(&self) -> impl Iterator<Item = usize> {
-        self.blocks()
-            .flat_map(|(first, lanes)| lanes.map(move |it| first + it))
+        (self.blocks.iter())
+            .flat_map(|live| live.lanes().map(|it| live.block as usize * BLOCK + it))
     }
 
-    /// For each block that has any: the number of its first lane, and those in it of the lanes.
+    /// For each block that has any: the number of its first lane, and a bit for each of them.
     #[inline]
-    pub(crate) fn blocks(&self) -> impl Iterator<Item = (usize, impl Iterator<Item = usize>)> {
-        (self.blocks.iter()).map(|it| (it.block as usize * BLOCK, it.lanes()))
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = (usize, u32)> + Clone {
+        (self.blocks.iter()).map(|it| (it.block as usize * BLOCK, it.bits))
     }
 
     pub(crate) fn count(&self) -> usize {

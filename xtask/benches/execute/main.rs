@@ -1,15 +1,17 @@
 //! Compute shaders on the executor, beside lavapipe and SwiftShader, with all cores on each side.
 
-use std::collections::BTreeMap;
+mod kernel;
+
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::Parser;
 use ir_exec::{Backend, Bindings, CompileOptions, Program};
-use serde::Deserialize;
-use xtask::bench::{Peers, Target, compile_glsl, geometric_mean};
+use xtask::bench::{Peers, Target, geometric_mean};
 use xtask::driver::{Job, Outcome, swiftshader_can_run};
 use xtask::paths;
+
+use self::kernel::Kernel;
 
 #[derive(Parser)]
 struct Options {
@@ -30,34 +32,6 @@ struct Options {
     /// Cargo passes this to every bench target.
     #[arg(long, hide = true)]
     bench: bool,
-}
-
-#[derive(Deserialize)]
-struct Kernel {
-    file: String,
-    groups: [u32; 3],
-    buffers: Vec<String>,
-    output: usize,
-    #[serde(rename = "type")]
-    ty: String,
-    #[serde(default)]
-    tolerance: f64,
-    #[serde(default)]
-    outliers: f64,
-}
-
-fn contents(recipe: &str) -> Result<Vec<u32>> {
-    let (kind, count) = recipe.split_once(':').context("a buffer is KIND:COUNT")?;
-    let word: fn(u32) -> u32 = match kind {
-        "zero" => |_| 0,
-        "iota" => |index| index,
-        "hash" => |index| index.wrapping_mul(2_654_435_761),
-        "unit" => {
-            |index| ((index.wrapping_mul(2_654_435_761) >> 8) as f32 / 16_777_216.0).to_bits()
-        }
-        _ => bail!("`{kind}` is no kind of buffer"),
-    };
-    Ok((0..count.parse()?).map(word).collect())
 }
 
 /// The buffers afterwards, the best dispatch, and the time from the words to the first result.
@@ -82,32 +56,6 @@ fn ours(job: &Job, backend: Backend) -> Result<(Vec<Vec<u32>>, Duration, Duratio
         times.iter().copied().min().unwrap_or_default(),
         compiling + times[0],
     ))
-}
-
-impl Kernel {
-    fn check(&self, got: &[u32], want: &[u32]) -> Result<()> {
-        let number = |&word: &u32| {
-            if self.ty == "f32" {
-                f32::from_bits(word).into()
-            } else {
-                f64::from(word)
-            }
-        };
-        let is_near =
-            |(got, want): &(f64, f64)| (got - want).abs() <= self.tolerance * want.abs().max(1.0);
-        let wrong = got
-            .iter()
-            .map(number)
-            .zip(want.iter().map(number))
-            .filter(|it| !is_near(it))
-            .count();
-        ensure!(
-            wrong as f64 <= self.outliers * want.len() as f64,
-            "{wrong} words of {} differ",
-            self.file
-        );
-        Ok(())
-    }
 }
 
 /// A folder of kernels, with the mean lead over lavapipe that it should reach.
@@ -237,12 +185,8 @@ fn main() -> Result<()> {
     let mut sets = Vec::new();
     for set in &SETS {
         let folder = paths::workspace().join(set.folder);
-        let text = std::fs::read_to_string(folder.join("kernels.toml"))?;
-        sets.push((
-            set,
-            folder,
-            toml::from_str::<BTreeMap<String, Kernel>>(&text)?,
-        ));
+        let kernels = Kernel::all_in(&folder)?;
+        sets.push((set, folder, kernels));
     }
     for name in &options.kernels {
         let is_known = sets.iter().any(|it| it.2.contains_key(name));
@@ -263,17 +207,7 @@ fn main() -> Result<()> {
         );
         let mut leads = Leads::default();
         for (name, kernel) in &kernels {
-            let job = Job {
-                groups: kernel.groups,
-                buffers: kernel
-                    .buffers
-                    .iter()
-                    .map(|it| contents(it))
-                    .collect::<Result<_>>()?,
-                repeats: options.rounds,
-                time_limit: Duration::from_secs(300),
-                ..Job::over_64_words(&compile_glsl(&folder.join(&kernel.file), "vulkan1.3")?)
-            };
+            let job = kernel.job(&folder, options.rounds)?;
             print!("{name:16}");
             measure(kernel, &job, &options, &mut peers, &mut leads)?;
         }
