@@ -178,6 +178,8 @@ pub(crate) enum Probe {
         path: Box<[PathStep]>,
         writes: bool,
         is_in_buffer: bool,
+        /// The path leads to just what is accessed, and not only to where the access starts from.
+        is_whole: bool,
     },
     /// `region, x, y, z, layer, level, sample`: a texel is outside its image.
     Texel {

@@ -1,7 +1,7 @@
 //! Probes for loads, stores and atomics: for their bounds, their races, and what they are given.
 
 use ir_core::conventions::{MemoryOperands, contents_of};
-use ir_core::{Inst, InstKind, MemoryAccess, MemoryModel, Opcode, StorageClass, Type, Value};
+use ir_core::{Inst, MemoryAccess, MemoryModel, Module, Opcode, StorageClass, Type, Value};
 
 use super::trail::Trail;
 use crate::alu::Alu::{self, *};
@@ -19,6 +19,15 @@ pub(super) struct Visibility {
     pub(super) is_non_private: bool,
     /// The scope to which it makes itself available or visible.
     pub(super) scope: Option<Value>,
+}
+
+/// Whether a trail leads to just what an instruction accesses. A matrix goes on from its pointer.
+fn is_whole(module: &Module, inst: Inst, trail: &Trail) -> bool {
+    let goes_on = matches!(
+        module.op(inst).opcode(),
+        Some(Opcode::CooperativeMatrixLoadKHR | Opcode::CooperativeMatrixStoreKHR)
+    );
+    !trail.has_gap && !goes_on
 }
 
 impl Lowerer<'_> {
@@ -164,6 +173,7 @@ impl Lowerer<'_> {
                     path: trail.steps.as_slice().into(),
                     writes,
                     is_in_buffer: class == Some(Class::Buffer),
+                    is_whole: is_whole(module, inst, &trail),
                 }
             });
         }
@@ -209,11 +219,6 @@ impl Lowerer<'_> {
     ) -> Result<Word> {
         let (module, b) = (self.module, self.b);
         let test = |alu: Alu, x, y| b.alu(alu, &[x, y]);
-        // Other instructions go on from their pointer.
-        let is_exact = !trail.has_gap
-            && [InstKind::Load, InstKind::Store]
-                .map(Into::into)
-                .contains(&module.op(inst));
         let more = match (class, &pointer.target.kind, trail.variable) {
             (_, Memory::Descriptors { .. }, _) => {
                 test(Eq, self.descriptor(pointer), b.constant(regions::NULL))
@@ -221,7 +226,7 @@ impl Lowerer<'_> {
             (Some(Class::Buffer), ..) => {
                 test(ULt, self.measure(Measure::Bytes, pointer.region), end)
             }
-            _ if is_exact => self.zero(),
+            _ if is_whole(module, inst, trail) => self.zero(),
             (Some(Class::Workgroup), _, Some(variable)) => {
                 let (whole, ty) = (self.pointer(variable)?, contents_of(module, variable));
                 let bytes = match whole.target.spacing {

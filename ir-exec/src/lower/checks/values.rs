@@ -171,6 +171,7 @@ impl<'a> Lowerer<'a> {
                 path: trail.steps.into(),
                 writes,
                 is_in_buffer: false,
+                is_whole: true,
             }
         });
         Ok(())
