@@ -67,7 +67,7 @@ fn run(module: &Module, job: &Job, checks: Checks, options: RunOptions<'_>) -> R
         .expect("it ran"))
 }
 
-/// Deletes each barrier in turn. Gives how many there are, and the places of those that are not missed.
+/// Deletes each barrier in turn. Gives how many there are, and the places of those that bring no finding.
 fn delete_barriers(
     module: &Module,
     kernel: &Kernel,
@@ -144,9 +144,9 @@ fn main() -> Result<()> {
             );
             match (barriers, &unnoticed[..]) {
                 (0, _) => println!(),
-                (_, []) => println!("  each of {barriers} is missed"),
+                (_, []) => println!("  {barriers} deleted, and each is found"),
                 _ => {
-                    println!("  of {barriers}, neither the check nor lavapipe misses {unnoticed:?}")
+                    println!("  {barriers} deleted; {unnoticed:?} not found, and right on lavapipe")
                 }
             }
             rows.push(row);

@@ -26,6 +26,9 @@ impl Lowerer<'_> {
                 Some(ty) if let Some(numeric) = module.numeric(ty) => {
                     (numeric.scalar, self.plain(value)?)
                 }
+                Some(ty) if self.encoding(ty).is_some() => {
+                    (Scalar::F32, self.read(value, ScalarKind::Float)?)
+                }
                 Some(ty) if module.pointee(ty).is_some() => {
                     let words = self.words(value)?;
                     (ADDRESS, self.components(&words, ADDRESS).collect())
