@@ -29,7 +29,7 @@ impl Reporter<'_> {
     pub(super) fn describe(&self, fault: &Fault) -> Finding {
         match *fault {
             Fault::Bounds { probe, ref args, bytes, layout, .. } => match *self.probe(probe) {
-                Probe::Bounds { variable, ref path, is_in_buffer, .. } => {
+                Probe::Bounds { variable, ref path, is_in_buffer, is_whole, .. } => {
                     self.index_outside(variable, (path, is_whole), args, is_in_buffer.then_some(bytes))
                 }
                 _ => self.texel_outside(self.access(probe).1, args, layout),
