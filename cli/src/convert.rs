@@ -11,6 +11,7 @@ use crate::format::Format;
 use crate::load::{LoadArgs, is_standard_stream, load};
 use crate::output;
 use crate::transform::{Transforms, list_passes};
+use crate::verify::around_passes;
 use crate::wgsl::WgslArgs;
 
 const EXAMPLES: &str = "\
@@ -20,6 +21,7 @@ Examples:
   shir convert shader.spv -o shader.wgsl            Translate it for WebGPU
   shir convert - --to spv < in.spvasm > out.spv     Use standard input and output
   shir convert shader.spv --spec 0=64 -O -o b.spv   Fix a constant, then optimize
+  shir convert shader.spv -O --verify -o b.spv      Optimize, and check the result
   shir convert shaders/ --to spv --out-dir build/   Convert a folder on all cores";
 
 /// Convert shaders from one format to another, through the IR
@@ -41,6 +43,10 @@ pub(crate) struct Args {
     /// The folder to write into, one file for each input
     #[arg(long, value_name = "DIR", requires = "to")]
     out_dir: Option<PathBuf>,
+
+    /// Run the shader before and after, as `shir verify` does, and write nothing unless the two agree
+    #[arg(long)]
+    verify: bool,
 
     #[command(flatten)]
     load: LoadArgs,
@@ -65,8 +71,13 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 /// The whole way from an input file to its output's bytes.
 fn translate(args: &Args, input: &Path, format: Format) -> Result<(Vec<u8>, Remarks)> {
     let mut module = load(input, &args.load)?;
+    let original = args.verify.then(|| module.clone());
     args.transforms.apply(&mut module, input)?;
-    format.encode(module, input, &args.wgsl)
+    let verified = original.map(|it| around_passes(it, &module, &args.transforms, format, input));
+    let verified = verified.transpose()?.unwrap_or_default();
+    let (bytes, mut remarks) = format.encode(module, input, &args.wgsl)?;
+    remarks.extend(verified);
+    Ok((bytes, remarks))
 }
 
 fn check_flags(args: &Args, format: Format) -> Result<()> {

@@ -106,6 +106,10 @@ impl Remarks {
             .push(remark(level, format_args!("{}: {message}", name(path))));
     }
 
+    pub(crate) fn extend(&mut self, more: Self) {
+        self.0.extend(more.0);
+    }
+
     pub(crate) fn report(&self) {
         self.0.iter().for_each(tell);
     }

@@ -16,6 +16,7 @@ mod recognize;
 mod reflect;
 mod transform;
 mod validate;
+mod verify;
 mod wgsl;
 
 use std::process::ExitCode;
@@ -30,6 +31,7 @@ Examples:
   shir validate shaders/                     Check every shader in a folder
   shir reflect shader.spv                    Show its bindings and layouts
   shir convert shader.spv -o shader.wgsl     Translate it for WebGPU
+  shir verify old.spv new.spv                Check that a change kept its results
   shir draw frag.spv --size 64x64 -o a.png   Run a fragment shader on the CPU
   shir test tests/                           Run test files, with checks on
 
@@ -51,6 +53,7 @@ enum Command {
     Run(execute::run::Args),
     Draw(execute::draw::Args),
     Test(execute::test::Args),
+    Verify(verify::Args),
     Completions(completions::Args),
 }
 
@@ -62,6 +65,7 @@ fn main() -> ExitCode {
         Command::Run(args) => execute::run::run(&args),
         Command::Draw(args) => execute::draw::run(&args),
         Command::Test(args) => execute::test::run(&args),
+        Command::Verify(args) => verify::run(&args),
         Command::Completions(args) => completions::run(&args),
     };
     result.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)

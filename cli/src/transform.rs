@@ -66,6 +66,16 @@ impl Transforms {
             Failure::in_file(path, message)
         })
     }
+
+    /// What `--spec` gives.
+    pub(crate) fn constants(&self) -> &[Constants] {
+        &self.spec
+    }
+
+    /// The passes of this name that are to run, in order.
+    pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = &Pass> {
+        (self.entry.iter().chain(&self.passes)).filter(move |it| it.name() == name)
+    }
 }
 
 /// The table of passes, for the help.

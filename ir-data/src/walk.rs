@@ -16,7 +16,8 @@ enum Step<'a> {
 pub struct Field<'a> {
     offset: usize,
     ty: NumberType,
-    is_address: bool,
+    /// For an address, the struct that it points to, if it points to one.
+    address: Option<Option<usize>>,
     path: &'a [Step<'a>],
 }
 
@@ -33,7 +34,29 @@ impl Field<'_> {
 
     /// Whether the shader declares it as a buffer's address.
     pub fn is_address(&self) -> bool {
-        self.is_address
+        self.address.is_some()
+    }
+
+    /// The index in [`Reflection::structs`](ir_reflect::Reflection::structs) of the struct that it
+    /// points to, if it is the address of one.
+    pub fn pointee(&self) -> Option<usize> {
+        self.address.flatten()
+    }
+
+    /// The members that lead to it, the outermost first.
+    pub fn members(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.path.iter().filter_map(|step| match *step {
+            Step::Member(name) => Some(name),
+            Step::Index(_) => None,
+        })
+    }
+
+    /// The indices that lead to it, the outermost first.
+    pub fn indices(&self) -> impl DoubleEndedIterator<Item = u64> {
+        self.path.iter().filter_map(|step| match *step {
+            Step::Member(_) => None,
+            Step::Index(index) => Some(index),
+        })
     }
 
     /// Its members and indices, as in `lights[2].color[0]`. A matrix has its column first.
@@ -108,7 +131,10 @@ fn walk<'a>(
                 visit(Field {
                     offset: at as usize,
                     ty,
-                    is_address: matches!(node.parts, Parts::Address(_)),
+                    address: match node.parts {
+                        Parts::Address(pointee) => Some(pointee),
+                        _ => None,
+                    },
                     path,
                 });
             }

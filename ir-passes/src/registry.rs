@@ -28,6 +28,7 @@ type Action = Arc<dyn Fn(&mut Module) -> Result<(), Error> + Send + Sync>;
 /// ```
 #[derive(Clone)]
 pub struct Pass {
+    name: &'static str,
     text: String,
     action: Action,
 }
@@ -109,6 +110,11 @@ impl Pass {
         PASSES
     }
 
+    /// Its name in [`Pass::all`], however it was spelled.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
     /// Runs it.
     ///
     /// # Errors
@@ -149,7 +155,11 @@ impl FromStr for Pass {
             (Form::WithArgument(_, parse), _) => parse(argument)?,
         };
         let text = text.into();
-        Ok(Self { text, action })
+        Ok(Self {
+            name: info.name,
+            text,
+            action,
+        })
     }
 }
 

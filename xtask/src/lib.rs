@@ -21,6 +21,7 @@ pub mod spirv_library;
 pub mod spirv_tools;
 pub mod stored_cases;
 pub mod tools;
+pub mod verify;
 
 #[cfg(test)]
 #[global_allocator]

@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::Parser;
 use xtask::{
     amber, api, bench, corpus, dawn, driver, fuzz, package, pictures, regress, stored_cases, tools,
+    verify,
 };
 
 #[global_allocator]
@@ -21,6 +22,8 @@ enum Task {
     Amber(amber::Args),
     /// Compare the executor's pictures with those of the software drivers.
     Pictures,
+    /// Measure how often `shir verify` passes an optimised shader, and catches a planted change.
+    Verify(verify::Args),
     /// Measure speed and memory, beside the peers and the targets.
     Bench(bench::Args),
     /// Have Dawn make the pipelines of files of WGSL.
@@ -48,6 +51,7 @@ fn main() -> Result<()> {
         Task::Regress(args) => regress::run(&args),
         Task::Amber(args) => amber::run(&args),
         Task::Pictures => pictures::run(),
+        Task::Verify(args) => verify::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Corpus(args) => corpus::run(&args),
         Task::StoreCases => stored_cases::run(),

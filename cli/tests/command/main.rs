@@ -16,6 +16,7 @@ mod numpy;
 #[cfg(unix)]
 mod output;
 mod test_files;
+mod verify;
 
 use std::fs;
 use std::io::Write;

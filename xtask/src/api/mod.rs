@@ -14,7 +14,7 @@ use self::surface::Surface;
 use crate::{paths, process};
 
 /// The packages that others build on, each after those that it depends on.
-pub(crate) const LIBRARIES: [&str; 10] = [
+pub(crate) const LIBRARIES: [&str; 11] = [
     "spirv-syntax",
     "ir-core",
     "glsl-ext",
@@ -25,6 +25,7 @@ pub(crate) const LIBRARIES: [&str; 10] = [
     "wgsl-writer",
     "ir-exec",
     "ir-data",
+    "ir-verify",
 ];
 
 /// Rustdoc's JSON is unstable, and the crate `public-api` must follow its version.

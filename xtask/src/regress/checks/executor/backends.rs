@@ -7,11 +7,11 @@ use anyhow::{Result, ensure};
 use ir_core::{Builder, BuiltIn, ExecutionModel, Module, Scalar};
 use ir_exec::{CompileOptions, Program};
 use ir_reflect::EntryPoint;
+use ir_verify::Inputs;
 use tests::executor::{are_same_bits, backend_names, every_backend, is_for_the_interpreter};
 use tests::memory::guarded;
 
-use super::inputs::{Memory, PICTURE};
-use super::{execute, options_for, runnable};
+use super::{PICTURE, execute, inputs_for, options_for, runnable};
 use crate::corpus::{Shader, Suite, Variant};
 use crate::regress::{Outcome, Stop, Subject, each};
 
@@ -31,18 +31,16 @@ pub(in crate::regress) fn agree(subject: &Subject) -> Outcome {
     let module = subject.module()?;
     let reflection = ir_reflect::reflect(module).map_err(Stop::at("reflect"))?;
     each(runnable(&reflection)?.into_iter().map(|entry| {
-        let before = Memory::for_entry(&reflection, entry);
-        let before = before.map_err(|it| Stop::skipped("not run", it))?;
         // These are written for one workgroup, and a second would race with it.
         let workgroups = if subject.shader.suite == Suite::ControlFlow {
             1
         } else {
             2
         };
-        match compare(module, entry, &before, (workgroups, PICTURE)) {
+        match compare(module, entry, (workgroups, PICTURE)) {
             Err(Stop::Failed(_)) => {
                 let narrowed = narrowed(module, entry);
-                compare(&narrowed, entry, &before, (1, PICTURE_IN_LOCKSTEP))?;
+                compare(&narrowed, entry, (1, PICTURE_IN_LOCKSTEP))?;
                 Err(Stop::skipped(MAY_RACE, entry.stage))
             }
             outcome => outcome,
@@ -50,18 +48,15 @@ pub(in crate::regress) fn agree(subject: &Subject) -> Outcome {
     }))
 }
 
-fn compare(
-    module: &Module,
-    entry: &EntryPoint,
-    before: &Memory,
-    (workgroups, picture): (u32, [u32; 2]),
-) -> Outcome {
+fn compare(module: &Module, entry: &EntryPoint, (workgroups, picture): (u32, [u32; 2])) -> Outcome {
+    let before = inputs_for(module, entry, workgroups, picture);
+    let before = before.map_err(|it| Stop::skipped("not run", it))?;
     let run = |options: &CompileOptions| {
         let (program, mut memory) = (
             Program::compile_with(module, options)?,
             guarded(|| before.clone()),
         );
-        execute(&program, &mut memory, workgroups, picture).map(|()| memory)
+        execute(&program, &mut memory).map(|()| memory)
     };
     let backends = every_backend(&options_for(entry));
     let expected = run(&backends[0].1).map_err(|it| Stop::skipped("not run", it))?;
@@ -77,10 +72,10 @@ fn compare(
     Ok(())
 }
 
-fn same_bits(expected: &Memory, after: &Memory) -> Result<()> {
-    for ((part, expected), (_, after)) in expected.parts().zip(after.parts()) {
+fn same_bits(expected: &Inputs, after: &Inputs) -> Result<()> {
+    for (expected, after) in expected.parts().iter().zip(after.parts()) {
         let is_same = are_same_bits(expected.bytes(), after.bytes());
-        ensure!(is_same, "a result differs\nin {part}");
+        ensure!(is_same, "a result differs\nin {}", expected.place());
     }
     Ok(())
 }

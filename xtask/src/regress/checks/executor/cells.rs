@@ -1,9 +1,10 @@
 //! A run's results as numbers of their own types, so that only floats get a tolerance.
 
+use std::collections::BTreeMap;
+
 use half::f16;
 use ir_exec::Format;
-
-use super::inputs::{Data, Memory, Part};
+use ir_verify::{Inputs, Place};
 
 /// Vulkan lets `sin` be off by 2^-11 in an `f32`, and by 2^-7 in an `f16`. It asks no more of an
 /// `f64` than of an `f32`. A texel of 8 bits may be rounded either way.
@@ -16,8 +17,14 @@ pub(super) struct Cell {
     pub(super) value: f64,
     /// How far another may be, relative to the value or to 1.
     tolerance: f64,
-    part: Part,
-    place: (&'static str, usize),
+    part: Place,
+    spot: Spot,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Spot {
+    Bytes { at: usize, size: usize },
+    Texel(usize),
 }
 
 impl Cell {
@@ -29,51 +36,54 @@ impl Cell {
     }
 
     /// Sets each byte of a buffer's cell. A texel stays as it is.
-    pub(super) fn fill(self, memory: &mut Memory, byte: u8) {
-        if let Part::Descriptor(binding, element) = self.part
-            && let Some(elements) = memory.descriptors.get_mut(&binding)
-            && let Data::Buffer(bytes, floats) = &mut elements[element]
+    pub(super) fn fill(self, memory: &mut Inputs, byte: u8) {
+        let mut parts = memory.parts_mut().iter_mut();
+        if let Some(part) = parts.find(|it| it.place() == self.part)
+            && let Spot::Bytes { at, size } = self.spot
         {
-            let at = self.place.1;
-            bytes[at..][..floats.get(&at).copied().unwrap_or(1)].fill(byte);
+            part.bytes_mut()[at..][..size].fill(byte);
         }
     }
 
     pub(super) fn place(self) -> String {
-        format!("{} {} of {}", self.place.0, self.place.1, self.part)
+        match self.spot {
+            Spot::Bytes { at, .. } => format!("byte {at} of {}", self.part),
+            Spot::Texel(at) => format!("texel {at} of {}", self.part),
+        }
     }
 }
 
 /// Memory that was made for one entry point always gives the same places, in the same order.
-pub(super) fn of(memory: &Memory) -> Vec<Cell> {
+pub(super) fn of(memory: &Inputs) -> Vec<Cell> {
     let mut cells = Vec::new();
-    for (part, data) in memory.parts() {
-        let mut add = |place, (value, tolerance)| {
+    for part in memory.parts() {
+        let mut add = |spot, (value, tolerance)| {
             cells.push(Cell {
                 value,
                 tolerance,
-                part,
-                place,
+                part: part.place(),
+                spot,
             });
         };
-        match data {
-            Data::Buffer(bytes, floats) => {
-                let mut at = 0;
-                while at < bytes.len() {
-                    let size = floats.get(&at).copied().unwrap_or(1);
-                    add(("byte", at), number(&bytes[at..][..size]));
-                    at += size;
+        if let Some(image) = part.image() {
+            let tolerance = texel_tolerance(image.layout().format());
+            for (at, texel) in image.texels().enumerate() {
+                for value in texel {
+                    add(Spot::Texel(at), (value, tolerance));
                 }
             }
-            Data::Image(image) => {
-                let tolerance = texel_tolerance(image.layout().format());
-                for (at, texel) in image.texels().enumerate() {
-                    for value in texel {
-                        add(("texel", at), (value, tolerance));
-                    }
-                }
-            }
-            Data::Sampler => {}
+            continue;
+        }
+        let floats = part.fields().into_iter().filter(|it| it.1.is_float());
+        let floats = BTreeMap::from_iter(floats.map(|(at, ty)| (at, ty.bytes())));
+        let mut at = 0;
+        while at < part.bytes().len() {
+            let size = floats.get(&at).copied().unwrap_or(1);
+            add(
+                Spot::Bytes { at, size },
+                number(&part.bytes()[at..][..size]),
+            );
+            at += size;
         }
     }
     cells
@@ -106,8 +116,8 @@ impl Cell {
         Self {
             value,
             tolerance,
-            part: Part::Descriptor((0, 0), 0),
-            place: ("byte", 0),
+            part: Place::PushConstants,
+            spot: Spot::Texel(0),
         }
     }
 }

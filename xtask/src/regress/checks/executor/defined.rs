@@ -4,8 +4,7 @@ use ir_core::{
     Builder, Declaration, ExecutionMode, Inst, InstKind, Module, Opcode, Scalar, StorageClass,
     TypeKind, Value,
 };
-
-use super::inputs::IMAGE_SIDE;
+use ir_verify::Inputs;
 
 /// The module with zero for all that it leaves undefined, which `-O` may take to be anything.
 pub(super) fn without_undefined_values(module: &Module) -> Module {
@@ -75,7 +74,7 @@ pub(super) fn for_any_driver(module: &Module) -> Module {
                 keep_below(&mut module, inst, last, count);
             }
             Some(O::ImageRead | O::ImageFetch) => {
-                keep_below(&mut module, inst, 1, Some(IMAGE_SIDE.into()));
+                keep_below(&mut module, inst, 1, Some(Inputs::GENTLE_IMAGE_SIDE.into()));
             }
             Some(O::AccessChain | O::InBoundsAccessChain) => bound_indexes(&mut module, inst),
             _ => {}

@@ -5,17 +5,16 @@
 //! and on SwiftShader. The executor is wrong if it departs from a number that those runs settle.
 
 use std::cell::RefCell;
-use std::num::NonZeroUsize;
 
 use anyhow::{Result, anyhow};
 use ir_core::conventions::{ImageArgs, ImageOp};
-use ir_core::{AddressingModel, ExecutionModel, ImageOperands, Module};
-use ir_exec::{CompileOptions, Program, RunOptions};
+use ir_core::{AddressingModel, Capability, ExecutionModel, ImageOperands, Module};
+use ir_exec::{CompileOptions, Program};
 use ir_reflect::EntryPoint;
+use ir_verify::Inputs;
 
 use super::cells::{self, Cell};
-use super::inputs::Memory;
-use super::{STEP_BUDGET, defined, job, races};
+use super::{PICTURE, defined, execute, inputs_for, job, races};
 use crate::corpus::{Shader, Suite, Variant};
 use crate::driver::{self, Driver, Failure, Job, Kind};
 use crate::regress::{Outcome, Stop, Subject, each};
@@ -68,6 +67,12 @@ pub(in crate::regress) fn agree(subject: &Subject) -> Outcome {
     if subject.module()?.memory_model().0 != AddressingModel::Logical {
         return Err(Stop::skipped(NOT_COMPARED, "it takes buffer addresses"));
     }
+    if (subject.module()?.capabilities()).contains(&Capability::CooperativeMatrixKHR) {
+        return Err(Stop::skipped(
+            NOT_COMPARED,
+            "a driver has cooperative matrices of only a few shapes",
+        ));
+    }
     if let Some(cause) = image_obstacle(subject.module()?) {
         return Err(Stop::skipped(NOT_COMPARED, cause));
     }
@@ -75,7 +80,7 @@ pub(in crate::regress) fn agree(subject: &Subject) -> Outcome {
     let words = spirv_writer::write(&module).map_err(Stop::at("write"))?;
     each(entries.into_iter().map(|entry| {
         let not_compared = |cause| Stop::skipped(NOT_COMPARED, cause);
-        let before = Memory::for_entry(&reflection, entry).map_err(not_compared)?;
+        let before = inputs_for(subject.module()?, entry, 1, PICTURE).map_err(not_compared)?;
         let trial = Trial {
             job: job::of(&words, entry, &before).map_err(not_compared)?,
             module: &module,
@@ -89,13 +94,13 @@ pub(in crate::regress) fn agree(subject: &Subject) -> Outcome {
 struct Trial<'a> {
     module: &'a Module,
     entry: &'a EntryPoint,
-    before: Memory,
+    before: Inputs,
     job: Job,
 }
 
 impl Trial<'_> {
     fn judge(&self) -> Outcome {
-        let run = |module: &Module, memory: &Memory| self.on_executor(module, memory, WIDE);
+        let run = |module: &Module, memory: &Inputs| self.on_executor(module, memory, WIDE);
         let ours = run(self.module, &self.before)?;
         let theirs = self.on(Peer::Lavapipe)?;
         let theirs = theirs.map_err(|it| Stop::skipped("lavapipe fails", it))?;
@@ -128,19 +133,16 @@ impl Trial<'_> {
     fn on_executor(
         &self,
         module: &Module,
-        before: &Memory,
+        before: &Inputs,
         subgroup_size: u32,
     ) -> Outcome<Vec<Cell>> {
         let options = CompileOptions::default()
             .with_entry_point(&self.entry.name)
             .with_stage(self.entry.stage)
             .with_subgroup_size(subgroup_size);
-        let limits = RunOptions::default()
-            .with_threads(NonZeroUsize::MIN)
-            .with_step_budget(STEP_BUDGET);
         let mut memory = before.clone();
         Program::compile_with(module, &options)
-            .and_then(|program| program.dispatch_with(self.job.groups, &memory.bind(), &limits))
+            .and_then(|program| execute(&program, &mut memory))
             .map_err(|it| Stop::skipped(NOT_COMPARED, format!("the executor refuses it\n{it}")))?;
         Ok(cells::of(&memory))
     }

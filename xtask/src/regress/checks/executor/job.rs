@@ -6,8 +6,8 @@ use anyhow::{Result, bail, ensure};
 use ash::vk::DescriptorType;
 use ir_exec::{Format, Image, ImageKind, ImageLayout};
 use ir_reflect::{DescriptorKind, EntryPoint};
+use ir_verify::{Inputs, Place};
 
-use super::inputs::{Data, Memory, sampler};
 use crate::driver::{Job, Slot};
 
 /// The most that every driver has room for.
@@ -18,11 +18,12 @@ const PUSHED_BYTES: usize = 128;
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 /// One workgroup of `entry`. The error says what the runner lacks.
-pub(super) fn of(words: &[u32], entry: &EntryPoint, memory: &Memory) -> Result<Job> {
+pub(super) fn of(words: &[u32], entry: &EntryPoint, memory: &Inputs) -> Result<Job> {
+    let pushed = (memory.parts().iter()).find(|it| it.place() == Place::PushConstants);
     let mut job = Job {
         entry_point: entry.name.clone(),
         buffers: Vec::new(),
-        push_constants: memory.push_constants.clone(),
+        push_constants: pushed.map(|it| it.bytes().to_vec()).unwrap_or_default(),
         time_limit: TIME_LIMIT,
         ..Job::over_64_words(words)
     };
@@ -31,19 +32,22 @@ pub(super) fn of(words: &[u32], entry: &EntryPoint, memory: &Memory) -> Result<J
         "too many push constants for a driver"
     );
     let unused = Image::new(ImageLayout::new(ImageKind::D2, Format::R32_FLOAT, [1; 3]))?;
-    for (&place, elements) in &memory.descriptors {
-        ensure!(place.0 < SETS, "too many descriptor sets for a driver");
+    for part in memory.parts() {
+        let Place::Descriptor { set, binding, .. } = part.place() else {
+            continue;
+        };
+        ensure!(set < SETS, "too many descriptor sets for a driver");
+        let place = (set, binding);
         let kind = descriptor_type(entry, place)?;
-        for data in elements {
-            let texture = |image: &Image| Slot::texture(place, kind, image.layout(), sampler());
-            let (slot, bytes) = match data {
-                Data::Buffer(bytes, _) => (Slot::buffer(place, kind), &bytes[..]),
-                Data::Image(image) => (texture(image)?, image.bytes()),
-                Data::Sampler => (texture(&unused)?, unused.bytes()),
-            };
-            job.slots.push(slot);
-            job.buffers.push(bytemuck::pod_collect_to_vec(bytes));
-        }
+        let sampler = part.sampler().unwrap_or_default();
+        let texture = |image: &Image| Slot::texture(place, kind, image.layout(), sampler);
+        let (slot, bytes) = match (part.image(), part.sampler()) {
+            (Some(image), _) => (texture(image)?, image.bytes()),
+            (None, Some(_)) => (texture(&unused)?, unused.bytes()),
+            (None, None) => (Slot::buffer(place, kind), part.bytes()),
+        };
+        job.slots.push(slot);
+        job.buffers.push(bytemuck::pod_collect_to_vec(bytes));
     }
     Ok(job)
 }
@@ -70,14 +74,11 @@ fn descriptor_type(entry: &EntryPoint, place: (u32, u32)) -> Result<DescriptorTy
 }
 
 /// A copy of `before` that holds the buffers of the job's outcome.
-pub(super) fn memory_after(before: &Memory, buffers: &[Vec<u32>]) -> Memory {
+pub(super) fn memory_after(before: &Inputs, buffers: &[Vec<u32>]) -> Inputs {
     let mut after = before.clone();
-    for (data, words) in after.descriptors.values_mut().flatten().zip(buffers) {
-        let bytes = match data {
-            Data::Buffer(bytes, _) => &mut bytes[..],
-            Data::Image(image) => image.bytes_mut(),
-            Data::Sampler => continue,
-        };
+    // The descriptors come first.
+    for (part, words) in after.parts_mut().iter_mut().zip(buffers) {
+        let bytes = part.bytes_mut();
         bytes.copy_from_slice(&bytemuck::cast_slice(words)[..bytes.len()]);
     }
     after

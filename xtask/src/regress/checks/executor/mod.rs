@@ -4,7 +4,6 @@ pub(super) mod backends;
 mod cells;
 mod defined;
 pub(super) mod drivers;
-mod inputs;
 mod job;
 mod races;
 
@@ -14,9 +13,9 @@ use anyhow::{Result, ensure};
 use ir_core::{ExecutionModel, Module};
 use ir_exec::{Backend, CompileOptions, Program, RunOptions};
 use ir_reflect::{EntryPoint, Reflection};
+use ir_verify::Inputs;
 
 use self::defined::without_undefined_values;
-use self::inputs::{Memory, PICTURE, VERTICES};
 use crate::corpus::{Shader, Suite, Variant};
 use crate::regress::{Outcome, Stop, Subject, each};
 
@@ -24,6 +23,8 @@ use crate::regress::{Outcome, Stop, Subject, each};
 const CORPUS_TARGET: f64 = 0.85;
 
 const STEP_BUDGET: u64 = 20_000;
+const PICTURE: [u32; 2] = [7, 5];
+const VERTICES: u32 = 9;
 
 fn runnable(reflection: &Reflection) -> Outcome<Vec<&EntryPoint>> {
     use ir_core::ExecutionModel as Stage;
@@ -44,13 +45,15 @@ pub(super) fn results_are_kept(subject: &Subject) -> Outcome {
     let mut optimized = defined.clone();
     ir_passes::optimize(&mut optimized);
     let check = |entry: &EntryPoint| -> Outcome {
-        let run = |module| run(module, &reflection, entry);
+        let inputs = inputs_for(module, entry, 2, PICTURE);
+        let inputs = inputs.map_err(|it| Stop::skipped("not run", it))?;
+        let run = |module| run(module, entry, &inputs);
         for (stage, before, after, compare) in [
             (
                 "round trip",
                 module,
                 &again,
-                same_bytes as fn(&Memory, &Memory) -> _,
+                same_bytes as fn(&Inputs, &Inputs) -> _,
             ),
             ("-O", &defined, &optimized, near_numbers),
         ] {
@@ -64,18 +67,19 @@ pub(super) fn results_are_kept(subject: &Subject) -> Outcome {
     each(entries.into_iter().map(check))
 }
 
-fn same_bytes(before: &Memory, after: &Memory) -> Result<()> {
-    for ((part, before), (_, after)) in before.parts().zip(after.parts()) {
+fn same_bytes(before: &Inputs, after: &Inputs) -> Result<()> {
+    for (before, after) in before.parts().iter().zip(after.parts()) {
         ensure!(
             before.bytes() == after.bytes(),
-            "a result differs\nin {part}"
+            "a result differs\nin {}",
+            before.place()
         );
     }
     Ok(())
 }
 
 /// `-O` folds functions with more precision than a shader has.
-fn near_numbers(before: &Memory, after: &Memory) -> Result<()> {
+fn near_numbers(before: &Inputs, after: &Inputs) -> Result<()> {
     if same_bytes(before, after).is_ok() {
         return Ok(());
     }
@@ -96,29 +100,33 @@ fn options_for(entry: &EntryPoint) -> CompileOptions {
         .with_stage(entry.stage)
 }
 
-fn run(module: &Module, reflection: &Reflection, entry: &EntryPoint) -> Result<Memory> {
+fn run(module: &Module, entry: &EntryPoint, inputs: &Inputs) -> Result<Inputs> {
     let options = options_for(entry).with_backend(Backend::Interpreter);
     let program = Program::compile_with(module, &options.with_optimization(false))?;
-    let mut memory = Memory::for_entry(reflection, entry)?;
-    execute(&program, &mut memory, 2, PICTURE)?;
+    let mut memory = inputs.clone();
+    execute(&program, &mut memory)?;
     Ok(memory)
 }
 
-fn execute(
-    program: &Program,
-    memory: &mut Memory,
+fn inputs_for(
+    module: &Module,
+    entry: &EntryPoint,
     workgroups: u32,
-    picture: [u32; 2],
-) -> Result<(), ir_exec::Error> {
+    [width, height]: [u32; 2],
+) -> Result<Inputs> {
+    let extent = match entry.stage {
+        ExecutionModel::Vertex => [VERTICES, 1, 1],
+        ExecutionModel::Fragment => [width, height, 1],
+        _ => [workgroups, 1, 1],
+    };
+    Ok(Inputs::gentle(module, &entry.name, entry.stage, extent)?)
+}
+
+fn execute(program: &Program, memory: &mut Inputs) -> Result<(), ir_exec::Error> {
     let options = RunOptions::default()
         .with_threads(NonZeroUsize::MIN)
         .with_step_budget(STEP_BUDGET);
-    let bindings = memory.bind();
-    match program.stage() {
-        ExecutionModel::Vertex => program.shade_vertices_with(VERTICES, &bindings, &options),
-        ExecutionModel::Fragment => program.draw_with(picture, &bindings, &options),
-        _ => program.dispatch_with([workgroups, 1, 1], &bindings, &options),
-    }
+    memory.run(program, &options)
 }
 
 /// The share that only a run over the whole corpus can be held to.

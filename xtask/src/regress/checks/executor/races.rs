@@ -1,9 +1,9 @@
 //! Finds the bytes of buffers that several invocations store to. Any of them may be the last.
 
 use ir_core::{Builder, BuiltIn, InstKind, Module, Scalar, StorageClass};
+use ir_verify::Inputs;
 
 use super::cells::{self, Cell};
-use super::inputs::Memory;
 use crate::regress::Outcome;
 
 /// Any byte but zero, which marks a store.
@@ -17,8 +17,8 @@ pub(super) fn among(
     suspects: &[Cell],
     module: &Module,
     invocations: u32,
-    before: &Memory,
-    run: impl Fn(&Module, &Memory) -> Outcome<Vec<Cell>>,
+    before: &Inputs,
+    run: impl Fn(&Module, &Inputs) -> Outcome<Vec<Cell>>,
 ) -> Outcome<Vec<bool>> {
     let mut memory = before.clone();
     for suspect in suspects {
