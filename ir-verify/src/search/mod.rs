@@ -1,5 +1,6 @@
 //! The search for inputs on which two versions of an entry point differ.
 
+mod faults;
 mod guide;
 mod judge;
 mod pair;
@@ -11,6 +12,7 @@ use std::rc::Rc;
 use ir_core::conventions::Family;
 use ir_core::{BuiltIn, Decoration, ExecutionModel, Module};
 
+use self::faults::{Ledger, Settled};
 use self::guide::Guide;
 use self::judge::{Outcome, Round};
 use self::pair::{Pair, Setting};
@@ -188,7 +190,8 @@ impl Search<'_> {
 
     fn explore(&mut self, pair: &mut Pair, guide: &mut Guide, budget: Budget) -> Result<(), Stop> {
         let (mut played, mut stale, mut first) = (0, 0, None);
-        while !self.is_done(pair, guide, budget, [played, stale]) {
+        let mut ledger = Ledger::default();
+        while !ledger.is_decided() && !self.is_done(pair, guide, budget, [played, stale]) {
             (played, stale) = (played + 1, stale + 1);
             let mut recipe = Rc::new(guide.next(pair));
             let mut allowed = if played > budget.least {
@@ -211,20 +214,38 @@ impl Search<'_> {
                 }
                 Outcome::Agrees(agreement) => {
                     self.tally.add(&round.inputs, agreement);
-                    if guide.learn(&pair.maps, &recipe, &round.runs) {
+                    let is_new = guide.learn(&pair.maps, &recipe, &round.runs);
+                    ledger.add(pair, &recipe, &round, is_new);
+                    if is_new {
                         stale = 0;
                     }
                 }
                 Outcome::Hangs | Outcome::Differs(_) => {
                     let found = (Rc::unwrap_or_clone(recipe), round);
-                    return Err(Stop::Differs(self.explain(pair, found)));
+                    if let Some(found) = ledger.doubt(pair, found) {
+                        return Err(Stop::Differs(self.explain(pair, found)));
+                    }
                 }
             }
             if !is_stuck || self.tally.rounds == 0 {
                 pair.steps = usual_steps;
             }
         }
+        match ledger.settle(pair)? {
+            Settled::Stands(found) => return Err(Stop::Differs(self.explain(pair, *found))),
+            Settled::Agrees(warning) => self.warn(warning),
+        }
+        if !ledger.look_for_new_faults(pair, budget.work / 2)? {
+            self.warn(Some(
+                "B could not be checked for races and other faults".into(),
+            ));
+        }
         Ok(())
+    }
+
+    fn warn(&mut self, warning: Option<String>) {
+        let warnings = &mut self.report.warnings;
+        warnings.extend(warning.filter(|it| !warnings.contains(it)));
     }
 
     /// `stale` is the latest rounds that did nothing new.
@@ -271,12 +292,29 @@ impl Search<'_> {
     }
 
     fn explain(&self, pair: &mut Pair, found: (Recipe, Round)) -> Difference {
-        let (recipe, round) = simplify::simplify(pair, found, self.options, |_, _| true);
+        // Simpler inputs must not bring in a fault of A.
+        let has_fault = !faults::of(pair, A, &found.1).is_empty();
+        let counts =
+            |pair: &mut Pair, round: &Round| has_fault || faults::of(pair, A, round).is_empty();
+        let (recipe, round) = simplify::simplify(pair, found, self.options, counts);
         let mut difference = round.difference(pair.steps).expect("it still differs");
         if recipe.fill != 0.0 {
             let note = "B uses a value that it never set, and they agree if that is zero";
             difference.0.notes.push(note.into());
             difference.0.needs_checks = true;
+        }
+        if let Some(finding) = faults::of(pair, A, &round).first() {
+            let fault = faults::describe(finding);
+            let note = format!("on these inputs A has a fault, which may be the cause: {fault}");
+            difference.0.notes.push(note);
+        } else if matches!(round.outcome, Outcome::Differs(_))
+            && let Some(finding) = faults::of(pair, B, &round).first()
+        {
+            let note = format!(
+                "on these inputs B has a fault: {}",
+                faults::describe(finding)
+            );
+            difference.0.notes.push(note);
         }
         difference
     }

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use ir_core::Module;
-use ir_exec::{Backend, CompileOptions, ErrorKind, Program, RunOptions};
+use ir_exec::{Backend, Checks, CompileOptions, ErrorKind, Finding, Program, RunOptions};
 use ir_passes::SpecValues;
 
 use super::{A, B, Stop};
@@ -38,6 +38,8 @@ pub(super) struct Pair {
     programs: [Program; 2],
     /// It is compiled on the first difference. `Some(None)` if it cannot be.
     jittered: Option<Option<Program>>,
+    /// The modules as they are, for checked runs, in the same way.
+    checked: [Option<Option<Program>>; 2],
     own_set: u32,
 }
 
@@ -88,6 +90,7 @@ impl Pair {
             work: 0,
             programs: [a, b],
             jittered: None,
+            checked: [None, None],
             own_set,
         };
         pair.work = pair.work_to_compile(A) + pair.work_to_compile(B);
@@ -172,6 +175,30 @@ impl Pair {
             instrument::bind(it, self.own_set, &mut [], &knobs)
         });
         outcome.ok().map(|()| after)
+    }
+
+    /// The faults of one module, or `None` if it cannot be checked. `work` is that of its usual run.
+    pub(super) fn check(
+        &mut self,
+        side: usize,
+        inputs: &Inputs,
+        work: u64,
+    ) -> Option<Vec<Finding>> {
+        const GROWTH: u64 = 8;
+        if self.checked[side].is_none() {
+            let options = self.setting.compile_options().with_checks(Checks::Faults);
+            self.checked[side] =
+                Some(Program::compile_with(&self.shaders[side].module, &options).ok());
+            self.charge(self.work_to_compile(side).saturating_mul(2));
+        }
+        self.charge(work.saturating_mul(GROWTH));
+        let program = self.checked[side].as_ref()?.as_ref()?;
+        // The round has ended once already, perhaps with more steps than the pair has now.
+        let steps = self.steps.saturating_mul(GROWTH * GROWTH);
+        match inputs.clone().run(program, &run_options(steps)) {
+            Ok(()) => Some(Vec::new()),
+            Err(error) => Some(error.findings().to_vec()).filter(|it| !it.is_empty()),
+        }
     }
 }
 

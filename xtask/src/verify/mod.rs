@@ -24,6 +24,8 @@ use crate::corpus::{Selection, Shader, Suite, Variant};
 const TO_PASS: f64 = 0.95;
 const TO_CATCH: f64 = 0.8;
 
+const ENGINE_TARGET: &str = "spv1.4";
+
 /// How many changes are drawn for each that is wanted, before a shader is taken to offer no more.
 const DRAWS: usize = 40;
 
@@ -121,7 +123,12 @@ pub fn run(args: &Args) -> Result<()> {
     }
     .load()?;
     let is_pair = |it: &&[Shader]| it[0].name == it[1].name && it[1].variant == Variant::Opt;
-    let pairs = corpus.shaders.windows(2).filter(is_pair);
+    // An engine shader is built for several versions, and counts once.
+    let is_repeat = |it: &Shader| it.suite == Suite::Engine && it.target != ENGINE_TARGET;
+    let pairs = corpus
+        .shaders
+        .windows(2)
+        .filter(|it| is_pair(it) && !is_repeat(&it[0]));
     let pairs = pairs.filter_map(|it| Some((Part::of(&it[0])?, it)));
     let pairs = Vec::from_iter(pairs.filter(|it| args.part.is_none_or(|part| part == it.0)));
     let trials: Vec<Option<Trial>> = (pairs.par_iter().progress())
