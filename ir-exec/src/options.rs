@@ -121,7 +121,8 @@ impl CompileOptions {
     /// Makes every run a checked one. It goes on past a fault, and then fails with
     /// [`ErrorKind::Fault`](crate::ErrorKind::Fault) and its [findings](crate::Error::findings).
     ///
-    /// Such a run is interpreted, unoptimised and on one thread, whatever else is chosen.
+    /// Such a run is interpreted and unoptimised, whatever else is chosen. Its findings are the same
+    /// with any number of threads.
     #[must_use]
     pub fn with_checks(mut self, checks: Checks) -> Self {
         self.checks = checks;

@@ -31,6 +31,8 @@ pub(crate) enum Probe {
 pub(crate) struct Observer<'a> {
     lowered: &'a Lowered,
     extent: [u32; 3],
+    /// The run is to stop at its first fault.
+    is_trial: bool,
     printer: Option<Printer>,
     checker: Option<Checker<'a>>,
 }
@@ -43,19 +45,48 @@ pub(crate) fn run(
     options: &RunOptions<'_>,
 ) -> Result<()> {
     let (lowered, setting) = (&tiers.first.lowered, tiers.first.setting(extent, bindings)?);
-    let checker = (lowered.checks.as_ref()).map(|plan| Checker::new(plan, lowered, &setting));
-    let observer = Observer {
-        lowered,
-        extent,
-        printer: options.printer.map(|_| Printer::default()),
-        checker: checker.transpose()?,
+    let observe = |is_trial| -> Result<Observer<'_>> {
+        let checker = (lowered.checks.as_ref()).map(|plan| Checker::new(plan, lowered, &setting));
+        Ok(Observer {
+            lowered,
+            extent,
+            is_trial,
+            printer: options.printer.map(|_| Printer::default()),
+            checker: checker.transpose()?,
+        })
     };
-    // One order of events gives one verdict, however many threads there are.
-    let options = match observer.checker {
-        Some(_) => options.with_threads(NonZeroUsize::MIN),
-        None => *options,
+    let run = |observer: &Observer<'_>, options| {
+        schedule::run(tiers, extent, bindings, &options, Some(observer))
     };
-    let outcome = schedule::run(tiers, extent, bindings, &options, Some(&observer));
+    let (mut observer, mut outcome) = (observe(true)?, None);
+    // Findings must be the same on any machine, so they come from a run on one thread. Most runs
+    // have none, and a trial on all cores shows that sooner.
+    let has_threads = lowered.batch.unit_count(extent) > lowered.batch.units.into()
+        && options.threads != Some(NonZeroUsize::MIN)
+        && rayon::current_num_threads() > 1;
+    match &observer.checker {
+        None => outcome = Some(run(&observer, *options)),
+        Some(checker) if has_threads && let Some(regions) = checker.regions_to_copy() => {
+            let memories = regions
+                .into_iter()
+                .filter_map(|it| setting.resources[it].memory);
+            let copies = Vec::from_iter(memories.map(|it| (it, it.to_vec())));
+            outcome = Some(run(&observer, *options)).filter(|_| !checker.has_faults());
+            if outcome.is_none() {
+                copies
+                    .into_iter()
+                    .for_each(|(memory, copy)| memory.restore(&copy));
+            }
+        }
+        Some(_) => {}
+    }
+    let outcome = match outcome {
+        Some(outcome) => outcome,
+        None => {
+            observer = observe(false)?;
+            run(&observer, options.with_threads(NonZeroUsize::MIN))
+        }
+    };
     if let Some((printer, receive)) = observer.printer.zip(options.printer) {
         receive(&printer.finish());
     }
@@ -68,6 +99,10 @@ pub(crate) fn run(
 }
 
 impl Observer<'_> {
+    pub(crate) fn has_seen_enough(&self) -> bool {
+        self.is_trial && self.checker.as_ref().is_some_and(Checker::has_faults)
+    }
+
     pub(crate) fn watcher(&self, batch: Batch) -> Box<dyn probe::Watcher + '_> {
         Box::new(Watcher {
             observer: self,

@@ -126,15 +126,23 @@ fn main() -> Result<()> {
             let [alone, together] =
                 [one_thread, all_cores].map(|it| run(&module, &job, Checks::Off, it));
             let (alone, checked) = (alone?, run(&module, &job, Checks::Faults, all_cores)?);
-            checked.outcome?;
+            let checked_alone = run(&module, &job, Checks::Faults, one_thread)?;
+            checked.outcome.and(checked_alone.outcome)?;
             let right = &alone.buffers[kernel.output];
             kernel.check(&checked.buffers[kernel.output], right)?;
             let bytes = 4 * job.buffers.iter().map(Vec::len).sum::<usize>();
-            let with_nan = run(&module, &job, Checks::FaultsAndNan, all_cores)?;
+            // Memory is counted by thread, so the copy that a run on several makes is added here.
+            let changed = job
+                .buffers
+                .iter()
+                .zip(&alone.buffers)
+                .filter(|it| it.0 != it.1);
+            let written = 4 * changed.map(|it| it.0.len()).sum::<usize>();
+            let with_nan = run(&module, &job, Checks::FaultsAndNan, one_thread)?;
             let row = [
-                checked.ms / alone.ms,
+                checked_alone.ms / alone.ms,
                 checked.ms / together?.ms,
-                1.0 + checked.peak_bytes as f64 / bytes as f64,
+                1.0 + (checked_alone.peak_bytes + written) as f64 / bytes as f64,
                 with_nan.ms / alone.ms,
             ];
             let (barriers, unnoticed) = delete_barriers(&module, &kernel, &job, right, &mut peers)?;
@@ -152,8 +160,8 @@ fn main() -> Result<()> {
             rows.push(row);
         }
         let columns = [
-            ("Time, beside one thread", TIME),
-            ("Time, beside all cores", TIME),
+            ("Time, on one thread", TIME),
+            ("Time, on all cores", TIME),
             ("Memory", MEMORY),
         ];
         for (at, (what, target)) in columns.into_iter().enumerate().filter(|_| !rows.is_empty()) {

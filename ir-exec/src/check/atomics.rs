@@ -1,13 +1,13 @@
 //! Passes on, through atomics, what invocations release to those that acquire.
 
 use super::order::Seat;
-use super::plan::{Reach, Semantics};
-use super::{Shared, Watch};
+use super::plan::{Class, Reach, Semantics};
+use super::{Watch, lock};
 
 impl Watch<'_> {
     /// Whether an atomic with these semantics could have anything to pass on.
-    pub(super) fn has_news(&self, semantics: Semantics, shared: &Shared) -> bool {
-        let is_any_left = !self.released.is_empty() || !shared.released.is_empty();
+    pub(super) fn has_news(&self, semantics: Semantics) -> bool {
+        let is_any_left = !self.released.is_empty() || !lock(&self.checker.released).is_empty();
         is_any_left
             || self
                 .orders
@@ -20,14 +20,15 @@ impl Watch<'_> {
     pub(super) fn pass_on(
         &mut self,
         seat: Seat,
-        address: usize,
+        (memory, address): (Class, usize),
         [reads, writes]: [bool; 2],
         semantics: Semantics,
-        shared: &mut Shared,
     ) {
         let (numbering, listens) = (self.checker.numbering, self.checker.plan.listens);
+        let mut far = lock(&self.checker.released);
         for reach in Reach::ALL {
-            if !listens.iter().any(|it| it[reach as usize]) {
+            let is_unseen = (memory, reach) == (Class::Workgroup, Reach::Device);
+            if is_unseen || !listens.iter().any(|it| it[reach as usize]) {
                 continue;
             }
             let bits = [numbering.subgroup_bits, numbering.group_bits]
@@ -37,8 +38,8 @@ impl Watch<'_> {
             let old = match local {
                 Some(_) if self.released.is_empty() => None,
                 Some(key) => self.released.remove(&key),
-                None if shared.released.is_empty() => None,
-                None => shared.released.remove(&address),
+                None if far.is_empty() => None,
+                None => far.remove(&address),
             };
             // A store starts afresh, and any other write passes on what it has read.
             let mut clocks = old.filter(|_| reads);
@@ -56,7 +57,7 @@ impl Watch<'_> {
             }
             match (clocks, local) {
                 (Some(clocks), Some(key)) => drop(self.released.insert(key, clocks)),
-                (Some(clocks), None) => drop(shared.released.insert(address, clocks)),
+                (Some(clocks), None) => drop(far.insert(address, clocks)),
                 (None, _) => {}
             }
         }

@@ -3,22 +3,35 @@
 //! A *cell* is 8 bytes, for the smallest part of a resource that the shader accesses. It holds the
 //! one stamp that most histories come to, or else the place of a whole history.
 
+use std::sync::{Mutex, MutexGuard};
+
 use super::history::{Gap, History, Judge, Stamp};
+use super::lock;
 use super::plan::{Class, Plan};
 use crate::runner::Setting;
 
-/// Memory that one resource has, or several that overlap.
-struct Stretch {
+/// The cells that threads take turns at, and that are made when the shader first comes to one.
+const PAGE: usize = 1024;
+
+#[derive(Default)]
+struct Page {
     cells: Vec<u64>,
-    /// A cell stands for two to the power of this many bytes. A texel counts as four.
-    shift: u32,
     /// For an image, a digest of what was last written to each texel.
     digests: Vec<u32>,
+    histories: Vec<History>,
+    free: Vec<usize>,
+}
+
+/// Memory that one resource has, or several that overlap.
+struct Stretch {
+    pages: Vec<Mutex<Page>>,
+    /// A cell stands for two to the power of this many bytes. A texel counts as four.
+    shift: u32,
 }
 
 /// Where a region lies among the stretches.
 #[derive(Clone, Copy)]
-pub(super) struct Window {
+struct Window {
     stretch: usize,
     start: usize,
 }
@@ -28,10 +41,21 @@ pub(super) struct Cells {
     /// By region. One that nothing writes has none.
     windows: Vec<Option<Window>>,
     stretches: Vec<Stretch>,
-    histories: Vec<History>,
-    free: Vec<usize>,
-    /// The cells that have come to need a history since they were last condensed.
-    grown: Vec<(usize, usize)>,
+}
+
+/// A cell of some stretch.
+#[derive(Clone, Copy)]
+pub(super) struct CellId {
+    stretch: usize,
+    index: usize,
+}
+
+/// The cells of one region. It holds the page that it was last asked for, and so no thread may
+/// have two.
+pub(super) struct Cursor<'a> {
+    stretch: &'a Stretch,
+    window: Window,
+    held: Option<(usize, MutexGuard<'a, Page>)>,
 }
 
 /// How a run may access a region.
@@ -114,109 +138,123 @@ impl Cells {
                 .layout
                 .map(|it| it.texels_before(1) as usize);
             let shift = texels.map_or(grain.trailing_zeros(), |_| 2);
-            // Pages of zeros cost nothing until the shader comes to them.
-            all.stretches.push(Stretch {
-                cells: vec![0; texels.unwrap_or((end - first.start).div_ceil(1 << shift))],
-                shift,
-                digests: vec![0; texels.unwrap_or(0)],
-            });
+            let cells = texels.unwrap_or((end - first.start).div_ceil(1 << shift));
+            let pages = (0..cells.div_ceil(PAGE))
+                .map(|_| Mutex::default())
+                .collect();
+            all.stretches.push(Stretch { pages, shift });
         }
         all
     }
 
+    /// The regions that the run may write.
+    pub(super) fn regions(&self) -> impl Iterator<Item = usize> {
+        (0..self.windows.len()).filter(|&it| self.windows[it].is_some())
+    }
+
     #[inline]
-    pub(super) fn window(&self, region: u32) -> Option<Window> {
-        *self.windows.get(region as usize)?
+    pub(super) fn of(&self, region: u32) -> Option<Cursor<'_>> {
+        let window = (*self.windows.get(region as usize)?)?;
+        Some(Cursor {
+            stretch: &self.stretches[window.stretch],
+            window,
+            held: None,
+        })
     }
 
-    /// The cells from a region's first byte on, and the shift that gives a byte's cell.
-    pub(super) fn of_region(&mut self, region: u32) -> Option<(&mut [u64], u32)> {
-        let window = self.window(region)?;
-        let stretch = &mut self.stretches[window.stretch];
-        Some((
-            &mut stretch.cells[window.start >> stretch.shift..],
-            stretch.shift,
-        ))
+    /// Frees the history of a cell, if one stamp can now stand for it.
+    pub(super) fn condense(&self, id: CellId, condensed: impl Fn(&History) -> Option<Stamp>) {
+        let page = &mut *lock(&self.stretches[id.stretch].pages[id.index / PAGE]);
+        let cell = &mut page.cells[id.index % PAGE];
+        let place = (*cell >> 1) as usize;
+        if *cell & Stamp::FOREIGN != 0
+            && let Some(stamp) = condensed(&page.histories[place])
+        {
+            *cell = stamp.0;
+            page.free.push(place);
+            if page.free.len() == page.histories.len() {
+                (page.free, page.histories) = Default::default();
+            }
+        }
+    }
+}
+
+impl Cursor<'_> {
+    /// A cell stands for two to the power of this many bytes.
+    #[inline]
+    pub(super) fn shift(&self) -> u32 {
+        self.stretch.shift
     }
 
-    pub(super) fn digest(&mut self, region: u32, offset: u32) -> Option<&mut u32> {
-        let window = self.window(region)?;
-        self.stretches[window.stretch]
-            .digests
-            .get_mut(offset as usize / 4)
-    }
-
-    /// Adds an access to some bytes, and gives an earlier one that it races with.
     #[inline(always)]
+    fn index(&self, offset: u32) -> usize {
+        (self.window.start + offset as usize) >> self.stretch.shift
+    }
+
+    #[inline(always)]
+    fn page(&mut self, index: usize) -> Option<&mut Page> {
+        if self.held.as_ref().is_none_or(|it| it.0 != index / PAGE) {
+            self.turn_to(index / PAGE);
+        }
+        self.held.as_mut().map(|it| &mut *it.1)
+    }
+
+    #[inline(never)]
+    fn turn_to(&mut self, number: usize) {
+        self.held = None;
+        self.held = self.stretch.pages.get(number).map(|it| (number, lock(it)));
+        if let Some((_, page)) = self.held.as_mut().filter(|it| it.1.cells.is_empty()) {
+            page.cells = vec![0; PAGE];
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn cell(&mut self, offset: u32) -> Option<&mut u64> {
+        let index = self.index(offset);
+        self.page(index)?.cells.get_mut(index % PAGE)
+    }
+
+    pub(super) fn digest(&mut self, offset: u32) -> Option<&mut u32> {
+        let index = self.index(offset);
+        let digests = &mut self.page(index)?.digests;
+        digests.resize(PAGE, 0);
+        digests.get_mut(index % PAGE)
+    }
+
+    /// Adds an access to the cell of a byte, and gives an earlier one that it races with. A cell that
+    /// comes to need a history goes on the list.
     pub(super) fn record(
         &mut self,
         judge: &Judge<'_>,
-        window: Window,
-        (offset, bytes): (u32, u8),
-        new: Stamp,
-        is_unchanged: impl Fn(u32, u32) -> bool,
+        offset: u32,
+        (new, has_same_value): (Stamp, bool),
+        grown: &mut Vec<CellId>,
     ) -> Option<(Stamp, Gap)> {
-        let shift = self.stretches[window.stretch].shift;
-        let (first, mut race) = ((window.start + offset as usize) >> shift, None);
-        for part in 0..u32::from(bytes) >> shift {
-            let index = first + part as usize;
-            let cell = self.stretches[window.stretch].cells.get_mut(index)?;
-            let old = Stamp(*cell);
-            if old == Stamp::NONE {
-                *cell = new.0;
-            } else if judge.format.can_merge(old, new) {
-                *cell = old.then(new, is_unchanged(part, shift)).0;
-            } else {
-                race = race.or(self.record_among_others(
-                    judge,
-                    (window.stretch, index),
-                    new,
-                    is_unchanged(part, shift),
-                ));
-            }
-        }
-        race
-    }
-
-    fn record_among_others(
-        &mut self,
-        judge: &Judge<'_>,
-        (stretch, index): (usize, usize),
-        new: Stamp,
-        has_same_value: bool,
-    ) -> Option<(Stamp, Gap)> {
-        let cell = &mut self.stretches[stretch].cells[index];
+        let (stretch, index) = (self.window.stretch, self.index(offset));
+        let page = self.page(index)?;
+        let cell = &mut page.cells[index % PAGE];
         if *cell & Stamp::FOREIGN != 0 {
             return judge.record(
-                &mut self.histories[(*cell >> 1) as usize],
+                &mut page.histories[(*cell >> 1) as usize],
                 new,
                 has_same_value,
             );
+        } else if judge.format.can_merge(Stamp(*cell), new) {
+            *cell = Stamp(*cell).then(new, has_same_value).0;
+            return None;
         }
         let mut history = [Stamp(*cell), Stamp::NONE, Stamp::NONE];
         let race = judge.record(&mut history, new, has_same_value);
         *cell = history[0].0;
         if history[1] != Stamp::NONE {
-            let place = self.free.pop().unwrap_or_else(|| {
-                self.histories.push(history);
-                self.histories.len() - 1
+            let place = page.free.pop().unwrap_or_else(|| {
+                page.histories.push(history);
+                page.histories.len() - 1
             });
-            self.histories[place] = history;
+            page.histories[place] = history;
             *cell = (place as u64) << 1 | Stamp::FOREIGN;
-            self.grown.push((stretch, index));
+            grown.push(CellId { stretch, index });
         }
         race
-    }
-
-    /// Frees the histories that one stamp can now stand for.
-    pub(super) fn condense(&mut self, condensed: impl Fn(&History) -> Option<Stamp>) {
-        for (stretch, index) in self.grown.drain(..) {
-            let cell = &mut self.stretches[stretch].cells[index];
-            let place = (*cell >> 1) as usize;
-            if let Some(stamp) = condensed(&self.histories[place]) {
-                *cell = stamp.0;
-                self.free.push(place);
-            }
-        }
     }
 }

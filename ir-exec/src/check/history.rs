@@ -3,6 +3,8 @@
 //! A place keeps at most three. Of those of one kind that nothing orders, it keeps the two that lie
 //! farthest apart, since whatever a barrier orders after both is ordered after all.
 
+use std::ops::Range;
+
 use super::clock::Time;
 use super::order::{Id, Numbering, Order, Seat};
 use super::plan::{Plan, Reach, TouchId};
@@ -146,8 +148,8 @@ pub(super) struct Judge<'a> {
     pub(super) format: Format,
     pub(super) numbering: Numbering,
     pub(super) order: &'a Order,
-    /// The accesses of invocations below this can be ordered before no later one.
-    pub(super) past: Id,
+    /// The accesses of these invocations can be ordered before no later one.
+    pub(super) past: Range<Id>,
 }
 
 impl Judge<'_> {
@@ -229,7 +231,7 @@ impl Judge<'_> {
                 Some(gap) => {
                     race = race.or_else(|| Some((old, self.race(old, new, gap, has_same_value)?)));
                     is_needed &= new.is_store()
-                        || self.format.id(old) >= self.past
+                        || !self.past.contains(&self.format.id(old))
                         || !self.covers(old, new);
                 }
             }
@@ -259,15 +261,13 @@ impl Judge<'_> {
         race
     }
 
-    /// The one stamp that does for a history whose accesses are all past, if there is one.
+    /// The one stamp that does for a history, if it has one that is past and covers the others.
     pub(super) fn condense(&self, history: &History) -> Option<Stamp> {
         let all = history.iter().copied().filter(|&it| it != Stamp::NONE);
-        all.clone()
-            .all(|it| self.format.id(it) < self.past)
-            .then_some(())?;
-        let strongest = all
+        let mut past = all
             .clone()
-            .find(|&it| all.clone().all(|other| self.covers(it, other)))?;
+            .filter(|&it| self.past.contains(&self.format.id(it)));
+        let strongest = past.find(|&it| all.clone().all(|other| self.covers(it, other)))?;
         let is_strict = all.clone().any(|it| !it.is_store() || it.is_strict());
         Some(strongest.strict_if(strongest.is_store() && is_strict))
     }

@@ -16,15 +16,16 @@ mod sweep;
 mod touches;
 mod watch;
 
-use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ir_core::Module;
 
 use self::cells::Cells;
 pub use self::finding::{Event, Finding, FindingKind, Frame};
 use self::history::Format;
-use self::log::Log;
+use self::log::{Fault, Key, Log};
 use self::order::{Numbering, Released};
 pub(crate) use self::plan::{Plan, Probe};
 pub(crate) use self::prepare::{Positions, prepare};
@@ -43,20 +44,16 @@ pub(crate) struct Checker<'a> {
     spans: Vec<[u32; 2]>,
     numbering: Numbering,
     format: Format,
-    /// One thread runs all batches, but several can be under way.
-    shared: Mutex<Shared>,
-}
-
-/// What outlasts a batch.
-#[derive(Default)]
-struct Shared {
     cells: Cells,
     /// What has been released to the whole device, by the address of the atomic.
-    released: Released<usize>,
-    /// The first units of the batches that are under way.
-    running: BTreeSet<u64>,
-    log: Log,
-    is_out_of_time: bool,
+    released: Mutex<Released<usize>>,
+    log: Mutex<Log>,
+    has_faults: AtomicBool,
+    is_out_of_time: AtomicBool,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<'a> Checker<'a> {
@@ -69,15 +66,33 @@ impl<'a> Checker<'a> {
             spans: setting.spans.clone(),
             numbering,
             format: Format::new(numbering, plan.touches.len())?,
-            shared: Mutex::new(Shared {
-                cells: Cells::new(plan, setting),
-                ..Shared::default()
-            }),
+            cells: Cells::new(plan, setting),
+            released: Mutex::default(),
+            log: Mutex::default(),
+            has_faults: AtomicBool::new(false),
+            is_out_of_time: AtomicBool::new(false),
         })
     }
 
-    fn shared(&self) -> std::sync::MutexGuard<'_, Shared> {
-        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    fn note(&self, key: Key, count: usize, fault: impl FnOnce() -> Fault) {
+        self.has_faults.store(true, Relaxed);
+        lock(&self.log).add(key, count, fault);
+    }
+
+    pub(crate) fn has_faults(&self) -> bool {
+        self.has_faults.load(Relaxed)
+    }
+
+    /// The regions that the run may write, if it has faults on all cores just when it has on one,
+    /// and there is room for a copy of them.
+    pub(crate) fn regions_to_copy(&self) -> Option<Vec<usize>> {
+        let is_bytes = |region| {
+            self.cells
+                .of(region as u32)
+                .is_some_and(|it| it.shift() == 0)
+        };
+        (!self.plan.depends_on_order && !self.cells.regions().any(is_bytes))
+            .then(|| self.cells.regions().collect())
     }
 
     /// The outcome of the run, with what it found. `module` is the prepared one.
@@ -87,12 +102,11 @@ impl<'a> Checker<'a> {
         module: &Module,
         positions: &Positions,
     ) -> Result<()> {
-        let shared = std::mem::take(&mut *self.shared());
-        if shared.is_out_of_time {
+        if self.is_out_of_time.load(Relaxed) {
             let what = "barriers and releases in a workgroup, in a checked run of this size";
             outcome = outcome.and(within(u64::MAX, self.format.most_time(), what));
         }
-        let findings = Reporter::new(&self, module, &positions.original).findings(&shared.log);
+        let findings = Reporter::new(&self, module, &positions.original).findings(&lock(&self.log));
         let error = match outcome {
             Ok(()) if findings.is_empty() => return Ok(()),
             Ok(()) => {

@@ -248,6 +248,8 @@ pub(crate) struct Plan {
     origin_count: u32,
     /// By class and reach: whether the shader can acquire what an atomic has read.
     pub(crate) listens: [[bool; 3]; 3],
+    /// It uses what an atomic has read of another workgroup, so it may go another way each time.
+    pub(crate) depends_on_order: bool,
 }
 
 impl Plan {
@@ -260,6 +262,7 @@ impl Plan {
             sources: Vec::new(),
             origin_count: 0,
             listens: Default::default(),
+            depends_on_order: false,
         }
     }
 

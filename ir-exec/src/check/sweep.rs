@@ -2,16 +2,21 @@
 //! [`Judge::record`](super::history::Judge::record) would where a few comparisons show that there
 //! is no race, and gives the lanes that it leaves to that.
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 
-use super::cells::Cells;
+use super::cells::{CellId, Cells, Cursor};
 use super::history::{Format, History, Stamp};
 use super::order::{Id, Seat};
 use crate::machine::{BLOCK, Region};
 
-/// What is known of each part of the workgroup memory of a batch.
+/// What a batch has noted of memory.
 #[derive(Default)]
-pub(super) struct Parts {
+pub(super) struct Notes {
+    /// The cells for which it has made a history.
+    pub(super) grown: Vec<CellId>,
+    /// The rest is by part of workgroup memory.
     pub(super) histories: Vec<History>,
     /// The tag of those accesses that would neither race nor add anything.
     pub(super) quiet: Vec<u32>,
@@ -94,10 +99,10 @@ pub(super) struct InWorkgroup<'a> {
 
 pub(super) enum Way<'a> {
     Workgroup(InWorkgroup<'a>),
-    /// An access by an invocation below `past` is ordered before no later one.
+    /// With [`Judge::past`](super::history::Judge::past).
     Buffer {
         region: u32,
-        past: Id,
+        past: Range<Id>,
     },
 }
 
@@ -107,13 +112,14 @@ impl Sweep<'_> {
         self,
         way: &Way<'_>,
         values: impl Exchange,
-        parts: &mut Parts,
-        cells: &mut Cells,
+        notes: &mut Notes,
+        cells: &Cells,
     ) -> u32 {
         match *way {
-            Way::Workgroup(ref rules) => self.workgroup(parts, rules, values),
-            Way::Buffer { region, past } => (cells.of_region(region))
-                .map_or(0, |(cells, shift)| self.buffer(cells, shift, past, values)),
+            Way::Workgroup(ref rules) => self.workgroup(notes, rules, values),
+            Way::Buffer { region, ref past } => cells
+                .of(region)
+                .map_or(0, |it| self.buffer(it, past, values)),
         }
     }
 
@@ -149,9 +155,9 @@ impl Sweep<'_> {
     }
 
     #[inline(never)]
-    fn workgroup<E: Exchange>(&self, parts: &mut Parts, rules: &InWorkgroup<'_>, values: E) -> u32 {
-        let (format, rules, quiet) = (self.format, *rules, &mut parts.quiet[..]);
-        let histories = &mut parts.histories[..quiet.len()];
+    fn workgroup<E: Exchange>(&self, notes: &mut Notes, rules: &InWorkgroup<'_>, values: E) -> u32 {
+        let (format, rules, quiet) = (self.format, *rules, &mut notes.quiet[..]);
+        let histories = &mut notes.histories[..quiet.len()];
         Self::left_by(self.lanes, |lane| {
             let part = (self.offset(lane) >> rules.shift) as usize;
             let Some(quiet) = quiet
@@ -188,12 +194,11 @@ impl Sweep<'_> {
         })
     }
 
-    /// `cells` start at the region's first byte.
     #[inline(never)]
-    fn buffer<E: Exchange>(&self, cells: &mut [u64], shift: u32, past: Id, values: E) -> u32 {
+    fn buffer<E: Exchange>(&self, mut cursor: Cursor<'_>, past: &Range<Id>, values: E) -> u32 {
         let format = self.format;
         Self::left_by(self.lanes, |lane| {
-            let Some(cell) = cells.get_mut((self.offset(lane) >> shift) as usize) else {
+            let Some(cell) = cursor.cell(self.offset(lane)) else {
                 return true;
             };
             let (old, new) = (Stamp(*cell), self.stamp(lane));
@@ -205,7 +210,7 @@ impl Sweep<'_> {
             } else {
                 return old.0 & Stamp::FOREIGN == 0
                     && self.is_peer::<E>(old)
-                    && format.id(old) < past;
+                    && past.contains(&format.id(old));
             }
             true
         })

@@ -4,11 +4,11 @@ use std::hash::Hasher;
 
 use ir_core::hash::{FastHasher, FastSet};
 
+use super::Watch;
 use super::history::{Gap, Judge, Stamp};
-use super::log::{Fault, Key, Log, Side};
+use super::log::{Fault, Key, Side};
 use super::plan::{Action, Class, Reach, TouchId};
-use super::sweep::{InWorkgroup, Parts, Stored, Sweep, Way, exchange};
-use super::{Shared, Watch};
+use super::sweep::{InWorkgroup, Notes, Stored, Sweep, Way, exchange};
 use crate::machine::BLOCK;
 use crate::machine::probe::View;
 
@@ -25,15 +25,30 @@ struct Turn {
     offset: u32,
     bytes: u8,
     stamp: Stamp,
-    /// The bits that it has changed, if it is a store.
-    changed: u32,
+    /// The place among the arguments of what it stores, if it does.
+    value: usize,
 }
 
 impl Turn {
-    /// Whether it leaves one of its parts as it was. They are `2^shift` bytes each.
-    fn spares(self, part: u32, shift: u32) -> bool {
-        let bits = 8 << shift;
-        self.changed.unbounded_shr(part * bits) << (u32::BITS - bits) == 0
+    /// Does its store, if it has one, and gives the bits that change.
+    fn store(self, view: &View<'_, '_>) -> u32 {
+        match self.stamp.is_store() {
+            true => exchange(
+                view.region(self.region),
+                self.offset,
+                self.bytes,
+                view.arg(self.value, self.lane),
+            ),
+            false => 0,
+        }
+    }
+
+    /// For each of its parts of `2^shift` bytes: the offset, and whether none of these bits is in it.
+    fn parts(self, shift: u32, changed: u32) -> impl Iterator<Item = (u32, bool)> {
+        let is_spared = move |start: u32| changed >> (8 * start) << (u32::BITS - (8 << shift)) == 0;
+        (0..self.bytes.into())
+            .step_by(1 << shift)
+            .map(move |it| (self.offset.wrapping_add(it), is_spared(it)))
     }
 }
 
@@ -51,10 +66,10 @@ fn atomic_flags(writes: bool) -> u64 {
 }
 
 impl Watch<'_> {
-    pub(super) fn touch(&mut self, id: TouchId, view: &View<'_, '_>, shared: &mut Shared) {
+    pub(super) fn touch(&mut self, id: TouchId, view: &View<'_, '_>) {
         let touch = self.checker.plan.touch(id);
         let is_watched =
-            |region| touch.class == Class::Workgroup || shared.cells.window(region).is_some();
+            |region| touch.class == Class::Workgroup || self.checker.cells.of(region).is_some();
         let Some(order) = &self.orders[touch.class as usize] else {
             return;
         };
@@ -67,22 +82,21 @@ impl Watch<'_> {
                 *floor = format.stamp(time, 0, TouchId(0), 0);
             }
         }
-        let mut parts = std::mem::take(&mut self.parts);
+        let mut notes = std::mem::take(&mut self.notes);
         match touch.action {
             // Lanes take their turns in the order in which the atomic has just run.
             Action::Atomic {
                 reads, semantics, ..
-            } if self.has_news(semantics[0], shared) => {
+            } if self.has_news(semantics[0]) => {
                 for lane in view.lanes() {
                     let writes = view.arg(VALUES, lane) != 0;
                     let start = view.region(view.arg(REGION, lane)).address();
                     let address = start.wrapping_add(view.arg(OFFSET, lane) as usize);
                     self.pass_on(
                         self.seats[lane],
-                        address,
+                        (touch.class, address),
                         [reads, writes],
                         semantics[usize::from(!writes)],
-                        shared,
                     );
                     let block = (lane / BLOCK * BLOCK, 1 << (lane % BLOCK));
                     self.record(
@@ -90,15 +104,14 @@ impl Watch<'_> {
                         atomic_flags(writes),
                         std::iter::once(block),
                         view,
-                        &mut parts,
-                        shared,
+                        &mut notes,
                     );
                 }
                 if Class::ALL
                     .iter()
                     .any(|&it| semantics[0].releases(it, Reach::Subgroup))
                 {
-                    self.tick(shared);
+                    self.tick();
                 }
             }
             Action::Atomic { .. } => {
@@ -118,18 +131,15 @@ impl Watch<'_> {
                             atomic_flags(writes),
                             view.blocks().map(chosen),
                             view,
-                            &mut parts,
-                            shared,
+                            &mut notes,
                         );
                     }
                 }
             }
-            Action::Load => self.record(id, 0, view.blocks(), view, &mut parts, shared),
-            Action::Store => {
-                self.record(id, Stamp::WRITES, view.blocks(), view, &mut parts, shared)
-            }
+            Action::Load => self.record(id, 0, view.blocks(), view, &mut notes),
+            Action::Store => self.record(id, Stamp::WRITES, view.blocks(), view, &mut notes),
         }
-        self.parts = parts;
+        self.notes = notes;
     }
 
     /// Records the accesses of some lanes, which come as [`View::blocks`] gives them.
@@ -139,8 +149,7 @@ impl Watch<'_> {
         flags: u64,
         blocks: impl Iterator<Item = (usize, u32)> + Clone,
         view: &View<'_, '_>,
-        parts: &mut Parts,
-        shared: &mut Shared,
+        notes: &mut Notes,
     ) {
         let (touch, format) = (self.checker.plan.touch(id), self.checker.format);
         let Some(order) = &self.orders[touch.class as usize] else {
@@ -154,7 +163,7 @@ impl Watch<'_> {
         let mut raced = FastSet::default();
         for (at, &(start, bytes)) in touch.pieces.iter().enumerate() {
             let region = view.uniform(REGION);
-            let way = region.and_then(|it| self.way(&judge, stamp, it, bytes, shared));
+            let way = region.and_then(|it| self.way(&judge, stamp, it, bytes));
             let memory = view.region(region.unwrap_or(0));
             for (first, lanes) in blocks.clone() {
                 let (offsets, seats) = (
@@ -180,33 +189,29 @@ impl Watch<'_> {
                                 bytes,
                                 words,
                             },
-                            parts,
-                            &mut shared.cells,
+                            notes,
+                            &self.checker.cells,
                         )
                     }
-                    Some(way) => sweep.run(way, (), parts, &mut shared.cells),
+                    Some(way) => sweep.run(way, (), notes, &self.checker.cells),
                 };
                 for lane in each_of(left).map(|it| first + it) {
-                    let mut turn = Turn {
+                    let turn = Turn {
                         lane,
                         region: view.arg(REGION, lane),
                         offset: offsets[lane - first].wrapping_add(start),
                         bytes,
                         stamp: format.stamp(self.now, self.id(lane), id, flags),
-                        changed: 0,
+                        value: VALUES + at,
                     };
-                    if stamp.is_store() {
-                        turn.changed =
-                            Self::store(touch.class, turn, at, view, shared).unwrap_or(0);
-                    }
                     let race = match touch.class {
-                        Class::Workgroup => self.in_workgroup(&judge, turn, parts),
-                        Class::Buffer | Class::Image => Self::in_resource(&judge, turn, shared),
+                        Class::Workgroup => self.in_workgroup(&judge, turn, view, notes),
+                        class => self.in_resource(&judge, turn, class, view, notes),
                     };
                     if let Some((old, gap)) =
                         race.filter(|_| touch.pieces.len() == 1 || raced.insert(lane))
                     {
-                        self.note_race(turn, old, gap, view, &mut shared.log);
+                        self.note_race(turn, old, gap, view);
                     }
                 }
             }
@@ -214,14 +219,7 @@ impl Watch<'_> {
     }
 
     /// How an access of so many bytes to one region can be swept, if it can.
-    fn way(
-        &self,
-        judge: &Judge<'_>,
-        stamp: Stamp,
-        region: u32,
-        bytes: u8,
-        shared: &mut Shared,
-    ) -> Option<Way<'_>> {
+    fn way(&self, judge: &Judge<'_>, stamp: Stamp, region: u32, bytes: u8) -> Option<Way<'_>> {
         let (touch, numbering) = (judge.plan.touch(judge.format.touch(stamp)), judge.numbering);
         let is_atomic_within = |reach| !stamp.is_atomic() || touch.atomic_within() >= Some(reach);
         match touch.class {
@@ -242,67 +240,59 @@ impl Watch<'_> {
                 }))
             }
             Class::Buffer if is_atomic_within(Reach::Device) => {
-                let past = judge.past;
-                (bytes == 1 << shared.cells.of_region(region)?.1)
+                let past = judge.past.clone();
+                (bytes == 1 << self.checker.cells.of(region)?.shift())
                     .then_some(Way::Buffer { region, past })
             }
             _ => None,
         }
     }
 
-    /// Stores the word of a turn at this place among the values, and gives the bits that change.
-    fn store(
-        class: Class,
-        turn: Turn,
-        at: usize,
-        view: &View<'_, '_>,
-        shared: &mut Shared,
-    ) -> Option<u32> {
-        if class != Class::Image {
-            return Some(exchange(
-                view.region(turn.region),
-                turn.offset,
-                turn.bytes,
-                view.arg(VALUES + at, turn.lane),
-            ));
-        }
-        let mut hasher = FastHasher::default();
-        (VALUES..VALUES + 4).for_each(|it| hasher.write_u32(view.arg(it, turn.lane)));
-        let digest = (hasher.finish() >> 32) as u32;
-        Some(std::mem::replace(shared.cells.digest(turn.region, turn.offset)?, digest) ^ digest)
-    }
-
     fn in_workgroup(
         &self,
         judge: &Judge<'_>,
         turn: Turn,
-        parts: &mut Parts,
+        view: &View<'_, '_>,
+        notes: &mut Notes,
     ) -> Option<(Stamp, Gap)> {
         let (floor, mut race) = (self.floors[self.unit_of(turn.lane)], None);
-        for part in 0..u32::from(turn.bytes) >> self.shift {
-            let index = (turn.offset >> self.shift) as usize + part as usize;
-            let history = parts.histories.get_mut(index)?;
+        for (offset, is_same) in turn.parts(self.shift, turn.store(view)) {
+            let part = (offset >> self.shift) as usize;
+            let history = notes.histories.get_mut(part)?;
             *history = history.map(|it| if it < floor { Stamp::NONE } else { it });
-            parts.quiet[index] = 0;
-            race = race.or(judge.record(history, turn.stamp, turn.spares(part, self.shift)));
+            notes.quiet[part] = 0;
+            race = race.or(judge.record(history, turn.stamp, is_same));
         }
         race
     }
 
-    fn in_resource(judge: &Judge<'_>, turn: Turn, shared: &mut Shared) -> Option<(Stamp, Gap)> {
-        let window = shared.cells.window(turn.region)?;
-        let is_same = |part, shift| turn.spares(part, shift);
-        (shared.cells).record(
-            judge,
-            window,
-            (turn.offset, turn.bytes),
-            turn.stamp,
-            is_same,
-        )
+    fn in_resource(
+        &self,
+        judge: &Judge<'_>,
+        turn: Turn,
+        class: Class,
+        view: &View<'_, '_>,
+        notes: &mut Notes,
+    ) -> Option<(Stamp, Gap)> {
+        let (mut cursor, mut race) = (self.checker.cells.of(turn.region)?, None);
+        // No other thread may come between a store and its record, so the page is taken first.
+        cursor.cell(turn.offset)?;
+        let changed = if class == Class::Image && turn.stamp.is_store() {
+            let mut hasher = FastHasher::default();
+            (VALUES..VALUES + 4).for_each(|it| hasher.write_u32(view.arg(it, turn.lane)));
+            let digest = (hasher.finish() >> 32) as u32;
+            std::mem::replace(cursor.digest(turn.offset)?, digest) ^ digest
+        } else {
+            turn.store(view)
+        };
+        for (offset, is_same) in turn.parts(cursor.shift(), changed) {
+            race = race.or(cursor.record(judge, offset, (turn.stamp, is_same), &mut notes.grown));
+        }
+        race
     }
 
     #[cold]
-    fn note_race(&self, turn: Turn, old: Stamp, gap: Gap, view: &View<'_, '_>, log: &mut Log) {
+    fn note_race(&self, turn: Turn, old: Stamp, gap: Gap, view: &View<'_, '_>) {
         let (plan, format, unit) = (
             self.checker.plan,
             self.checker.format,
@@ -324,13 +314,14 @@ impl Watch<'_> {
             Class::Workgroup => unit as u32 * self.batch.workgroup_bytes,
             Class::Buffer | Class::Image => 0,
         };
-        log.add(Key::Race(sides.map(|it| it.touch)), 1, || Fault::Race {
-            sides,
-            gap,
-            region: turn.region,
-            offset: turn.offset.wrapping_sub(start),
-            bytes: turn.bytes,
-            layout: view.layout(turn.region),
-        });
+        self.checker
+            .note(Key::Race(sides.map(|it| it.touch)), 1, || Fault::Race {
+                sides,
+                gap,
+                region: turn.region,
+                offset: turn.offset.wrapping_sub(start),
+                bytes: turn.bytes,
+                layout: view.layout(turn.region),
+            });
     }
 }

@@ -1,12 +1,14 @@
 //! Follows the batches of one runner through their probes.
 
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Checker;
 use super::clock::Time;
 use super::history::{History, Judge, Stamp};
 use super::log::{Fault, Key};
 use super::order::{Company, Id, Order, Released, Seat};
 use super::plan::{Class, Probe, Reach, Semantics, Sink, SiteId, Source};
-use super::sweep::Parts;
-use super::{Checker, Shared};
+use super::sweep::Notes;
 use crate::batch::Batch;
 use crate::graph::{Planes, ProbeId};
 use crate::machine::probe::View;
@@ -16,10 +18,10 @@ use crate::watch;
 pub(crate) struct Watch<'a> {
     pub(super) checker: &'a Checker<'a>,
     pub(super) batch: Batch,
-    /// The first unit of the batch, once one has begun, and the id of its first invocation.
-    unit: Option<u64>,
+    /// The ids of the batch.
     pub(super) first: Id,
-    /// The accesses of invocations below this are of batches that have ended.
+    end: Id,
+    /// This runner has ended all the invocations from this one to the batch's first.
     past: Id,
     /// By lane.
     pub(super) seats: Vec<Seat>,
@@ -32,11 +34,12 @@ pub(crate) struct Watch<'a> {
     /// What has been released within a subgroup or a workgroup: by the address of the atomic, the
     /// reach, and the number of that subgroup or workgroup.
     pub(super) released: Released<(usize, Reach, Seat)>,
-    pub(super) parts: Parts,
+    pub(super) notes: Notes,
     /// A part of workgroup memory is two to the power of this many bytes.
     pub(super) shift: u32,
     /// By unit, for the present access: the least stamp that its workgroup may not know of.
     pub(super) floors: Vec<Stamp>,
+    has_barriers: bool,
     /// Whether the shader has a barrier for subgroups alone.
     pub(super) orders_subgroups: bool,
     /// By unit: only some of it came to a barrier, so it has no order that could be judged.
@@ -59,19 +62,21 @@ impl<'a> Checker<'a> {
             .map(|it| it.1);
         let shift = sizes.min().unwrap_or(4).ilog2();
         let parts = batch.units as usize * (batch.workgroup_bytes >> shift) as usize;
-        let orders_subgroups = self.lowered.probes.iter().any(|it| match *it {
+        let mut barriers = self.lowered.probes.iter().filter_map(|it| match *it {
             watch::Probe::Check(Probe::Barrier {
                 waits_for,
                 semantics,
                 ..
-            }) => [waits_for, semantics.reach].contains(&Some(Reach::Subgroup)),
-            _ => false,
+            }) => Some([waits_for, semantics.reach]),
+            _ => None,
         });
+        let has_barriers = barriers.clone().next().is_some();
+        let orders_subgroups = barriers.any(|it| it.contains(&Some(Reach::Subgroup)));
         Watch {
             checker: self,
             batch,
-            unit: None,
             first: 0,
+            end: 0,
             past: 0,
             seats: (0..batch.lanes)
                 .map(|it| (((it / stride) << bits) + it % stride) as Seat)
@@ -81,12 +86,14 @@ impl<'a> Checker<'a> {
             now: 1,
             orders: Class::ALL.map(order),
             released: Released::default(),
-            parts: Parts {
+            notes: Notes {
+                grown: Vec::new(),
                 histories: vec![History::default(); parts],
                 quiet: vec![0; parts],
             },
             shift,
             floors: vec![Stamp::NONE; batch.units as usize],
+            has_barriers,
             orders_subgroups,
             has_diverged: vec![false; batch.units as usize],
             output_sites: vec![None; batch.lanes as usize],
@@ -96,31 +103,27 @@ impl<'a> Checker<'a> {
 
 impl<'a> Watch<'a> {
     pub(crate) fn begin(&mut self, unit: u64, view: &View<'_, '_>) {
-        let (bits, shared) = (
-            self.checker.numbering.unit_bits,
-            &mut *self.checker.shared(),
-        );
-        if let Some(last) = self.unit.replace(unit) {
-            shared.running.remove(&last);
+        let (checker, bits) = (self.checker, self.checker.numbering.unit_bits);
+        let (first, end) = (unit << bits, (unit + u64::from(self.batch.units)) << bits);
+        self.first = self.end;
+        for cell in std::mem::take(&mut self.notes.grown) {
+            checker.cells.condense(cell, |history| {
+                let class = checker.plan.touch(checker.format.touch(history[0])).class;
+                self.judge(self.orders[class as usize].as_ref()?)
+                    .condense(history)
+            });
         }
-        shared.running.insert(unit);
-        self.past = shared.running.first().map_or(0, |it| it << bits);
-        (self.first, self.now) = (unit << bits, 1);
+        if first != self.end {
+            self.past = first;
+        }
+        (self.first, self.end, self.now) = (first, end, 1);
         self.orders
             .iter_mut()
             .flatten()
-            .for_each(|it| it.begin(unit << bits));
-        shared.cells.condense(|history| {
-            let class = self
-                .checker
-                .plan
-                .touch(self.checker.format.touch(history[0]))
-                .class;
-            self.judge(self.orders[class as usize].as_ref()?)
-                .condense(history)
-        });
-        if self.everyone.len() != view.count() {
-            self.everyone = view.lanes().map(|it| self.seats[it]).collect();
+            .for_each(|it| it.begin(first));
+        if self.has_barriers {
+            self.everyone.clear();
+            self.everyone.extend(view.lanes().map(|it| self.seats[it]));
         }
         self.released.clear();
         self.has_diverged.fill(false);
@@ -133,8 +136,8 @@ impl<'a> Watch<'a> {
         for unit in 0..self.batch.units {
             let first = ((unit * self.batch.workgroup_bytes) >> self.shift) as usize;
             let own = first..first + (plan.planes.workgroup_bytes >> self.shift) as usize;
-            self.parts.histories[own.clone()].fill(History::default());
-            self.parts.quiet[own].fill(0);
+            self.notes.histories[own.clone()].fill(History::default());
+            self.notes.quiet[own].fill(0);
             for unset in &plan.unset {
                 let [origins, bits] = [Planes::ORIGINS, Planes::BITS].map(|plane| {
                     let start =
@@ -157,10 +160,10 @@ impl<'a> Watch<'a> {
             format: self.checker.format,
             numbering: self.checker.numbering,
             order,
-            past: if order.spans_workgroups() {
+            past: self.past..if order.spans_workgroups() {
                 0
             } else {
-                self.past
+                self.first
             },
         }
     }
@@ -173,31 +176,30 @@ impl<'a> Watch<'a> {
         self.seats[lane] >> self.checker.numbering.unit_bits
     }
 
-    pub(super) fn tick(&mut self, shared: &mut Shared) {
+    pub(super) fn tick(&mut self) {
         match self.now < self.checker.format.most_time() {
             true => self.now += 1,
-            false => shared.is_out_of_time = true,
+            false => self.checker.is_out_of_time.store(true, Relaxed),
         }
     }
 
     pub(crate) fn probe(&mut self, id: ProbeId, probe: &Probe, view: &View<'_, '_>) {
-        let shared = &mut *self.checker.shared();
         match *probe {
-            _ if shared.is_out_of_time => {}
-            Probe::Touch(touch) => self.touch(touch, view, shared),
+            _ if self.checker.is_out_of_time.load(Relaxed) => {}
+            Probe::Touch(touch) => self.touch(touch, view),
             Probe::Barrier {
                 site,
                 waits_for,
                 semantics,
             } => {
-                self.tick(shared);
+                self.tick();
                 self.barrier(view, waits_for, semantics);
                 if waits_for >= Some(Reach::Workgroup) && view.count() < self.everyone.len() {
-                    self.find_divergence(id, site, shared);
+                    self.find_divergence(id, site);
                 }
             }
             Probe::Bounds { .. } | Probe::Texel { .. } => {
-                shared.log.add(Key::Probe(id), view.count(), || {
+                self.checker.note(Key::Probe(id), view.count(), || {
                     let lane = view.lanes().next().unwrap_or(0);
                     Fault::Bounds {
                         probe: id,
@@ -214,20 +216,13 @@ impl<'a> Watch<'a> {
             Probe::Use { site, sink, .. } => {
                 for lane in view.lanes() {
                     let stored = self.output_sites[lane].filter(|_| sink == Sink::Output);
-                    self.note_use(id, stored.unwrap_or(site), lane, view.arg(0, lane), shared);
+                    self.note_use(id, stored.unwrap_or(site), lane, view.arg(0, lane));
                 }
             }
         }
     }
 
-    fn note_use(
-        &self,
-        probe: ProbeId,
-        site: SiteId,
-        lane: usize,
-        origin: u32,
-        shared: &mut Shared,
-    ) {
+    fn note_use(&self, probe: ProbeId, site: SiteId, lane: usize, origin: u32) {
         let plan = self.checker.plan;
         let Some((source, place)) = plan.source_of(origin) else {
             return;
@@ -244,9 +239,8 @@ impl<'a> Watch<'a> {
         {
             return;
         }
-        shared
-            .log
-            .add(Key::Use(probe, origin - place), 1, || Fault::Use {
+        self.checker
+            .note(Key::Use(probe, origin - place), 1, || Fault::Use {
                 probe,
                 site,
                 invocation: self.id(lane),
@@ -270,7 +264,7 @@ impl<'a> Watch<'a> {
         }
     }
 
-    fn find_divergence(&mut self, probe: ProbeId, site: SiteId, shared: &mut Shared) {
+    fn find_divergence(&mut self, probe: ProbeId, site: SiteId) {
         let bits = self.checker.numbering.unit_bits;
         for seats in self.present.chunk_by(|a, b| a >> bits == b >> bits) {
             let unit = seats[0] >> bits;
@@ -281,7 +275,7 @@ impl<'a> Watch<'a> {
                 continue;
             }
             let same = all.iter().zip(seats).take_while(|(a, b)| a == b).count();
-            shared.log.add(Key::Probe(probe), 1, || Fault::Barrier {
+            self.checker.note(Key::Probe(probe), 1, || Fault::Barrier {
                 site,
                 present: self.first + seats[0] as Id,
                 absent: self.first + all[same] as Id,

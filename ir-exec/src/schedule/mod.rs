@@ -31,6 +31,7 @@ struct Run<'a> {
     tiers: &'a Tiers,
     bindings: &'a Bindings<'a>,
     options: &'a RunOptions<'a>,
+    observer: Option<&'a Observer<'a>>,
     extent: [u32; 3],
     threads: u64,
     /// These count units.
@@ -97,6 +98,7 @@ pub(crate) fn run(
         tiers,
         bindings,
         options,
+        observer,
         extent,
         threads,
         total,
@@ -178,6 +180,10 @@ impl<'a> Run<'a> {
         let count = (self.units_left() / units / self.threads / 8).clamp(1, most_batches) * units;
         let start = self.claimed.fetch_add(count, Relaxed);
         (start < self.total).then(|| start..self.total.min(start + count))
+    }
+
+    fn goes_on(&self) -> bool {
+        self.error.get().is_none() && !self.observer.is_some_and(Observer::has_seen_enough)
     }
 
     fn units_left(&self) -> u64 {
@@ -268,7 +274,7 @@ impl<'a> Run<'a> {
     ) -> Option<Ending> {
         let budget = self.options.step_budget;
         let mut allowance = SLICES.start.min(budget);
-        while self.error.get().is_none() {
+        while self.goes_on() {
             let Some(pause) = runner.resume(allowance) else {
                 return Some(Ending::Done);
             };

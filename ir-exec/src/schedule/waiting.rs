@@ -148,7 +148,7 @@ impl<'a> Run<'a> {
         // The steps in which all residents spun, and those since any ended, worked or was added.
         let (mut spun, mut stalled) = (0_u64, 0_u64);
         let (mut wanted, mut outgrown) = (1, None);
-        while self.error.get().is_none() {
+        while self.goes_on() {
             while residents.len() < wanted.min(most)
                 && (outgrown.is_none() || !residents.is_empty())
             {

@@ -1,6 +1,8 @@
 //! Findings as data, and the ends of a checked run. The shaders in `tests/cases/checks` cover the
 //! verdicts.
 
+use std::num::NonZeroUsize;
+
 use ir_core::Module;
 use ir_exec::{
     Bindings, Checks, CompileOptions, Error, ErrorKind, FindingKind, Invocation, Program, Resource,
@@ -52,6 +54,31 @@ fn an_access_past_the_end_is_one_finding_and_the_run_goes_on() {
             .to_string()
             .contains("error[out-of-bounds]: `data.values[6]`")
     );
+}
+
+#[test]
+fn threads_change_neither_the_findings_nor_the_result() {
+    let module = kernel(64, "", "%y:u32 = spirv.i_add %x, 1u\nstore %slot, %y");
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(4)
+        .build()
+        .unwrap();
+    let run = |length: usize, threads| {
+        let (mut data, options) = (
+            vec![5_u32; length],
+            RunOptions::default().with_threads(threads),
+        );
+        let bindings = Bindings::new().buffer(0, 0, &mut data);
+        let program = checked(&module, Checks::Faults);
+        let outcome = pool.install(|| program.dispatch_with([1000, 1, 1], &bindings, &options));
+        assert!(data.iter().all(|&it| it == 6));
+        outcome
+    };
+    for length in [64_000, 50_000] {
+        let outcome = run(length, NonZeroUsize::MIN);
+        assert_eq!(outcome.is_ok(), length == 64_000);
+        assert_eq!(run(length, NonZeroUsize::MAX), outcome);
+    }
 }
 
 #[test]

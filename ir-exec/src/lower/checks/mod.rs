@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use ir_core::conventions::{Family, MemoryKind, contents_of};
 use ir_core::hash::FastMap;
-use ir_core::{IdMap, Inst, InstKind, Module, Op, Opcode, Terminator, Value};
+use ir_core::{IdMap, Inst, InstKind, Module, Op, Opcode, StorageClass, Terminator, Value};
 
 use self::trail::Trail;
 use super::Lowerer;
@@ -49,7 +49,16 @@ impl<'a> Checking<'a> {
     ) -> Self {
         let family = |inst| module.op(inst).opcode().map(Family::of);
         let is_atomic = |inst| family(inst) == Some(Family::Atomic);
-        let mut args = code.iter().flat_map(|&it| module.args(it));
+        let args = code.iter().flat_map(|&it| module.args(it));
+        let mut heard = args
+            .filter_map(|it| module.def_inst(it))
+            .filter(|&it| is_atomic(it));
+        let is_far = |atomic| {
+            module.storage_class(module.type_of(module.arg(atomic, 0)))
+                != Some(StorageClass::Workgroup)
+        };
+        let mut plan = Plan::new(planes);
+        plan.depends_on_order = heard.clone().any(is_far);
         let semantics = code
             .iter()
             .filter_map(|&inst| match module.op(inst).opcode()? {
@@ -61,13 +70,13 @@ impl<'a> Checking<'a> {
             });
         Self {
             positions,
-            plan: Plan::new(planes),
+            plan,
             current: None,
             site: None,
             trails: IdMap::new(),
             origins: FastMap::default(),
             resources: FastMap::default(),
-            hears: args.any(|it| module.def_inst(it).is_some_and(is_atomic)),
+            hears: heard.next().is_some(),
             semantics: semantics.fold(0, |all, it| all | it as u32),
         }
     }
@@ -76,8 +85,13 @@ impl<'a> Checking<'a> {
     fn listen(&mut self, semantics: Semantics) {
         for class in Class::ALL {
             for reach in Reach::ALL {
-                let listens = &mut self.plan.listens[class as usize][reach as usize];
-                *listens |= self.hears && semantics.acquires(class, reach);
+                let hears = if reach == Reach::Device {
+                    self.plan.depends_on_order
+                } else {
+                    self.hears
+                };
+                self.plan.listens[class as usize][reach as usize] |=
+                    hears && semantics.acquires(class, reach);
             }
         }
     }

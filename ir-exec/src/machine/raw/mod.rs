@@ -118,6 +118,24 @@ impl<'a> Region<'a> {
         }
     }
 
+    /// A copy of its bytes, while nothing runs.
+    pub(crate) fn to_vec(self) -> Vec<u8> {
+        let mut copy = Vec::<u8>::with_capacity(self.len);
+        // SAFETY: all `len` bytes may be read, and they fill memory that is new.
+        unsafe {
+            self.start
+                .copy_to_nonoverlapping(copy.as_mut_ptr(), self.len);
+            copy.set_len(self.len);
+        }
+        copy
+    }
+
+    /// Puts back such a copy.
+    pub(crate) fn restore(self, copy: &[u8]) {
+        let bytes = self.elements::<u8>(0, 1, u32::MAX);
+        (0..).zip(copy).for_each(|(at, &it)| bytes.set(at, it));
+    }
+
     /// The `T`s at `origin + index * scale` that lie in the region and have `index < limit`.
     #[inline(always)]
     pub(crate) fn elements<T: Pod>(self, origin: u64, scale: u32, limit: u32) -> Elements<'a, T> {
