@@ -113,6 +113,11 @@ pub(super) const ALL: &[Check] = &[
         run: executor::backends::agree,
     },
     Check {
+        name: "checked",
+        about: "a checked run that finds nothing gives the results of a plain one",
+        run: executor::checked::changes_nothing,
+    },
+    Check {
         name: "lavapipe",
         about: "the executor gives a compute module the results that lavapipe gives it",
         run: executor::drivers::agree,

@@ -2,6 +2,7 @@
 
 pub(super) mod backends;
 mod cells;
+pub(super) mod checked;
 mod defined;
 pub(super) mod drivers;
 mod job;
