@@ -132,14 +132,12 @@ impl BufferType {
         self.walk(expected.len().max(found.len()), |field| {
             let (offset, end) = (field.offset(), field.offset() + field.ty().bytes());
             let is_expected = end <= expected.len();
-            let counts = match partial {
-                Some(it) if is_expected => it.counts(offset),
-                Some(it) => !it.is_open_ended,
-                None => true,
-            };
-            wanted += u64::from(counts && is_expected);
-            held += u64::from(counts && end <= found.len());
-            if counts && is_expected && end <= found.len() {
+            let counts = is_expected && partial.is_none_or(|it| it.counts(offset));
+            // A number that may be anything still belongs to the length of its list.
+            let is_in_length = counts || partial.is_none_or(|it| !it.is_open_ended);
+            wanted += u64::from(is_in_length && is_expected);
+            held += u64::from(is_in_length && end <= found.len());
+            if counts && end <= found.len() {
                 let numbers = [field.get(expected), field.get(found)];
                 comparison.add(numbers, tolerance, offset, || field.path());
             }

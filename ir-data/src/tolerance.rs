@@ -27,7 +27,7 @@ impl Tolerance {
         ulps: 0,
     };
 
-    /// Allows this distance.
+    /// Allows this distance. In an image of fixed range, one of 1 or more counts its format's steps.
     #[must_use]
     pub const fn with_absolute(self, absolute: f64) -> Self {
         Self { absolute, ..self }
@@ -62,7 +62,9 @@ impl Tolerance {
 
     /// The same for numbers that lie `step` apart, and that a single holds only nearly.
     pub(crate) fn in_steps_of(self, step: f64) -> Self {
-        let absolute = self.absolute.max(self.ulps as f64 * step) + step / 64.0;
+        // As a fraction, 1 or more would allow anything. Those who give it count stored numbers.
+        let unit = if self.absolute >= 1.0 { step } else { 1.0 };
+        let absolute = (self.absolute * unit).max(self.ulps as f64 * step) + step / 64.0;
         self.with_absolute(absolute).with_ulps(0)
     }
 }

@@ -98,6 +98,7 @@ fn expected_json_leaves_open_only_what_it_says() {
         (r#"{"points": [null, [4, null, 6]]}"#, true),
         (r#"{"points": [null, [4, null, 7]]}"#, false),
         (r#"{"points": [null, null, [0, 0, 0]]}"#, false),
+        (r#"{"points": [[1, 2, 3], [4, 5, 6], null]}"#, false),
         (r#"{"turn": [[1, 0]]}"#, false),
         (r#"{"turn": [[1], "..."]}"#, true),
     ] {

@@ -142,12 +142,13 @@ fn read_raw(path: &Path) -> Result<Vec<u8>> {
             ),
         )
     };
-    if let Some(format) = raw::format_by_name(path).filter(|_| path.exists()) {
+    if let Some(format) = raw::plain_format_by_name(path).filter(|_| path.exists()) {
         return Err(refusal("the name is that of", format));
     }
     let bytes = input::read_file(path, BUFFER)?;
-    match raw::format_by_contents(path, &bytes) {
-        Some(format) => Err(refusal("the file holds", format)),
-        None => Ok(bytes),
+    if let Some(format) = raw::format_by_contents(path, &bytes) {
+        return Err(refusal("the file holds", format));
     }
+    raw::take_in_doubt(path, &bytes);
+    Ok(bytes)
 }

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use ir_core::{ExecutionModel, ScalarKind};
+use ir_core::{ExecutionModel, Scalar, ScalarKind};
 use ir_exec::{Plane, Port};
-use ir_reflect::Element;
+use ir_reflect::{DataType, Element};
 
 use super::resources::{Canvas, Resources};
 use super::save::Target;
@@ -80,7 +80,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let mut inputs = Vec::new();
     for (key, plane) in &args.input {
         let location = location(key, &shader)?;
-        if inputs.iter().any(|&(it, _)| it == location) {
+        if !has_input_at(&shader, location) {
+            warn(format_args!(
+                "an input is given for location {location}, but the shader reads none there"
+            ));
+        } else if inputs.iter().any(|&(it, _)| it == location) {
             warn(format_args!(
                 "the input at location {location} is given again, and the last one counts"
             ));
@@ -94,7 +98,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let mut resources = Resources::load(&args.shader.resources, &shader, Some(canvas))?;
     let is_output_taken = resources.saves_to_stdout();
     let mut bindings = resources.bind();
-    let is_pair = |ty: &ir_reflect::DataType| matches!(ty.element, Element::Vector { components: 2, scalar, .. } if scalar.kind == ScalarKind::Float);
+    let is_pair = |ty: &DataType| matches!(ty.element, Element::Vector { components: 2, scalar, .. } if scalar.kind == ScalarKind::Float);
     let mut pairs = Vec::new();
     for input in &shader.entry.inputs {
         match (input.location, &input.ty.element) {
@@ -139,4 +143,58 @@ fn location(key: &str, shader: &Shader) -> Result<u32> {
             "no input with a location is named {key:?}, only {names:?}"
         ))
     })
+}
+
+fn has_input_at(shader: &Shader, location: u32) -> bool {
+    let mut inputs = shader
+        .entry
+        .inputs
+        .iter()
+        .filter(|it| it.built_in.is_none() && it.used);
+    inputs.any(|input| {
+        let mut is_there = false;
+        let mut next = input.location.map(u64::from);
+        visit_locations(shader, &input.ty, &mut next, &mut |it| {
+            is_there |= it == u64::from(location)
+        });
+        is_there
+    })
+}
+
+/// Visits the locations that a value takes from `next` on. The executor has bounded its size.
+fn visit_locations(
+    shader: &Shader,
+    ty: &DataType,
+    next: &mut Option<u64>,
+    visit: &mut dyn FnMut(u64),
+) {
+    // A location holds 128 bits.
+    let of_vector =
+        |scalar: Scalar, components: u32| (u32::from(scalar.width) * components).div_ceil(128);
+    let lengths = ty.arrays.iter().map(|it| it.length.unwrap_or(1));
+    for _ in 0..lengths.fold(1, u64::saturating_mul) {
+        let count = match ty.element {
+            Element::Struct { index, .. } => {
+                for member in &shader.reflection.structs[index].members {
+                    *next = member.location.map(u64::from).or(*next);
+                    visit_locations(shader, &member.ty, next, visit);
+                }
+                0
+            }
+            Element::Vector {
+                scalar, components, ..
+            } => of_vector(scalar, components),
+            Element::Matrix {
+                scalar,
+                columns,
+                rows,
+                ..
+            } => columns * of_vector(scalar, rows),
+            _ => 1,
+        };
+        if let Some(next) = next {
+            (*next..).take(count as usize).for_each(&mut *visit);
+            *next += u64::from(count);
+        }
+    }
 }

@@ -183,9 +183,15 @@ impl Reader<'_> {
         let pixels = read.map_err(|it| json_fault(self.source, &it))?;
         let is_one_row = matches!(ty.kind, ImageKind::D1 | ImageKind::Buffer);
         if pixels.is_list() && !is_one_row && self.source.size.or(ty.size).is_none() {
-            return Err(
-                "a list of texels has no size; put that before it, as in `64x32:a.json`".into(),
-            );
+            let count = pixels.size()[0];
+            let name = match &self.source.origin {
+                Origin::Files(name, _) => name,
+                _ => "[…]",
+            };
+            return Err(format!(
+                "a list of {count} texels, as `--save` writes, has no size; put the width and \
+                 height before it, as `WxH:{name}`, or with layers as `WxHxD:{name}`"
+            ));
         }
         Ok(pixels)
     }
@@ -198,9 +204,10 @@ impl Reader<'_> {
         let row = matches!(ty.kind, ImageKind::D1 | ImageKind::Buffer).then_some(row);
         let Some(size) = self.source.size.or(row).or(ty.size) else {
             return Err(unfit(format!(
-                "this is no PNG, JPEG, OpenEXR, Radiance or NumPy file; for raw texels, put their \
-                 size before the name, as in `64x32:{}`",
-                path.display()
+                "this is no PNG, JPEG, OpenEXR, Radiance or NumPy file, and raw texels, as `--save` \
+                 writes, have no size; put the width and height before the name, as \
+                 `WxH:{name}`, or with layers as `WxHxD:{name}`",
+                name = path.display()
             )));
         };
         let layout = ty.layout(format, size);
@@ -245,7 +252,10 @@ impl Reader<'_> {
             } else {
                 let file = input::read_file(path, IMAGE)?;
                 let named = raw::format_by_name(path);
-                if file.starts_with(Npy::SIGNATURE) || named == Some(raw::NUMPY) {
+                let is_lone_buffer = ty.kind == ImageKind::Buffer && paths.len() == 1;
+                if is_lone_buffer && raw::take_in_doubt(path, &file) {
+                    return self.raw(path, file);
+                } else if file.starts_with(Npy::SIGNATURE) || named == Some(raw::NUMPY) {
                     let pixels = Npy::parse(&file).and_then(|it| it.to_pixels(ty.kind, ty.format));
                     pixels.map_err(|it| unfit(it.to_string()))?
                 } else if let Some(decode) = picture::decoder(&file, named.is_some()) {

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::failure::warn;
+
 /// Before a path, this says that the file is raw bytes whatever it looks like.
 pub(super) const PREFIX: &str = "raw:";
 
@@ -14,7 +16,9 @@ pub(super) const PNG: &str = "a PNG picture";
 pub(super) const PICTURE: &str = "a picture";
 pub(super) const ARCHIVE: &str = "an archive";
 
-const EXTENSIONS: &[(&str, &[&str])] = &[
+type Extensions = &'static [(&'static str, &'static [&'static str])];
+
+const EXTENSIONS: Extensions = &[
     (
         TEXT,
         &[
@@ -25,7 +29,21 @@ const EXTENSIONS: &[(&str, &[&str])] = &[
     ("a table of text", &["csv", "tsv"]),
     ("a spreadsheet", &["xlsx", "xls", "ods"]),
     (NUMPY, &["npy"]),
-    (ARCHIVE, &["npz", "zip", "gz", "tar", "xz", "zst", "7z"]),
+    (ARCHIVE, &["npz"]),
+    (PNG, &["png"]),
+    (
+        PICTURE,
+        &[
+            "jpg", "jpeg", "gif", "bmp", "webp", "tga", "tif", "tiff", "ppm", "pgm", "exr", "hdr",
+            "dds", "ktx", "ktx2",
+        ],
+    ),
+];
+
+/// These are never written, but are read as raw bytes: a shader may unpack one, and raw points or
+/// matrices may well be named `.pt` or `.mat`.
+const DOUBTFUL_EXTENSIONS: Extensions = &[
+    (ARCHIVE, &["zip", "gz", "tar", "xz", "zst", "7z"]),
     (
         "a file of arrays",
         &[
@@ -41,22 +59,18 @@ const EXTENSIONS: &[(&str, &[&str])] = &[
     ),
     ("a document", &["pdf", "html", "htm"]),
     ("a film", &["mp4", "webm", "mov", "avi"]),
-    (PNG, &["png"]),
     (
         PICTURE,
         &[
-            "jpg", "jpeg", "gif", "bmp", "webp", "tga", "tif", "tiff", "ppm", "pgm", "exr", "hdr",
-            "dds", "ktx", "ktx2", "avif", "heic", "jxl", "jfif", "qoi", "pfm", "pbm", "pnm", "pam",
-            "ico", "psd", "svg", "apng",
+            "avif", "heic", "jxl", "jfif", "qoi", "pfm", "pbm", "pnm", "pam", "ico", "psd", "svg",
+            "apng",
         ],
     ),
 ];
 
-const SIGNATURES: &[(&str, &[u8])] = &[
-    (NUMPY, b"\x93NUMPY"),
-    (PNG, b"\x89PNG\r\n\x1a\n"),
-    (PICTURE, b"\xff\xd8\xff\xe0\0\x10JFIF"),
-];
+const SIGNATURES: &[(&str, &[u8])] = &[(NUMPY, b"\x93NUMPY"), (PNG, b"\x89PNG\r\n\x1a\n")];
+
+const JPEG_SIGNATURE: &[u8] = b"\xff\xd8\xff\xe0\0\x10JFIF";
 
 pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
     let own = path.extension();
@@ -70,7 +84,34 @@ pub(super) fn is_named_raw(path: &Path) -> bool {
 
 /// The format that a file's name promises, in words.
 pub(super) fn format_by_name(path: &Path) -> Option<&'static str> {
-    let mut formats = EXTENSIONS.iter();
+    plain_format_by_name(path).or_else(|| look_up(DOUBTFUL_EXTENSIONS, path))
+}
+
+/// The same, if nobody would give raw bytes that name.
+pub(super) fn plain_format_by_name(path: &Path) -> Option<&'static str> {
+    look_up(EXTENSIONS, path)
+}
+
+/// Whether a file may be raw bytes, though it hints at a format. If so, a warning says how it is read.
+pub(super) fn take_in_doubt(path: &Path, bytes: &[u8]) -> bool {
+    let by_contents = bytes.starts_with(JPEG_SIGNATURE).then_some(PICTURE);
+    let is_plain = plain_format_by_name(path)
+        .or_else(|| format_by_contents(path, bytes))
+        .is_some();
+    let hint = look_up(DOUBTFUL_EXTENSIONS, path)
+        .or(by_contents)
+        .filter(|_| !is_plain);
+    if let Some(format) = hint {
+        let name = path.display();
+        warn(format_args!(
+            "{name}: this seems to be {format}, but is read as raw bytes; if that is meant, give `{PREFIX}{name}`"
+        ));
+    }
+    hint.is_some()
+}
+
+fn look_up(extensions: Extensions, path: &Path) -> Option<&'static str> {
+    let mut formats = extensions.iter();
     let found = formats.find(|(_, all)| all.iter().any(|it| has_extension(path, it)));
     found.map(|&(format, _)| format)
 }

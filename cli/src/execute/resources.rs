@@ -125,6 +125,13 @@ impl<'a> Resources<'a> {
         item.is_looked_at = true;
         item.is_wanted_exact |=
             target.is_finer_than_bytes() || target.form == Form::Json && pick.key == Key::Output;
+        let is_again = self.saves.iter().any(|it| it.1.path == target.path);
+        if is_again && !output::is_stdout(&target.path) {
+            let name = target.path.display();
+            warn(format_args!(
+                "{name} is saved to again, and the last one counts"
+            ));
+        }
         self.saves.push((pick, target));
         Ok(())
     }

@@ -183,3 +183,19 @@ fn bad_json_is_explained_with_its_file_and_place() {
         sandbox.fails(&copy("in.json", "-"), 1, &["in.json", "0:0", cause]);
     }
 }
+
+#[test]
+fn a_file_that_only_hints_at_a_format_is_read_raw_with_a_warning() {
+    let sandbox = sandbox();
+    let jpeg = b"\xff\xd8\xff\xe0\0\x10JFIF\0\x01";
+    for (name, contents) in [("in.mat", &[1; 12]), ("in.GZ", &[2; 12]), ("in.bin", jpeg)] {
+        sandbox.write(name, contents);
+        let errors = sandbox.succeeds(&copy(name, "out.bin")).stderr;
+        assert!(
+            errors.starts_with("warning") && errors.contains("raw:"),
+            "{errors}"
+        );
+        assert_eq!(sandbox.read("out.bin"), contents);
+    }
+    sandbox.fails(&copy("in.mat", "out.mat"), 1, &["not written"]);
+}

@@ -160,14 +160,17 @@ fn what_an_image_cannot_hold_is_refused_and_what_a_png_cannot_is_told() {
     sandbox.write("grey.npy", npy("'|u1'", "(2, 2)", false, &[0; 4]));
     sandbox.write("in.bin", [0; 6]);
     sandbox.write("in.gif", "GIF89a");
+    sandbox.write("in.json", "[[0,0,0,1]]");
     for (source, cause) in [
         ("bright.npy", "rg8_unorm cannot hold the number 4.0"),
         ("whole.npy", "holds int32"),
         ("grey.npy", "takes (height, width, 2)"),
-        ("in.bin", "`64x32:in.bin`"),
+        ("in.bin", "`WxH:in.bin`"),
         ("2x2:in.bin", "takes 8 bytes, not 6"),
         ("in.gif", "no PNG, JPEG"),
         ("[[0,0],[1,1]]", "has no size"),
+        ("in.json", "`WxH:in.json`"),
+        ("1x1:[[0,0,1,1]]", "the shape (1, 4)"),
         ("3x1:[[0,0],[1,1]]", "not 3x1"),
         ("[[[0,0]],[[1,1],[0,0]]]", "alike in length"),
     ] {
@@ -179,4 +182,39 @@ fn what_an_image_cannot_hold_is_refused_and_what_a_png_cannot_is_told() {
     assert_eq!(sandbox.succeeds(&copy("[[[0.5]]]", "out.png")).stderr, "");
     sandbox.succeeds(&copy("rg16f:zeros:3x1", "out.bin"));
     assert_eq!(sandbox.read("out.bin").len(), 12);
+}
+
+#[test]
+fn narrow_rows_of_one_component_are_not_taken_for_texels() {
+    let sandbox = with_image("f32", "2D, 0, 0", "R32f");
+    for (rows, numbers) in [
+        ("[[1,2],[3,4]]", "2x2:[1,2,3,4]"),
+        ("[[1,2,3,4]]", "4x1:[1,2,3,4]"),
+    ] {
+        sandbox.succeeds(&format!(
+            "{} --expect 0:0={numbers}",
+            copy(rows, "out.json")
+        ));
+    }
+    let call = "run idle.shir --image 0:0=zeros:1x1 --expect 0:0=[[0,5,6,7]]";
+    sandbox.fails(call, 1, &["expected 4x1 texels, found 1x1"]);
+}
+
+#[test]
+fn a_whole_tolerance_counts_the_steps_of_a_fixed_range() {
+    let sandbox = with_image("f32", "2D, 0, 0", "Rgba8");
+    sandbox.write("in.bin", [0, 0, 0, 2]);
+    sandbox.succeeds(&copy("1x1:in.bin", "right.png"));
+    let call =
+        |it| format!("run idle.shir --image 0:0=zeros:1x1 --expect 0:0=right.png --tolerance {it}");
+    sandbox.fails(&call("1"), 1, &["texel (0, 0).a"]);
+    sandbox.succeeds(&call("2"));
+    sandbox.succeeds(&call("0.01"));
+}
+
+#[test]
+fn a_texel_buffer_takes_raw_bytes_under_a_doubtful_name() {
+    let sandbox = with_image("f32", "Buffer, 0, 0", "R32f");
+    sandbox.write("in.mat", singles([1.5]));
+    sandbox.succeeds("run idle.shir --buffer 0:0=in.mat --expect 0:0=[1.5]");
 }

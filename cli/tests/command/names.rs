@@ -127,6 +127,7 @@ fn what_is_surplus_or_repeated_gets_a_warning() {
             "--buffer numbers=[27]",
             "given 2 times, and the shader gets only the first",
         ),
+        ("--save 0:0=a.bin --save 0:0=a.bin", "saved to again"),
         ("--push {}", "the shader uses none"),
         ("--sampler nearest", "the shader uses none"),
         ("--sampler 0:0=nearest", "has none there"),
@@ -136,5 +137,27 @@ fn what_is_surplus_or_repeated_gets_a_warning() {
             errors.starts_with("warning") && errors.contains(cause),
             "{errors}"
         );
+    }
+}
+
+#[test]
+fn an_input_that_the_shader_does_not_read_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    let shader = "shir 1
+        %turn:ptr<Input, mat2x2<f32>> = var @Location(1)
+        %color:ptr<Output, vec2<f32>> = var @Location(0)
+        %main = @fragment func():void { $B1: {
+          %1:ptr<Input, vec2<f32>> = access %turn, 1u
+          %2:vec2<f32> = load %1
+          store %color, %2
+        } }";
+    sandbox.write("turn.shir", shader);
+    let draw = "draw turn.shir --size 1x1 -o out.png --input 1=0 --input 2=1";
+    assert_eq!(sandbox.succeeds(draw).stderr, "");
+    for location in [0, 3] {
+        let errors = sandbox
+            .succeeds(&format!("{draw} --input {location}=1"))
+            .stderr;
+        assert!(errors.contains("reads none there"), "{errors}");
     }
 }

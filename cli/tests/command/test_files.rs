@@ -260,3 +260,16 @@ fn a_nan_is_a_fault_on_request_and_what_is_printed_is_shown_with_a_failure() {
         );
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_broken_link_stops_the_search_only_if_it_is_named_as_a_test() {
+    let sandbox = with_sum(str::to_owned);
+    let link = |target, name| std::os::unix::fs::symlink(target, sandbox.path(name)).unwrap();
+    link("nowhere", "t/.#sum.toml");
+    link("nowhere", "t/result");
+    link(".", "t/again");
+    reports(&sandbox, "t", 0, &["3 passed"]);
+    link("nowhere", "t/lost.toml");
+    reports(&sandbox, "t", 1, &["lost.toml"]);
+}

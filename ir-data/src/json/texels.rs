@@ -28,10 +28,15 @@ impl Pixels {
         let (depth, all) = (0, &mut lists);
         text::parse(text, Level { depth, all })?;
         let shape = Vec::from_iter(lists.shape.iter().map(|it| it.unwrap_or(0)));
-        let is_list = matches!(shape[..], [_] | [_, ..=4]);
-        let kind = if is_list { ImageKind::Buffer } else { kind };
+        let stored = format.map(|it| it.component_bits().len());
         // Texels are written with four components, whatever their format stores.
-        let format = format.filter(|_| !(is_list && shape.get(1) == Some(&4)));
+        let is_padded = matches!(shape[..], [_, 4]) && lists.is_padded_from(stored.unwrap_or(4));
+        let has_rows = !matches!(kind, ImageKind::D1 | ImageKind::Buffer);
+        let is_rows =
+            has_rows && stored == Some(1) && matches!(shape[..], [_, (2..)]) && !is_padded;
+        let is_list = matches!(shape[..], [_] | [_, ..=4]) && !is_rows;
+        let kind = if is_list { ImageKind::Buffer } else { kind };
+        let format = format.filter(|_| !is_padded);
         let mut pixels = Self::from_array(NumberType::F64, &shape, lists.bytes, kind, format)?;
         if is_list {
             pixels.origin = Origin::List;
@@ -45,6 +50,17 @@ struct Lists {
     /// The length of the lists at each depth, once one has ended.
     shape: Vec<Option<u64>>,
     bytes: Vec<u8>,
+}
+
+impl Lists {
+    /// Whether each four numbers end as a shader reads a texel that stores only so many.
+    fn is_padded_from(&self, stored: usize) -> bool {
+        let (numbers, _) = self.bytes.as_chunks();
+        numbers.chunks(4).all(|texel| {
+            let mut rest = texel.iter().zip([0.0, 0.0, 0.0, 1.0]).skip(stored);
+            rest.all(|(&number, usual)| f64::from_le_bytes(number) == usual)
+        })
+    }
 }
 
 struct Level<'a> {

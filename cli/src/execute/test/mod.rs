@@ -146,15 +146,29 @@ fn cases<'a>(args: &'a Args, path: &'a Path, file: &'a TestFile) -> impl Iterato
 
 /// A file, or the test files to any depth in a folder, but for hidden ones.
 fn read(argument: &Path) -> Result<Vec<(PathBuf, Result<TestFile>)>> {
-    let is_shown = |it: &walkdir::DirEntry| {
-        it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".")
+    let is_hidden = |path: &Path| {
+        path.file_name()
+            .is_some_and(|it| it.as_encoded_bytes().starts_with(b"."))
+    };
+    let is_shown = |it: &walkdir::DirEntry| it.depth() == 0 || !is_hidden(it.path());
+    // A link may lead nowhere, as an editor's lock does, or back to a folder that is being searched.
+    let hides_no_test = |error: &walkdir::Error| {
+        error.depth() > 0
+            && error.path().is_some_and(|it| {
+                is_hidden(it)
+                    || error.loop_ancestor().is_some()
+                    || it.is_symlink() && !it.exists() && !raw::has_extension(it, "toml")
+            })
     };
     let walk = WalkDir::new(argument)
         .follow_links(true)
         .sort_by_file_name();
     let mut files = Vec::new();
     for entry in walk.into_iter().filter_entry(is_shown) {
-        let entry = entry.map_err(Failure::refused)?;
+        let entry = match entry {
+            Err(error) if hides_no_test(&error) => continue,
+            entry => entry.map_err(Failure::refused)?,
+        };
         let (path, is_found) = (entry.path(), entry.depth() > 0);
         if !entry.file_type().is_dir() && (!is_found || raw::has_extension(path, "toml")) {
             files.extend(
