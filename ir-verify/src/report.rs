@@ -182,7 +182,7 @@ pub enum ObstacleKind {
     NoOutputs,
     /// A has outputs, and no inputs led it to write one.
     NothingWritten,
-    /// The two differ where rounding alone changes A's result as much, too often to set that aside.
+    /// The two differ where rounding alone changes the result as much, too often to set that aside.
     Unstable,
     /// The two differ where A's result is undefined, too often to set that aside.
     Undefined,

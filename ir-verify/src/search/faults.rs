@@ -160,7 +160,8 @@ impl Ledger {
         let mut rounds = Vec::from_iter(&self.agreed);
         let count = |it: &Agreed| it.reached.iter().filter(|&&it| it).count();
         rounds.sort_by_key(|it| (!it.is_new, std::cmp::Reverse(count(it)), it.work));
-        let (end, mut was_checked) = (pair.work.saturating_add(work), rounds.is_empty());
+        let end = pair.work.saturating_add(work);
+        let mut was_checked = rounds.is_empty() || pair.work >= end;
         for round in rounds.into_iter().take(MOST_TO_LOOK) {
             if pair.work >= end {
                 break;

@@ -96,6 +96,7 @@ impl Case<'_> {
         self.excuse_undefined()?;
         if options.tolerance.is_none() {
             self.excuse_rounding(options.seed);
+            self.excuse_narrow_escapes(options.seed);
         }
         if self.suspects.is_empty() {
             return Ok(Outcome::Agrees(std::mem::take(&mut self.agreement)));
@@ -153,6 +154,35 @@ impl Case<'_> {
         Ok(())
     }
 
+    /// Sets aside the suspects on which B comes back to A if its own rounding changes. B has then
+    /// landed in a range so narrow that no jitter of A's happened to.
+    fn excuse_narrow_escapes(&mut self, seed: u64) {
+        const TURNS: usize = 4;
+        const NEARER: f64 = 10.0;
+        for jitter in Jitter::all(seed)
+            .filter(|it| !it.moves_short_numbers)
+            .take(TURNS)
+        {
+            let is_far = |it: &Suspect| !is_near(it.numbers[A], it.numbers[B]);
+            if !self.suspects.iter().any(is_far) {
+                break;
+            }
+            let knobs = Knobs {
+                fill: self.fill,
+                jitter: Some(jitter),
+            };
+            let Some(other) = self.pair.run_jittered(B, self.inputs, knobs, &self.runs[B]) else {
+                continue;
+            };
+            let mut numbers = Numbers::of(&other);
+            let comes_back = |it: &mut Suspect| {
+                let ([a, b], moved) = (it.numbers, numbers.at(it));
+                is_far(it) && is_near(a, moved) && NEARER * distance(a, moved) <= distance(a, b)
+            };
+            (self.agreement.unstable).extend(self.suspects.extract_if(.., comes_back));
+        }
+    }
+
     /// Clears the suspects that rounding moves about as far in A.
     fn excuse_rounding(&mut self, seed: u64) {
         for jitter in Jitter::all(seed) {
@@ -163,7 +193,7 @@ impl Case<'_> {
                 fill: self.fill,
                 jitter: Some(jitter),
             };
-            let Some(other) = self.pair.run_jittered(self.inputs, knobs, &self.runs[A]) else {
+            let Some(other) = self.pair.run_jittered(A, self.inputs, knobs, &self.runs[A]) else {
                 continue;
             };
             let mut numbers = Numbers::of(&other);

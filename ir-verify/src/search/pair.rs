@@ -36,8 +36,8 @@ pub(super) struct Pair {
     pub(super) steps: u64,
     pub(super) work: u64,
     programs: [Program; 2],
-    /// It is compiled on the first difference. `Some(None)` if it cannot be.
-    jittered: Option<Option<Program>>,
+    /// Each is compiled when it is first needed. `Some(None)` if it cannot be.
+    jittered: [Option<Option<Program>>; 2],
     /// The modules as they are, for checked runs, in the same way.
     checked: [Option<Option<Program>>; 2],
     own_set: u32,
@@ -89,7 +89,7 @@ impl Pair {
             steps: FIRST_STEPS,
             work: 0,
             programs: [a, b],
-            jittered: None,
+            jittered: [None, None],
             checked: [None, None],
             own_set,
         };
@@ -154,22 +154,23 @@ impl Pair {
         })
     }
 
-    /// What A gives if its arithmetic is a little off. `usual` is its run without that.
+    /// What one module gives if its arithmetic is a little off. `usual` is its run without that.
     pub(super) fn run_jittered(
         &mut self,
+        side: usize,
         inputs: &Inputs,
         knobs: Knobs,
         usual: &Run,
     ) -> Option<Inputs> {
         const GROWTH: u64 = 6;
-        if self.jittered.is_none() {
-            let module = instrument::jittered(&self.shaders[A].module, self.own_set);
-            self.jittered =
+        if self.jittered[side].is_none() {
+            let module = instrument::jittered(&self.shaders[side].module, self.own_set);
+            self.jittered[side] =
                 Some(Program::compile_with(&module, &self.setting.compile_options()).ok());
-            self.charge(self.work_to_compile(A).saturating_mul(GROWTH));
+            self.charge(self.work_to_compile(side).saturating_mul(GROWTH));
         }
         self.charge(usual.work.saturating_mul(GROWTH / 2));
-        let (program, mut after) = (self.jittered.as_ref()?.as_ref()?, inputs.clone());
+        let (program, mut after) = (self.jittered[side].as_ref()?.as_ref()?, inputs.clone());
         let knobs = knobs.words();
         let outcome = after.run_with(program, &run_options(2 * self.steps), |it| {
             instrument::bind(it, self.own_set, &mut [], &knobs)

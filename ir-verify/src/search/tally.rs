@@ -80,7 +80,7 @@ impl Tally {
             (ObstacleKind::OutOfSteps, message)
         } else if let Some(OfPlace { matched, unstable }) = self.places.values().find(is_unstable) {
             let message = format!(
-                "{} of an output's {} numbers differ, but rounding alone changes them as much in A; \
+                "{} of an output's {} numbers differ, but rounding alone changes them as much; \
                  the first is {}",
                 unstable.count,
                 unstable.count + matched,
@@ -128,7 +128,7 @@ impl Tally {
             "A's is made from a value that was never set",
         );
         for of_place in self.places.values() {
-            set_aside(&of_place.unstable, "rounding alone changes A's as much");
+            set_aside(&of_place.unstable, "rounding alone can do as much");
         }
     }
 }

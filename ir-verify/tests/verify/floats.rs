@@ -135,3 +135,26 @@ fn a_nan_that_goes_or_comes_is_a_difference() {
     differ(&real(guarded), &real(bare), "B gives NaN");
     differ(&real(bare), &real(guarded), "A gives NaN");
 }
+
+#[test]
+fn b_may_land_on_a_knife_edge_that_a_misses() {
+    // A tenth, divided by 3 and by its reciprocal, gives two neighbouring floats.
+    let (divided, multiplied) = (0.1_f32 / 3.0, 0.1_f32 * 0.333_333_37);
+    assert_ne!(divided, multiplied);
+    let shader = |third: &str| {
+        real(&format!(
+            "%1:f32 = {third}; %2:f32 = spirv.f_mul %1, 1.0f; %3:f32 = spirv.f_mul %2, 1.0f
+             %hit:bool = spirv.f_ord_equal %3, {multiplied:?}f; %rare:bool = spirv.i_equal %n, 77777u
+             %both:bool = spirv.logical_and %hit, %rare; %r:f32 = spirv.select %both, 5000.0f, %a"
+        ))
+    };
+    let entry = agree(
+        &shader("spirv.f_div 0.1f, 3.0f"),
+        &shader("spirv.f_mul 0.1f, 0.33333337f"),
+    );
+    assert!(
+        entry.warnings()[0].contains("rounding alone"),
+        "{:?}",
+        entry.warnings()
+    );
+}
