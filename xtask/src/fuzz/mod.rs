@@ -12,6 +12,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
+use clap::builder::PossibleValuesParser;
 use indicatif::ParallelProgressIterator;
 use proptest::strategy::ValueTree;
 use rayon::prelude::*;
@@ -41,12 +42,23 @@ pub struct Args {
     /// Do not run Dawn, which takes most of the time
     #[arg(long)]
     no_dawn: bool,
+    /// Make only the check of this name on the series
+    #[arg(long, value_name = "CHECK", value_parser = check_names())]
+    only: Option<String>,
     /// Print the program of this number in the series, and check nothing
     #[arg(long, value_name = "NUMBER")]
     show: Option<u64>,
     /// Print how often each shape occurs
     #[arg(long)]
     shapes: bool,
+}
+
+fn check_names() -> PossibleValuesParser {
+    let names = PROPERTIES.iter().map(|it| it.0);
+    names
+        .chain(CHECKS.iter().map(|it| it.0))
+        .collect::<Vec<_>>()
+        .into()
 }
 
 /// The first check that a program failed.
@@ -88,7 +100,7 @@ pub fn run(args: &Args) -> Result<()> {
         } else {
             Stage::Fragment
         };
-        if let Err(failure) = check(&case.words, &mut Trial::new(stage, &drivers))? {
+        if let Err(failure) = check(&case.words, None, &mut Trial::new(stage, &drivers))? {
             println!(
                 "{} fails `{}`: {}",
                 case.name, failure.check, failure.message
@@ -134,7 +146,7 @@ fn check_series(args: &Args, drivers: &Drivers) -> Result<Report> {
     numbers.try_for_each_init(generator::programs, |strategy, number| {
         let program = generator::draw(strategy, args.seed, number).current();
         let mut trial = Trial::new(program.stage(), drivers);
-        let verdict = check(&program.words(), &mut trial)?;
+        let verdict = check(&program.words(), args.only.as_deref(), &mut trial)?;
 
         let mut report = report.lock().expect("nothing panics under this lock");
         report.census.add(&program);
@@ -158,7 +170,8 @@ fn check_series(args: &Args, drivers: &Drivers) -> Result<Report> {
 }
 
 /// The outer error is a fault of the machine, such as a missing tool.
-fn check(words: &[u32], trial: &mut Trial) -> Result<Result<(), Failure>> {
+fn check(words: &[u32], only: Option<&str>, trial: &mut Trial) -> Result<Result<(), Failure>> {
+    let is_wanted = |name| only.is_none_or(|it| it == name);
     let mut check = "input-is-valid";
     let run_all = || -> Result<Verdict> {
         if let Err(message) = checks::spirv_val(words)? {
@@ -169,13 +182,13 @@ fn check(words: &[u32], trial: &mut Trial) -> Result<Result<(), Failure>> {
             Ok(subject) => subject,
             Err(message) => return Ok(Err(message)),
         };
-        for (name, property) in PROPERTIES {
+        for (name, property) in PROPERTIES.iter().filter(|it| is_wanted(it.0)) {
             check = name;
             if let Err(message) = property(&subject) {
                 return Ok(Err(message));
             }
         }
-        for (name, outside_check) in CHECKS {
+        for (name, outside_check) in CHECKS.iter().filter(|it| is_wanted(it.0)) {
             check = name;
             if let Err(message) = outside_check(&subject, trial)? {
                 return Ok(Err(message));
@@ -193,7 +206,12 @@ fn check(words: &[u32], trial: &mut Trial) -> Result<Result<(), Failure>> {
 
 fn shrink_and_save(seed: u64, number: u64, failed_check: &str, drivers: &Drivers) -> Result<()> {
     let failure = |program: &Program| {
-        let verdict = check(&program.words(), &mut Trial::new(program.stage(), drivers)).ok()?;
+        let verdict = check(
+            &program.words(),
+            None,
+            &mut Trial::new(program.stage(), drivers),
+        )
+        .ok()?;
         verdict
             .err()
             .filter(|failure| failure.check == failed_check)
