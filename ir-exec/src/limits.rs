@@ -34,6 +34,9 @@ pub const MESSAGE_BYTES: usize = 4_096;
 /// The most findings that a checked run gives. They are those that it met first.
 pub const FINDINGS: usize = 100;
 
+/// A load or store that has raced so many times is no longer followed, since each race takes time.
+pub const COUNTED_RACES: u64 = 100_000;
+
 /// The deepest that types nest.
 pub const TYPE_NESTING: u32 = 64;
 

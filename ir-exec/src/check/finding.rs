@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::Invocation;
+use crate::{Invocation, limits};
 
 /// The most characters of a line that are shown.
 const MOST_SHOWN: usize = 200;
@@ -46,7 +46,8 @@ pub struct Finding {
     pub bytes: Option<Range<u64>>,
     /// What took part in it: both sides of a race, or a value's use and then its cause.
     pub events: Vec<Event>,
-    /// How many times it happened, in all invocations. A barrier counts once for each workgroup.
+    /// How many times it happened, in all invocations. A barrier counts once for each workgroup, and
+    /// an instruction counts about [`limits::COUNTED_RACES`] races at most.
     pub count: u64,
     /// What would mend it.
     pub help: Option<String>,
@@ -135,6 +136,13 @@ impl fmt::Display for Finding {
         }
         match self.count {
             1 => f.write_str("\n  = note: it happened 1 time")?,
+            limits::COUNTED_RACES.. if self.kind == FindingKind::DataRace => {
+                let count = self.count;
+                write!(
+                    f,
+                    "\n  = note: it happened at least {count} times, and this is the first"
+                )?
+            }
             count => write!(
                 f,
                 "\n  = note: it happened {count} times, and this is the first"

@@ -55,7 +55,7 @@ impl Stamp {
     }
 
     #[inline]
-    fn is_strict(self) -> bool {
+    pub(super) fn is_strict(self) -> bool {
         self.0 & Self::STRICT != 0
     }
 
@@ -143,16 +143,27 @@ pub(super) enum Gap {
     NarrowScope,
 }
 
+#[derive(Clone)]
 pub(super) struct Judge<'a> {
     pub(super) plan: &'a Plan,
     pub(super) format: Format,
     pub(super) numbering: Numbering,
     pub(super) order: &'a Order,
-    /// The accesses of these invocations can be ordered before no later one.
-    pub(super) past: Range<Id>,
+    /// These invocations have ended.
+    pub(super) ended: Range<Id>,
+    /// An atomic of the new access's workgroup has read this very place.
+    pub(super) has_read_place: bool,
 }
 
 impl Judge<'_> {
+    /// Whether an access can be ordered before no later one.
+    #[inline]
+    pub(super) fn is_past(&self, stamp: Stamp) -> bool {
+        self.ended.contains(&self.format.id(stamp))
+            && !(self.order.spans_workgroups()
+                && self.plan.touch(self.format.touch(stamp)).is_shared)
+    }
+
     #[inline]
     fn gap(&self, old: Stamp, new: Stamp) -> Option<Gap> {
         let (format, order) = (self.format, self.order);
@@ -162,14 +173,17 @@ impl Judge<'_> {
             (format.id(new) - order.first) as Seat,
         );
         let distance = self.numbering.distance(other, format.id(new))?;
-        if time < order.floor(distance, seat) {
+        if time < order.floor(distance, seat)
+            || distance == Reach::Subgroup && time < order.time_in_row(other, seat)
+        {
             return None;
         } else if !order.has_clocks {
             return Some(Gap::Unordered(distance));
         }
         // The atomic that passes on a fence comes after that fence, yet who has read it is past it.
         let known = order.time_of(other, seat);
-        let is_seen = old.is_atomic()
+        let is_seen = self.has_read_place
+            && old.is_atomic()
             && old.writes()
             && known > 0
             && (known == time || distance == Reach::Device);
@@ -220,19 +234,23 @@ impl Judge<'_> {
     ) -> Option<(Stamp, Gap)> {
         let (mut kept, mut count) = ([Stamp::NONE; 3], 0);
         let (mut race, mut is_needed) = (None, true);
-        for &old in history.iter().take_while(|&&it| it != Stamp::NONE) {
+        for mut old in history.iter().copied().take_while(|&it| it != Stamp::NONE) {
             if self.format.can_merge(old, new) && (old.is_load() || new.is_store()) {
                 new = old.then(new, has_same_value);
                 continue;
             }
             match self.gap(old, new) {
+                // A later store of this one's value would be harmless to it, but not to the old access.
+                None if new.is_store()
+                    && (!old.is_store() || old.is_strict() || !has_same_value) =>
+                {
+                    old = old.strict_if(old.is_store());
+                }
                 None if self.covers(new, old) => continue,
                 None => {}
                 Some(gap) => {
                     race = race.or_else(|| Some((old, self.race(old, new, gap, has_same_value)?)));
-                    is_needed &= new.is_store()
-                        || !self.past.contains(&self.format.id(old))
-                        || !self.covers(old, new);
+                    is_needed &= new.is_store() || !self.is_past(old) || !self.covers(old, new);
                 }
             }
             kept[count] = old;
@@ -264,9 +282,7 @@ impl Judge<'_> {
     /// The one stamp that does for a history, if it has one that is past and covers the others.
     pub(super) fn condense(&self, history: &History) -> Option<Stamp> {
         let all = history.iter().copied().filter(|&it| it != Stamp::NONE);
-        let mut past = all
-            .clone()
-            .filter(|&it| self.past.contains(&self.format.id(it)));
+        let mut past = all.clone().filter(|&it| self.is_past(it));
         let strongest = past.find(|&it| all.clone().all(|other| self.covers(it, other)))?;
         let is_strict = all.clone().any(|it| !it.is_store() || it.is_strict());
         Some(strongest.strict_if(strongest.is_store() && is_strict))

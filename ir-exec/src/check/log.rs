@@ -26,6 +26,8 @@ pub(super) struct Side {
     pub(super) touch: TouchId,
     pub(super) invocation: Id,
     pub(super) writes: bool,
+    /// It is a store that also stands for a load, or for a store of another value.
+    pub(super) is_strict: bool,
 }
 
 pub(super) enum Fault {

@@ -16,8 +16,8 @@ mod sweep;
 mod touches;
 mod watch;
 
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ir_core::Module;
@@ -48,6 +48,8 @@ pub(crate) struct Checker<'a> {
     /// What has been released to the whole device, by the address of the atomic.
     released: Mutex<Released<usize>>,
     log: Mutex<Log>,
+    /// By touch.
+    race_counts: Vec<AtomicU64>,
     has_faults: AtomicBool,
     is_out_of_time: AtomicBool,
 }
@@ -69,6 +71,7 @@ impl<'a> Checker<'a> {
             cells: Cells::new(plan, setting),
             released: Mutex::default(),
             log: Mutex::default(),
+            race_counts: plan.touches.iter().map(|_| AtomicU64::new(0)).collect(),
             has_faults: AtomicBool::new(false),
             is_out_of_time: AtomicBool::new(false),
         })

@@ -2,7 +2,7 @@
 //!
 //! Knowledge comes in three layers: a workgroup's, a subgroup's, and an invocation's own. A barrier
 //! that all reach only raises the *floor* of a layer, the time before which all accesses of its own
-//! invocations are known. Atomics, and barriers that only some take part in, need clocks.
+//! invocations are known. A barrier in a part of a subgroup fills a table, and all else needs clocks.
 
 use std::ops::Range;
 
@@ -78,6 +78,10 @@ pub(super) struct Order {
     /// The subgroups, and the workgroups.
     layers: [Vec<Layer>; 2],
     own: Vec<Clock>,
+    /// By seat: its own clock at its last fence that released.
+    fenced_own: Vec<Clock>,
+    /// For each seat, a row with a time for each of its subgroup. It is empty until a barrier needs it.
+    rows: Vec<Time>,
     /// By reach and seat: the time of the last fence that released.
     fenced: [Vec<Time>; 3],
     /// By reach and seat: what atomics have read, which a fence is yet to acquire.
@@ -109,6 +113,8 @@ impl Order {
             first: 0,
             layers: [numbering.subgroup_bits, numbering.group_bits].map(layers),
             own: vec![Clock::default(); seats],
+            fenced_own: vec![Clock::default(); seats],
+            rows: Vec::new(),
             fenced: [(); 3].map(|()| vec![0; seats]),
             heard: [(); 3].map(|()| vec![Clock::default(); seats]),
             has_clocks: false,
@@ -118,6 +124,7 @@ impl Order {
 
     pub(super) fn begin(&mut self, first: Id) {
         self.first = first;
+        self.rows.clear();
         self.layers
             .iter_mut()
             .for_each(|it| it.fill(Layer::default()));
@@ -125,7 +132,10 @@ impl Order {
             self.fenced.iter_mut().for_each(|it| it.fill(0));
         }
         if std::mem::take(&mut self.has_clocks) {
-            let clocks = self.heard.iter_mut().chain([&mut self.own]);
+            let clocks = self
+                .heard
+                .iter_mut()
+                .chain([&mut self.own, &mut self.fenced_own]);
             clocks.for_each(|it| it.fill(Clock::default()));
         }
     }
@@ -156,6 +166,20 @@ impl Order {
     fn clocks(&self, seat: Seat) -> [&Clock; 3] {
         let [subgroup, group] = [Reach::Subgroup, Reach::Workgroup].map(|it| self.layer(it, seat));
         [&self.own[seat], &subgroup.clock, &group.clock]
+    }
+
+    fn row(&self, seat: Seat) -> &[Time] {
+        let bits = self.numbering.subgroup_bits;
+        self.rows
+            .get(seat << bits..(seat + 1) << bits)
+            .unwrap_or_default()
+    }
+
+    /// What the seat's row says of another invocation of its subgroup.
+    #[inline]
+    pub(super) fn time_in_row(&self, other: Id, seat: Seat) -> Time {
+        let place = other as usize % (1 << self.numbering.subgroup_bits);
+        self.row(seat).get(place).copied().unwrap_or(0)
     }
 
     /// What the seat's clocks say of another invocation.
@@ -226,6 +250,11 @@ impl Order {
                 self.has_fenced = true;
             }
         }
+        if self.has_clocks && semantics.releases(self.class, Reach::Subgroup) {
+            for &seat in company.seats {
+                self.fenced_own[seat] = self.own[seat].clone();
+            }
+        }
     }
 
     /// These seats of one subgroup or workgroup learn what any of them has released.
@@ -241,29 +270,35 @@ impl Order {
             floor = floor.max(seats.iter().map(|&it| fenced[it]).min().unwrap_or(0));
         }
         // An invocation passes on its subgroup's accesses too, as far as it knows of them.
-        let (mut times, mut news) = (Vec::new(), Clock::default());
-        let mut last_subgroup = None;
+        let (mut times, mut news) = (vec![0; span.len()], Clock::default());
+        let (subgroup_bits, mut last_subgroup) = (self.numbering.subgroup_bits, None);
         for &seat in seats.iter().filter(|&&it| fenced[it] > 0) {
-            if fenced[seat] > floor {
-                times.resize(span.len(), 0);
-                times[seat - span.start] = fenced[seat];
+            let (start, time) = (
+                (seat >> subgroup_bits << subgroup_bits) - span.start,
+                fenced[seat],
+            );
+            times[seat - span.start] = time.max(times[seat - span.start]);
+            for (known, &in_row) in times[start..].iter_mut().zip(self.row(seat)) {
+                *known = in_row.min(time).max(*known);
             }
             if self.has_clocks {
-                news.learn(&self.own[seat]);
+                news.learn(&self.fenced_own[seat]);
             }
-            let subgroup = Some(seat >> self.numbering.subgroup_bits);
-            if reach == Reach::Workgroup
-                && std::mem::replace(&mut last_subgroup, subgroup) != subgroup
-            {
+            if reach == Reach::Workgroup && last_subgroup.replace(start) != Some(start) {
                 let layer = self.layer(Reach::Subgroup, seat);
                 news.learn(&layer.clock);
-                if layer.floor.min(fenced[seat]) > floor {
-                    let known = Clock::even(layer.floor.min(fenced[seat]));
-                    news.learn(&self.placed(known, seat, self.numbering.subgroup_bits));
+                for known in &mut times[start..][..1 << subgroup_bits] {
+                    *known = layer.floor.min(time).max(*known);
                 }
             }
         }
-        if !times.is_empty() {
+        if reach == Reach::Subgroup && !is_whole {
+            self.rows.resize(self.own.len() << bits, 0);
+            for &seat in seats {
+                let row = self.rows[seat << bits..].iter_mut().zip(&times);
+                row.for_each(|(known, &time)| *known = time.max(*known));
+            }
+        } else if times.iter().any(|&it| it > floor) {
             news.learn(&self.placed(Clock::of_times(&times), span.start, bits));
         }
         self.has_clocks |= !news.is_empty();
@@ -272,14 +307,9 @@ impl Order {
             layer.floor = floor;
             layer.clock.learn(&news);
         } else if !news.is_empty() {
-            // Most of them knew the same before, and can share what they know now.
-            let (mut old, mut new) = (Clock::default(), news.clone());
             for &seat in seats {
-                if !self.own[seat].is(&old) {
-                    (old, new) = (self.own[seat].clone(), self.own[seat].clone());
-                    new.learn(&news);
-                }
-                self.own[seat] = new.clone();
+                self.own[seat].learn(&news);
+                self.fenced_own[seat].learn(&news);
             }
         }
     }
@@ -330,9 +360,9 @@ impl Order {
         semantics: Semantics,
         now: Time,
     ) -> Option<Clock> {
-        let time = match semantics.releases(self.class, reach) {
-            true => now + 1,
-            false => self.fenced[reach as usize][seat],
+        let (time, own) = match semantics.releases(self.class, reach) {
+            true => (now + 1, &self.own[seat]),
+            false => (self.fenced[reach as usize][seat], &self.fenced_own[seat]),
         };
         let is_news = time > self.floor(reach, seat) || time > 0 && self.has_clocks;
         (self.listens[reach as usize] && is_news).then_some(())?;
@@ -341,10 +371,18 @@ impl Order {
             let wider_bits = self.numbering.bits_within(wider);
             clock = clock.placed(seat as Id, bits, wider_bits);
             clock.learn(&Clock::even(self.floor(wider, seat).min(time)));
+            if wider == Reach::Subgroup && !self.rows.is_empty() {
+                clock.learn(&Clock::of_times(&Vec::from_iter(
+                    self.row(seat).iter().map(|&it| it.min(time)),
+                )));
+            }
             bits = wider_bits;
         }
         clock = self.placed(clock, seat, bits);
-        self.clocks(seat).into_iter().for_each(|it| clock.learn(it));
+        let [_, subgroup, group] = self.clocks(seat);
+        [own, subgroup, group]
+            .into_iter()
+            .for_each(|it| clock.learn(it));
         Some(clock)
     }
 }

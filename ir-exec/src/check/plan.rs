@@ -115,6 +115,8 @@ pub(crate) enum Action {
     Store,
     Atomic {
         reads: bool,
+        /// The shader uses what it reads.
+        is_used: bool,
         may_write: bool,
         /// For when it writes, and for when it does not.
         semantics: [Semantics; 2],
@@ -248,6 +250,8 @@ pub(crate) struct Plan {
     origin_count: u32,
     /// By class and reach: whether the shader can acquire what an atomic has read.
     pub(crate) listens: [[bool; 3]; 3],
+    /// By class: whether anything in the shader acquires it. If not, no barrier orders it.
+    pub(crate) acquires: [bool; 3],
     /// It uses what an atomic has read of another workgroup, so it may go another way each time.
     pub(crate) depends_on_order: bool,
 }
@@ -262,6 +266,7 @@ impl Plan {
             sources: Vec::new(),
             origin_count: 0,
             listens: Default::default(),
+            acquires: [false; 3],
             depends_on_order: false,
         }
     }

@@ -1,14 +1,12 @@
 //! The usual accesses, a block of lanes at a time. Each function here does what
-//! [`Judge::record`](super::history::Judge::record) would where a few comparisons show that there
+//! [`Judge::record`] would where a few comparisons show that there
 //! is no race, and gives the lanes that it leaves to that.
-
-use std::ops::Range;
 
 use bytemuck::Pod;
 
 use super::cells::{CellId, Cells, Cursor};
-use super::history::{Format, History, Stamp};
-use super::order::{Id, Seat};
+use super::history::{Format, History, Judge, Stamp};
+use super::order::Seat;
 use crate::machine::{BLOCK, Region};
 
 /// What a batch has noted of memory.
@@ -99,11 +97,8 @@ pub(super) struct InWorkgroup<'a> {
 
 pub(super) enum Way<'a> {
     Workgroup(InWorkgroup<'a>),
-    /// With [`Judge::past`](super::history::Judge::past).
-    Buffer {
-        region: u32,
-        past: Range<Id>,
-    },
+    /// Holds the region.
+    Buffer(u32, &'a Judge<'a>),
 }
 
 impl Sweep<'_> {
@@ -117,9 +112,9 @@ impl Sweep<'_> {
     ) -> u32 {
         match *way {
             Way::Workgroup(ref rules) => self.workgroup(notes, rules, values),
-            Way::Buffer { region, ref past } => cells
+            Way::Buffer(region, judge) => cells
                 .of(region)
-                .map_or(0, |it| self.buffer(it, past, values)),
+                .map_or(0, |it| self.buffer(it, judge, values)),
         }
     }
 
@@ -195,7 +190,7 @@ impl Sweep<'_> {
     }
 
     #[inline(never)]
-    fn buffer<E: Exchange>(&self, mut cursor: Cursor<'_>, past: &Range<Id>, values: E) -> u32 {
+    fn buffer<E: Exchange>(&self, mut cursor: Cursor<'_>, judge: &Judge<'_>, values: E) -> u32 {
         let format = self.format;
         Self::left_by(self.lanes, |lane| {
             let Some(cell) = cursor.cell(self.offset(lane)) else {
@@ -208,9 +203,7 @@ impl Sweep<'_> {
             } else if format.can_merge(old, new) {
                 *cell = old.then(new, values.is_same(lane, self.offset(lane))).0;
             } else {
-                return old.0 & Stamp::FOREIGN == 0
-                    && self.is_peer::<E>(old)
-                    && past.contains(&format.id(old));
+                return old.0 & Stamp::FOREIGN == 0 && self.is_peer::<E>(old) && judge.is_past(old);
             }
             true
         })

@@ -1,6 +1,7 @@
 //! Follows loads, stores and atomics on shared memory, to find races.
 
 use std::hash::Hasher;
+use std::sync::atomic::Ordering::Relaxed;
 
 use ir_core::hash::{FastHasher, FastSet};
 
@@ -9,6 +10,7 @@ use super::history::{Gap, Judge, Stamp};
 use super::log::{Fault, Key, Side};
 use super::plan::{Action, Class, Reach, TouchId};
 use super::sweep::{InWorkgroup, Notes, Stored, Sweep, Way, exchange};
+use crate::limits;
 use crate::machine::BLOCK;
 use crate::machine::probe::View;
 
@@ -73,7 +75,12 @@ impl Watch<'_> {
         let Some(order) = &self.orders[touch.class as usize] else {
             return;
         };
-        if view.uniform(REGION).is_some_and(|it| !is_watched(it)) {
+        let has_raced_enough =
+            || self.checker.race_counts[id.0 as usize].load(Relaxed) >= limits::COUNTED_RACES;
+        let is_atomic = matches!(touch.action, Action::Atomic { .. });
+        if view.uniform(REGION).is_some_and(|it| !is_watched(it))
+            || !is_atomic && has_raced_enough()
+        {
             return;
         } else if touch.class == Class::Workgroup {
             let (format, bits) = (self.checker.format, self.checker.numbering.unit_bits);
@@ -86,12 +93,18 @@ impl Watch<'_> {
         match touch.action {
             // Lanes take their turns in the order in which the atomic has just run.
             Action::Atomic {
-                reads, semantics, ..
+                reads,
+                is_used,
+                semantics,
+                ..
             } if self.has_news(semantics[0]) => {
                 for lane in view.lanes() {
                     let writes = view.arg(VALUES, lane) != 0;
                     let start = view.region(view.arg(REGION, lane)).address();
                     let address = start.wrapping_add(view.arg(OFFSET, lane) as usize);
+                    if is_used {
+                        self.read_places.insert((address, self.unit_of(lane)));
+                    }
                     self.pass_on(
                         self.seats[lane],
                         (touch.class, address),
@@ -204,6 +217,14 @@ impl Watch<'_> {
                         stamp: format.stamp(self.now, self.id(lane), id, flags),
                         value: VALUES + at,
                     };
+                    let address = view
+                        .region(turn.region)
+                        .address()
+                        .wrapping_add(offsets[lane - first] as usize);
+                    let judge = Judge {
+                        has_read_place: self.read_places.contains(&(address, self.unit_of(lane))),
+                        ..judge.clone()
+                    };
                     let race = match touch.class {
                         Class::Workgroup => self.in_workgroup(&judge, turn, view, notes),
                         class => self.in_resource(&judge, turn, class, view, notes),
@@ -219,7 +240,13 @@ impl Watch<'_> {
     }
 
     /// How an access of so many bytes to one region can be swept, if it can.
-    fn way(&self, judge: &Judge<'_>, stamp: Stamp, region: u32, bytes: u8) -> Option<Way<'_>> {
+    fn way<'w>(
+        &'w self,
+        judge: &'w Judge<'w>,
+        stamp: Stamp,
+        region: u32,
+        bytes: u8,
+    ) -> Option<Way<'w>> {
         let (touch, numbering) = (judge.plan.touch(judge.format.touch(stamp)), judge.numbering);
         let is_atomic_within = |reach| !stamp.is_atomic() || touch.atomic_within() >= Some(reach);
         match touch.class {
@@ -239,11 +266,9 @@ impl Watch<'_> {
                     near_bits: judge.format.id_shift + near_bits,
                 }))
             }
-            Class::Buffer if is_atomic_within(Reach::Device) => {
-                let past = judge.past.clone();
-                (bytes == 1 << self.checker.cells.of(region)?.shift())
-                    .then_some(Way::Buffer { region, past })
-            }
+            Class::Buffer if is_atomic_within(Reach::Device) => (bytes
+                == 1 << self.checker.cells.of(region)?.shift())
+            .then_some(Way::Buffer(region, judge)),
             _ => None,
         }
     }
@@ -279,7 +304,9 @@ impl Watch<'_> {
         cursor.cell(turn.offset)?;
         let changed = if class == Class::Image && turn.stamp.is_store() {
             let mut hasher = FastHasher::default();
-            (VALUES..VALUES + 4).for_each(|it| hasher.write_u32(view.arg(it, turn.lane)));
+            let components = std::array::from_fn(|at| view.arg(VALUES + at, turn.lane));
+            let texel = view.layout(turn.region)?.format().encode(components);
+            texel.into_iter().for_each(|it| hasher.write_u32(it));
             let digest = (hasher.finish() >> 32) as u32;
             std::mem::replace(cursor.digest(turn.offset)?, digest) ^ digest
         } else {
@@ -302,6 +329,7 @@ impl Watch<'_> {
             touch: format.touch(it),
             invocation: format.id(it),
             writes: it.writes(),
+            is_strict: it.is_strict(),
         });
         let distance = self
             .checker
@@ -310,6 +338,7 @@ impl Watch<'_> {
         if self.has_diverged[unit] && distance < Some(Reach::Device) {
             return;
         }
+        self.checker.race_counts[sides[1].touch.0 as usize].fetch_add(1, Relaxed);
         let start = match plan.touch(sides[1].touch).class {
             Class::Workgroup => unit as u32 * self.batch.workgroup_bytes,
             Class::Buffer | Class::Image => 0,

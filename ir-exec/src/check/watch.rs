@@ -2,6 +2,8 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use ir_core::hash::FastSet;
+
 use super::Checker;
 use super::clock::Time;
 use super::history::{History, Judge, Stamp};
@@ -34,6 +36,8 @@ pub(crate) struct Watch<'a> {
     /// What has been released within a subgroup or a workgroup: by the address of the atomic, the
     /// reach, and the number of that subgroup or workgroup.
     pub(super) released: Released<(usize, Reach, Seat)>,
+    /// The addresses at which an atomic has read something that was released, each with the unit.
+    pub(super) read_places: FastSet<(usize, usize)>,
     pub(super) notes: Notes,
     /// A part of workgroup memory is two to the power of this many bytes.
     pub(super) shift: u32,
@@ -86,6 +90,7 @@ impl<'a> Checker<'a> {
             now: 1,
             orders: Class::ALL.map(order),
             released: Released::default(),
+            read_places: FastSet::default(),
             notes: Notes {
                 grown: Vec::new(),
                 histories: vec![History::default(); parts],
@@ -126,6 +131,7 @@ impl<'a> Watch<'a> {
             self.everyone.extend(view.lanes().map(|it| self.seats[it]));
         }
         self.released.clear();
+        self.read_places.clear();
         self.has_diverged.fill(false);
         self.output_sites.fill(None);
         self.clear_workgroups(view);
@@ -160,11 +166,8 @@ impl<'a> Watch<'a> {
             format: self.checker.format,
             numbering: self.checker.numbering,
             order,
-            past: self.past..if order.spans_workgroups() {
-                0
-            } else {
-                self.first
-            },
+            ended: self.past..self.first,
+            has_read_place: false,
         }
     }
 
@@ -214,15 +217,30 @@ impl<'a> Watch<'a> {
                 .lanes()
                 .for_each(|it| self.output_sites[it] = Some(site)),
             Probe::Use { site, sink, .. } => {
-                for lane in view.lanes() {
+                let source = |lane| {
+                    self.checker
+                        .plan
+                        .source_of(view.arg(0, lane))
+                        .map(|it| view.arg(0, lane) - it.1)
+                };
+                let lanes =
+                    Vec::from_iter(view.lanes().map(|it| (it, self.unit_of(it), source(it))));
+                for alike in lanes.chunk_by(|a, b| (a.1, a.2) == (b.1, b.2)) {
+                    let lane = alike[0].0;
                     let stored = self.output_sites[lane].filter(|_| sink == Sink::Output);
-                    self.note_use(id, stored.unwrap_or(site), lane, view.arg(0, lane));
+                    self.note_use(
+                        id,
+                        stored.unwrap_or(site),
+                        lane,
+                        view.arg(0, lane),
+                        alike.len(),
+                    );
                 }
             }
         }
     }
 
-    fn note_use(&self, probe: ProbeId, site: SiteId, lane: usize, origin: u32) {
+    fn note_use(&self, probe: ProbeId, site: SiteId, lane: usize, origin: u32, count: usize) {
         let plan = self.checker.plan;
         let Some((source, place)) = plan.source_of(origin) else {
             return;
@@ -240,7 +258,7 @@ impl<'a> Watch<'a> {
             return;
         }
         self.checker
-            .note(Key::Use(probe, origin - place), 1, || Fault::Use {
+            .note(Key::Use(probe, origin - place), count, || Fault::Use {
                 probe,
                 site,
                 invocation: self.id(lane),
@@ -256,7 +274,8 @@ impl<'a> Watch<'a> {
             seats = &self.present;
         }
         let everyone = &self.everyone;
-        for order in self.orders.iter_mut().flatten() {
+        let orders = self.orders.iter_mut().zip(self.checker.plan.acquires);
+        for order in orders.filter_map(|(order, acquires)| order.as_mut().filter(|_| acquires)) {
             order.barrier(&Company { seats, everyone }, waits_for, semantics, self.now);
             if waits_for >= Some(Reach::Workgroup) && order.has_clocks && order.spans_workgroups() {
                 order.share_what_was_heard(seats);

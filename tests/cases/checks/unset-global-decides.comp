@@ -1,7 +1,7 @@
 // A global that only some invocations set ends a loop.
 // workgroups: 1
 // Finds: uninitialized
-// Says: `rounds` is read before it is set, and decides a branch
+// Says: `rounds` has not been set, and decides a branch
 #version 450
 layout(local_size_x = 64) in;
 layout(set = 0, binding = 0) buffer Data { uint data[]; };

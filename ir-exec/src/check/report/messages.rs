@@ -181,7 +181,7 @@ impl Reporter<'_> {
                 let (path, whose) =
                     Path::of_unset(self.original, self.checker.lowered.batch, variable, detail);
                 format!(
-                    "`{}`{whose} is read before it is set, and",
+                    "`{}`{whose} has not been set, and",
                     unset.insert(path.to_text())
                 )
             }

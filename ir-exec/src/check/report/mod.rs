@@ -207,10 +207,12 @@ impl<'a> Reporter<'a> {
             Fault::Barrier { site, present, .. } => vec![("reached".into(), Some(present), site)],
             Fault::Race { sides, .. } => Vec::from_iter(sides.map(|side| {
                 let touch = self.checker.plan.touch(side.touch);
-                let manner = if matches!(touch.action, Action::Atomic { .. }) {
-                    " atomically"
-                } else {
-                    ""
+                let manner = match touch.action {
+                    Action::Atomic { .. } => " atomically",
+                    _ if side.is_strict && sides.iter().all(|it| it.writes) => {
+                        ", and also read or set to another value,"
+                    }
+                    _ => "",
                 };
                 (
                     format!("{}{manner}", verb(side.writes)),

@@ -264,6 +264,19 @@ impl Rebuilder<'_> {
                 bits: Some(either()),
                 ..mixed
             },
+            // A carry only goes upward.
+            IAdd | ISub if has_bits => Shadowed {
+                bits: Some(b.alu(Or, &[either(), b.alu(ISub, &[self.zero, either()])])),
+                ..mixed
+            },
+            Eq | Ne if has_bits => {
+                let apart = b.alu(Xor, &[args[0].value, args[1].value]);
+                let may_be_equal = b.alu(Eq, &[b.alu(Or, &[apart, either()]), either()]);
+                Shadowed {
+                    origin: b.alu(And, &[may_be_equal, mixed.origin]),
+                    ..mixed
+                }
+            }
             Shl | Shr | Sar => {
                 let moved = b.alu(alu, &[self.bits(args[0]), args[1].value]);
                 self.with_bits(mixed, b.alu(Or, &[moved, self.is_set(args[1].origin)]))
@@ -304,6 +317,19 @@ impl Rebuilder<'_> {
         };
         match across {
             Across::First => own,
+            // One lane that is sure settles a vote.
+            Across::Scan(alu @ (And | Or), span) if args.len() == 2 && own.origin != zero => {
+                let (b, bits) = (&self.b, self.bits(args[0]));
+                let not = |word| b.alu(Xor, &[word, b.constant(!0)]);
+                let settling = if alu == Or {
+                    args[0].value
+                } else {
+                    not(args[0].value)
+                };
+                let any = |word| move_by(Across::Scan(Or, span), word, &[zero]);
+                let settled = any(b.alu(And, &[settling, not(bits)]));
+                self.with_bits(over(span), b.alu(And, &[any(bits), not(settled)]))
+            }
             Across::Scan(_, span) => over(span),
             Across::Derivative { .. } => over(Span::All),
             Across::Ballot(_) => {

@@ -133,8 +133,9 @@ impl Reach {
             Op::Shadowing(Shadowing::WhyUndefined | Shadowing::WhyNotFinite) => return,
             Op::Alu(Alu::And | Alu::Or | Alu::Shl | Alu::Shr | Alu::Sar)
             | Op::Wide(Alu::Shl | Alu::Shr | Alu::Sar)
-            | Op::Across(Across::Ballot(_), _) => partial,
-            Op::Alu(Alu::Xor | Alu::Select) | Op::Across(Across::Shuffle, _) => all,
+            | Op::Across(Across::Ballot(_) | Across::Scan(Alu::And | Alu::Or, _), _) => partial,
+            Op::Alu(Alu::Xor | Alu::Select | Alu::IAdd | Alu::ISub)
+            | Op::Across(Across::Shuffle, _) => all,
             _ => whole,
         };
         node.results().for_each(|it| self.add(it, needs));

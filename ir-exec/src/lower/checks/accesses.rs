@@ -1,8 +1,11 @@
 //! Probes for loads, stores and atomics: for their bounds, their races, and what they are given.
 
 use ir_core::conventions::{MemoryOperands, contents_of};
-use ir_core::{Inst, MemoryAccess, MemoryModel, Module, Opcode, StorageClass, Type, Value};
+use ir_core::{
+    Inst, MemoryAccess, MemoryModel, Module, Opcode, ScalarKind, StorageClass, Type, Value,
+};
 
+use super::survey::semantics_of;
 use super::trail::Trail;
 use crate::alu::Alu::{self, *};
 use crate::check::Probe;
@@ -72,11 +75,8 @@ impl Lowerer<'_> {
             opcode,
             Opcode::AtomicCompareExchange | Opcode::AtomicCompareExchangeWeak
         );
-        let semantics = [2, 2 + usize::from(compares)].map(|at| self.semantics(inst, 1, at));
+        let semantics = semantics_of(module, inst).expect("it is an atomic");
         let (reads, may_write) = (opcode != Opcode::AtomicStore, opcode != Opcode::AtomicLoad);
-        semantics
-            .into_iter()
-            .for_each(|it| self.checking().listen(it));
         let mut wrote = b.constant(u32::from(may_write).wrapping_neg());
         let given = self.all_words(module.args(inst).skip(3 + usize::from(compares)))?;
         if let Some(result) = module.result(inst).filter(|_| compares) {
@@ -85,8 +85,21 @@ impl Lowerer<'_> {
             }
         }
         let (pointer, ty) = (self.pointer(target)?, contents_of(module, target));
+        let is_shared =
+            module.storage_class(module.type_of(target)) != Some(StorageClass::Workgroup);
+        if let (Opcode::AtomicFAddEXT, Some(old), true) = (opcode, module.result(inst), is_shared) {
+            let sum = self.map([old, module.arg(inst, 3)], ScalarKind::Float, |x| {
+                x[0] + x[1]
+            })?;
+            let (blame, variable) = (
+                self.blame_of(ty, &self.pack(ty, sum)?)?,
+                self.trail(target).variable,
+            );
+            self.check_origin(blame, Sink::Buffer, variable);
+        }
         let action = Action::Atomic {
             reads,
+            is_used: self.checking().survey.is_used(inst),
             may_write,
             semantics,
         };
@@ -193,7 +206,12 @@ impl Lowerer<'_> {
         };
         let (is_shared, is_coherent) = match action {
             Action::Atomic { semantics, .. } => (true, semantics[0].reach == Some(Reach::Device)),
-            _ => self.coherence(trail.is_coherent, self.visibility(inst, writes), writes),
+            _ => self.coherence(
+                class,
+                trail.is_coherent,
+                self.visibility(inst, writes),
+                writes,
+            ),
         };
         let touch = Touch {
             site: self.site(),
@@ -282,6 +300,7 @@ impl Lowerer<'_> {
     /// [`Touch::is_shared`] and [`Touch::is_coherent`], for an access that is not atomic.
     pub(super) fn coherence(
         &mut self,
+        class: Class,
         is_declared: bool,
         visibility: Visibility,
         writes: bool,
@@ -289,16 +308,14 @@ impl Lowerer<'_> {
         if self.module.memory_model().1 != MemoryModel::Vulkan {
             return (is_declared, is_declared);
         }
-        let by_barrier = if writes {
-            Semantics::MAKE_AVAILABLE
-        } else {
-            Semantics::MAKE_VISIBLE
-        };
         let reach = visibility
             .scope
             .and_then(|it| Reach::of(self.module.constant_bits(it)));
-        let is_coherent =
-            reach == Some(Reach::Device) || self.checking().semantics & by_barrier != 0;
+        let delivers = |it: Semantics| match writes {
+            true => it.bits & Semantics::MAKE_AVAILABLE != 0 && it.releases(class, Reach::Device),
+            false => it.bits & Semantics::MAKE_VISIBLE != 0 && it.acquires(class, Reach::Device),
+        };
+        let is_coherent = reach == Some(Reach::Device) || self.checking().survey.any(delivers);
         (visibility.is_non_private, is_coherent)
     }
 }

@@ -1,6 +1,7 @@
 //! Places the probes of a checked run. Without checks, every method here does nothing.
 
 mod accesses;
+mod survey;
 mod texels;
 mod trail;
 mod values;
@@ -9,12 +10,13 @@ use std::rc::Rc;
 
 use ir_core::conventions::{Family, MemoryKind, contents_of};
 use ir_core::hash::FastMap;
-use ir_core::{IdMap, Inst, InstKind, Module, Op, Opcode, StorageClass, Terminator, Value};
+use ir_core::{IdMap, Inst, InstKind, Module, Op, Opcode, Terminator, Value};
 
+use self::survey::{Survey, semantics_of};
 use self::trail::Trail;
 use super::Lowerer;
 use crate::alu::Alu;
-use crate::check::plan::{Class, Reach, Semantics, Sink, SiteId, Source, Unset};
+use crate::check::plan::{Class, Reach, Sink, SiteId, Source, Unset};
 use crate::check::{Plan, Positions, Probe};
 use crate::error::Result;
 use crate::graph::{self, Planes, ProbeId, Word};
@@ -34,10 +36,7 @@ pub(super) struct Checking<'a> {
     origins: FastMap<Option<Value>, u32>,
     /// The variable of each need that is a resource.
     resources: FastMap<u32, Value>,
-    /// Whether the shader uses what any atomic has read.
-    hears: bool,
-    /// All the bits of all its memory semantics.
-    semantics: u32,
+    survey: Survey,
 }
 
 impl<'a> Checking<'a> {
@@ -47,27 +46,11 @@ impl<'a> Checking<'a> {
         positions: &'a Positions,
         planes: Planes,
     ) -> Self {
-        let family = |inst| module.op(inst).opcode().map(Family::of);
-        let is_atomic = |inst| family(inst) == Some(Family::Atomic);
-        let args = code.iter().flat_map(|&it| module.args(it));
-        let mut heard = args
-            .filter_map(|it| module.def_inst(it))
-            .filter(|&it| is_atomic(it));
-        let is_far = |atomic| {
-            module.storage_class(module.type_of(module.arg(atomic, 0)))
-                != Some(StorageClass::Workgroup)
-        };
-        let mut plan = Plan::new(planes);
-        plan.depends_on_order = heard.clone().any(is_far);
-        let semantics = code
-            .iter()
-            .filter_map(|&inst| match module.op(inst).opcode()? {
-                Opcode::MemoryBarrier => module.constant_bits(module.arg(inst, 1)),
-                opcode if opcode == Opcode::ControlBarrier || is_atomic(inst) => {
-                    module.constant_bits(module.arg(inst, 2))
-                }
-                _ => None,
-            });
+        let (survey, mut plan) = (Survey::of(module, code), Plan::new(planes));
+        plan.listens = Class::ALL.map(|class| Reach::ALL.map(|reach| survey.listens(class, reach)));
+        plan.acquires =
+            Class::ALL.map(|class| survey.any(|it| it.acquires(class, Reach::Subgroup)));
+        plan.depends_on_order = survey.depends_on_order();
         Self {
             positions,
             plan,
@@ -76,23 +59,7 @@ impl<'a> Checking<'a> {
             trails: IdMap::new(),
             origins: FastMap::default(),
             resources: FastMap::default(),
-            hears: heard.next().is_some(),
-            semantics: semantics.fold(0, |all, it| all | it as u32),
-        }
-    }
-
-    /// Notes what a barrier or an atomic can acquire.
-    fn listen(&mut self, semantics: Semantics) {
-        for class in Class::ALL {
-            for reach in Reach::ALL {
-                let hears = if reach == Reach::Device {
-                    self.plan.depends_on_order
-                } else {
-                    self.hears
-                };
-                self.plan.listens[class as usize][reach as usize] |=
-                    hears && semantics.acquires(class, reach);
-            }
+            survey,
         }
     }
 }
@@ -194,24 +161,13 @@ impl<'a> Lowerer<'a> {
             }
             _ => return Ok(()),
         };
-        let scope = usize::from(opcode == Opcode::ControlBarrier);
-        let semantics = self.semantics(inst, scope, scope + 1).of_fence();
-        self.checking().listen(semantics);
+        let [semantics, _] = semantics_of(module, inst).expect("it is a barrier");
         self.check(self.b.constant(!0), &[], |site| Probe::Barrier {
             site,
             waits_for,
             semantics,
         });
         Ok(())
-    }
-
-    /// From the arguments of an instruction at these places.
-    fn semantics(&self, inst: Inst, scope: usize, semantics: usize) -> Semantics {
-        let known = |at| self.module.constant_bits(self.module.arg(inst, at));
-        Semantics {
-            reach: Reach::of(known(scope)),
-            bits: known(semantics).map_or(u32::MAX, |it| it as u32),
-        }
     }
 
     /// Before the outputs are read, to be written out.

@@ -79,7 +79,8 @@ impl<'a> Lowerer<'a> {
             scope: module.args(inst).last().filter(|_| mask.contains(own)),
         };
         let is_declared = variable.is_none_or(|it| is_coherent(module, it, None));
-        let (is_shared, is_coherent) = self.coherence(is_declared, visibility, writes);
+        let (is_shared, is_coherent) =
+            self.coherence(Class::Image, is_declared, visibility, writes);
         let touch = Touch {
             site: self.site(),
             class: Class::Image,

@@ -104,6 +104,7 @@ impl Lowerer<'_> {
     pub(super) fn step(&mut self, trail: &mut Trail, ty: Type, index: Value) -> Result<()> {
         let (module, b, word) = (self.module, self.b, self.index(index)?);
         let count = module.part_count(ty).and_then(|it| u32::try_from(it).ok());
+        let count = count.or(self.layouts.spread(ty)?.map(|it| it.length()));
         if let Some(count) = count {
             let is_past = b.alu(
                 Alu::Xor,

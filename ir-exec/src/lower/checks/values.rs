@@ -61,7 +61,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Why a value that is being stored is not finite. A constant has its cause here.
-    fn blame_of(&mut self, ty: Type, words: &[Word]) -> Result<Word> {
+    pub(super) fn blame_of(&mut self, ty: Type, words: &[Word]) -> Result<Word> {
         let (mut words, floats) = (words.to_vec(), self.floats(ty)?);
         self.blame(&mut words, &floats, false);
         let floats = Vec::from_iter(floats.into_iter().map(|it| words[it.0.start]));
