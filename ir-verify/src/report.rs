@@ -178,8 +178,6 @@ pub enum ObstacleKind {
     Refused,
     /// A ran out of steps on all the inputs.
     OutOfSteps,
-    /// Both ran, and neither has an instruction that could write an output.
-    NoOutputs,
     /// A has outputs, and no inputs led it to write one.
     NothingWritten,
     /// The two differ where rounding alone changes the result as much, too often to set that aside.

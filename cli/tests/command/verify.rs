@@ -26,8 +26,22 @@ spirv 1.3
 } }
 ";
 
-const SILENT: &str =
-    "shir 1\n%main = @compute @workgroup_size(1u, 1u, 1u) func():void { $B1: { ret } }";
+/// It has an output, and never writes it.
+const SILENT: &str = "shir 1
+!Data = struct @Block { value: u32 @Offset(0) }
+%data:ptr<StorageBuffer, !Data> = var @DescriptorSet(0) @Binding(0)
+%main = @compute @workgroup_size(1u, 1u, 1u) func():void { $B1: {
+  %to:ptr<StorageBuffer, u32> = access %data, 0u
+  %n:u32 = load %to
+  %never:bool = spirv.u_less_than %n, 0u
+  if %never [t: $B2, f: $B3] {
+    $B2: {
+      store %to, 1u
+      exit_if
+    }
+    $B3: { exit_if }
+  }
+} }";
 
 /// Also holds `b.spvasm`, which counts its steps in threes.
 fn sandbox() -> Sandbox {

@@ -93,18 +93,14 @@ impl Tally {
                 self.undefined.first
             );
             (ObstacleKind::Undefined, message)
-        } else if self.has_compared() {
+        } else if self.has_compared() || !self.has_outputs {
             return Verdict::Agrees;
-        } else if self.has_outputs {
+        } else {
             let message = format!(
                 "nothing was compared: on {} sets of inputs, A gave no output a new and defined value",
                 self.rounds
             );
             (ObstacleKind::NothingWritten, message)
-        } else {
-            let message =
-                "nothing was compared: neither shader writes a buffer, an image or an output";
-            (ObstacleKind::NoOutputs, message.into())
         };
         Verdict::Unknown(Obstacle::new(kind, message))
     }
@@ -113,6 +109,9 @@ impl Tally {
         (report.rounds, report.numbers) = (self.rounds, self.matched());
         if !matches!(report.verdict, Verdict::Agrees) {
             return;
+        } else if !self.has_outputs && !self.has_compared() {
+            let warning = "both ran, but neither has an instruction that writes a buffer, an image or an output";
+            report.warnings.push(warning.into());
         }
         let mut set_aside = |SetAside { count, first }: &SetAside, cause: &str| match count {
             0 => {}

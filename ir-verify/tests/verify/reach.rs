@@ -117,9 +117,19 @@ fn a_loop_that_never_ends_is_not_passed() {
 }
 
 #[test]
+fn shaders_that_can_write_nothing_agree_with_a_warning() {
+    let (silent, writing) = (
+        module(&kernel("", "")),
+        module(&kernel("", "store %whole, %n")),
+    );
+    let report = ir_verify::verify(&silent, &silent, &Options::default());
+    assert!(report.agrees() && report.entry_points()[0].warnings()[0].contains("neither has"));
+    assert!(!ir_verify::verify(&silent, &writing, &Options::default()).agrees());
+    assert!(!ir_verify::verify(&writing, &silent, &Options::default()).agrees());
+}
+
+#[test]
 fn what_compares_nothing_is_not_passed() {
-    let silent = kernel("", "");
-    assert_eq!(obstacle(&silent, &silent), ObstacleKind::NoOutputs);
     let unreached = guarded("", "spirv.u_less_than %n, 0u", 1);
     assert_eq!(
         obstacle(&unreached, &unreached),

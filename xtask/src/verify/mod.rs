@@ -14,7 +14,7 @@ use indicatif::ParallelProgressIterator;
 use ir_core::Module;
 use ir_data::Random;
 use ir_exec::{Backend, CompileOptions, Program};
-use ir_verify::{ObstacleKind, Options, Report, Verdict, verify};
+use ir_verify::{Options, Report, Verdict, verify};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -79,6 +79,7 @@ impl Part {
 enum Answer {
     Agrees,
     Differs,
+    /// They agree, since neither can write anything.
     NoOutputs,
     Unknown,
 }
@@ -86,9 +87,9 @@ enum Answer {
 impl Answer {
     fn of(report: &Report) -> Self {
         let answers = report.entry_points().iter().map(|it| match it.verdict() {
+            Verdict::Agrees if it.numbers_compared() == 0 => Self::NoOutputs,
             Verdict::Agrees => Self::Agrees,
             Verdict::Differs(_) => Self::Differs,
-            Verdict::Unknown(it) if it.kind() == ObstacleKind::NoOutputs => Self::NoOutputs,
             Verdict::Unknown(_) => Self::Unknown,
         });
         let differs = answers.clone().find(|&it| it == Self::Differs);
@@ -299,7 +300,11 @@ fn summarize(part: Part, trials: &[Trial]) -> bool {
     );
     println!(
         "    of all that run: {}",
-        tally(trials, |it| it.answer == Answer::Agrees).1
+        tally(trials, |it| matches!(
+            it.answer,
+            Answer::Agrees | Answer::NoOutputs
+        ))
+        .1
     );
     let mut times = Vec::from_iter(writing.iter().map(|it| it.time));
     times.sort();
