@@ -155,13 +155,18 @@ impl Ledger {
         Ok(Settled::Agrees(Some(warning)))
     }
 
-    /// Fails if B has a kind of fault on some inputs that A has not. It says whether B could be checked.
-    pub(super) fn look_for_new_faults(&self, pair: &mut Pair, work: u64) -> Result<bool, Stop> {
+    /// Fails if B has a kind of fault on some inputs that A has not. It gives a warning if one could be missed.
+    pub(super) fn look_for_new_faults(
+        &self,
+        pair: &mut Pair,
+        work: u64,
+    ) -> Result<Option<String>, Stop> {
         let mut rounds = Vec::from_iter(&self.agreed);
         let count = |it: &Agreed| it.reached.iter().filter(|&&it| it).count();
         rounds.sort_by_key(|it| (!it.is_new, std::cmp::Reverse(count(it)), it.work));
         let end = pair.work.saturating_add(work);
         let mut was_checked = rounds.is_empty() || pair.work >= end;
+        let mut race = None;
         for round in rounds.into_iter().take(MOST_TO_LOOK) {
             if pair.work >= end {
                 break;
@@ -187,7 +192,16 @@ impl Ledger {
                     ..Details::default()
                 }))));
             }
+            let is_race = |it: &&Finding| it.kind == FindingKind::DataRace;
+            race = race.or_else(|| theirs.iter().find(is_race).map(describe));
         }
-        Ok(was_checked)
+        Ok(match race {
+            Some(race) => Some(format!(
+                "A and B both have races, so a new one would go unnoticed; B's first is a {race}"
+            )),
+            None => {
+                (!was_checked).then(|| "B could not be checked for races and other faults".into())
+            }
+        })
     }
 }

@@ -235,11 +235,8 @@ impl Search<'_> {
             Settled::Stands(found) => return Err(Stop::Differs(self.explain(pair, *found))),
             Settled::Agrees(warning) => self.warn(warning),
         }
-        if !ledger.look_for_new_faults(pair, budget.work / 2)? {
-            self.warn(Some(
-                "B could not be checked for races and other faults".into(),
-            ));
-        }
+        let warning = ledger.look_for_new_faults(pair, budget.work / 2)?;
+        self.warn(warning);
         Ok(())
     }
 

@@ -129,5 +129,13 @@ impl Tally {
         for of_place in self.places.values() {
             set_aside(&of_place.unstable, "rounding alone can do as much");
         }
+        if self.too_long > 0 {
+            report.warnings.push(format!(
+                "{} of {} sets of inputs were not compared, since A did not end on them in up to {} loop iterations",
+                self.too_long,
+                self.too_long + self.rounds,
+                self.most_steps
+            ));
+        }
     }
 }

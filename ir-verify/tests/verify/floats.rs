@@ -153,7 +153,10 @@ fn b_may_land_on_a_knife_edge_that_a_misses() {
         &shader("spirv.f_mul 0.1f, 0.33333337f"),
     );
     assert!(
-        entry.warnings()[0].contains("rounding alone"),
+        entry
+            .warnings()
+            .iter()
+            .any(|it| it.contains("rounding alone")),
         "{:?}",
         entry.warnings()
     );

@@ -129,6 +129,18 @@ fn shaders_that_can_write_nothing_agree_with_a_warning() {
 }
 
 #[test]
+fn inputs_on_which_a_does_not_end_are_told() {
+    let shader = looping("%count");
+    let entry = agree(&shader, &shader);
+    assert!(
+        entry
+            .warnings()
+            .iter()
+            .any(|it| it.contains("were not compared"))
+    );
+}
+
+#[test]
 fn what_compares_nothing_is_not_passed() {
     let unreached = guarded("", "spirv.u_less_than %n, 0u", 1);
     assert_eq!(

@@ -62,6 +62,13 @@ fn a_lost_barrier_is_caught_though_the_outputs_agree() {
     let (sound, racing) = (exchange("spirv.control_barrier 2u, 2u, 264u"), exchange(""));
     assert!(differ(&sound, &racing, "B has a fault that A does not: data-race").needs_checks());
     agree(&racing, &sound);
+    let entry = agree(&racing, &racing);
+    assert!(
+        entry
+            .warnings()
+            .iter()
+            .any(|it| it.contains("both have races"))
+    );
 }
 
 #[test]
