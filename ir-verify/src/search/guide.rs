@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use ir_core::ScalarKind;
 
+use super::A;
 use super::pair::{Pair, Run};
 use crate::Reach;
 use crate::inputs::{Class, Recipe, Spot, Style};
@@ -29,6 +30,7 @@ const WIDEST: u32 = 140;
 
 #[derive(Clone, Default)]
 struct Visits {
+    is_in_unfinished_run: bool,
     rounds: u32,
     latest: Option<Rc<Recipe>>,
 }
@@ -84,6 +86,18 @@ impl Guide {
     pub(super) fn is_news(&self, side: usize, map: &Map, run: &Run) -> bool {
         let mut stretches = map.stretches.iter().zip(&self.visits[side]);
         stretches.any(|(stretch, visits)| visits.rounds == 0 && run.trace[stretch.word] > 0)
+    }
+
+    /// Takes note of a run of A that did not end.
+    pub(super) fn note_unfinished(&mut self, map: &Map, run: &Run) {
+        for (stretch, visits) in map.stretches.iter().zip(&mut self.visits[A]) {
+            visits.is_in_unfinished_run |= run.trace[stretch.word] > 0;
+        }
+    }
+
+    /// Whether some code of A has run, but only in rounds that could not be compared.
+    pub(super) fn has_unfinished_code(&self) -> bool {
+        (self.visits[A].iter()).any(|it| it.is_in_unfinished_run && it.rounds == 0)
     }
 
     /// Takes note of a round that agreed, and says whether it did anything new.

@@ -35,7 +35,7 @@ const STEP_GROWTH: u64 = 8;
 /// The rounds that are played with the first number of steps, if none ends.
 const TRIES_TO_END: u64 = 4;
 
-const OTHER_SUBGROUP_SIZE: u32 = 8;
+const OTHER_SUBGROUP_SIZES: [u32; 2] = [8, 64];
 
 /// Why the search under one setting ended early.
 enum Stop {
@@ -108,6 +108,7 @@ impl Search<'_> {
         if outcome.is_ok() && self.tally.rounds > 0 {
             outcome = self.try_other_settings(&pair, &mut guide, effort);
         }
+        self.tally.has_unfinished_code = guide.has_unfinished_code();
         self.report.reach = [A, B].map(|side| guide.reach(side, &pair.maps[side]));
         outcome
     }
@@ -123,20 +124,22 @@ impl Search<'_> {
             constants,
             ..usual.setting
         }));
+        // The first few change each thing once.
+        let mut least = 3;
         if usual.shaders.iter().any(sees_subgroups) {
-            let narrow = Setting {
-                subgroup_size: OTHER_SUBGROUP_SIZE,
+            let resized = |subgroup_size| Setting {
+                subgroup_size,
                 ..usual.setting.clone()
             };
-            settings.insert(0, narrow);
+            settings.splice(..0, OTHER_SUBGROUP_SIZES.map(resized));
+            least += 1;
         }
         let (count, mut left) = (
             settings.len() as u64,
             WORK_FOR_OTHERS.saturating_mul(effort),
         );
         for (turn, setting) in (0..).zip(settings) {
-            // The first three change each thing once.
-            if left == 0 && turn >= 3 {
+            if left == 0 && turn >= least {
                 break;
             }
             let budget = Budget {
@@ -209,6 +212,7 @@ impl Search<'_> {
             let round = self.play_to_the_end(pair, guide, &recipe, allowed)?;
             match &round.outcome {
                 Outcome::TooLong => {
+                    guide.note_unfinished(&pair.maps[A], &round.runs[A]);
                     self.tally.too_long += 1;
                     self.tally.most_steps = self.tally.most_steps.max(pair.steps);
                 }

@@ -16,6 +16,8 @@ pub(super) struct Tally {
     /// The most steps that any of those was given.
     pub(super) most_steps: u64,
     pub(super) has_outputs: bool,
+    /// Some code of A ran only in those rounds.
+    pub(super) has_unfinished_code: bool,
     places: BTreeMap<Place, OfPlace>,
     undefined: SetAside,
 }
@@ -76,6 +78,12 @@ impl Tally {
             let message = format!(
                 "A did not end on any of {} sets of inputs, in up to {} loop iterations",
                 self.too_long, self.most_steps
+            );
+            (ObstacleKind::OutOfSteps, message)
+        } else if self.has_unfinished_code {
+            let message = format!(
+                "a part of A ran only on inputs where it did not end, in up to {} loop iterations",
+                self.most_steps
             );
             (ObstacleKind::OutOfSteps, message)
         } else if let Some(OfPlace { matched, unstable }) = self.places.values().find(is_unstable) {

@@ -91,6 +91,11 @@ fn a_subgroup_size_that_is_taken_for_granted_is_caught() {
         &kernel("", "store %whole, 32u"),
         "with subgroups of 8",
     );
+    let capped = kernel(
+        size,
+        "%r:u32 = load %size; %low:u32 = spirv.bitwise_and %r, 63u; store %whole, %low",
+    );
+    differ(&asked, &capped, "with subgroups of 64");
 }
 
 #[test]

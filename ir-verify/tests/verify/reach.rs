@@ -129,6 +129,30 @@ fn shaders_that_can_write_nothing_agree_with_a_warning() {
 }
 
 #[test]
+fn code_that_ran_only_without_ending_is_not_passed() {
+    let shader = kernel(
+        "",
+        "%odd:u32 = spirv.bitwise_and %n, 1u
+         %hangs:bool = spirv.i_equal %odd, 1u
+         if %hangs [t: $B12, f: $B13] {
+           $B12: {
+             loop [b: $B14, c: $B15] {
+               $B14: {
+                 store %whole, 1u
+                 continue
+               }
+               $B15: { next_iteration }
+             }
+             unreachable
+           }
+           $B13: { exit_if }
+         }
+         store %whole, 7u",
+    );
+    assert_eq!(obstacle(&shader, &shader), ObstacleKind::OutOfSteps);
+}
+
+#[test]
 fn inputs_on_which_a_does_not_end_are_told() {
     let shader = looping("%count");
     let entry = agree(&shader, &shader);
