@@ -27,6 +27,7 @@ pub use self::finding::{Event, Finding, FindingKind, Frame};
 use self::history::Format;
 use self::log::{Fault, Key, Log};
 use self::order::{Numbering, Released};
+use self::plan::{Action, Class};
 pub(crate) use self::plan::{Plan, Probe};
 pub(crate) use self::prepare::{Positions, prepare};
 use self::report::Reporter;
@@ -86,15 +87,22 @@ impl<'a> Checker<'a> {
         self.has_faults.load(Relaxed)
     }
 
-    /// The regions that the run may write, if it has faults on all cores just when it has on one,
-    /// and there is room for a copy of them.
+    /// The regions that the run may write, if it can be tried on several threads. With an atomic
+    /// that workgroups share, it could go another way there, and the threads would fight for pages.
+    /// With a cell for each byte, there is no room for a copy.
     pub(crate) fn regions_to_copy(&self) -> Option<Vec<usize>> {
+        let mut shared = self
+            .plan
+            .touches
+            .iter()
+            .filter(|it| it.class != Class::Workgroup);
+        let has_atomics = shared.any(|it| matches!(it.action, Action::Atomic { .. }));
         let is_bytes = |region| {
             self.cells
                 .of(region as u32)
                 .is_some_and(|it| it.shift() == 0)
         };
-        (!self.plan.depends_on_order && !self.cells.regions().any(is_bytes))
+        (!has_atomics && !self.cells.regions().any(is_bytes))
             .then(|| self.cells.regions().collect())
     }
 

@@ -252,8 +252,6 @@ pub(crate) struct Plan {
     pub(crate) listens: [[bool; 3]; 3],
     /// By class: whether anything in the shader acquires it. If not, no barrier orders it.
     pub(crate) acquires: [bool; 3],
-    /// It uses what an atomic has read of another workgroup, so it may go another way each time.
-    pub(crate) depends_on_order: bool,
 }
 
 impl Plan {
@@ -267,7 +265,6 @@ impl Plan {
             origin_count: 0,
             listens: Default::default(),
             acquires: [false; 3],
-            depends_on_order: false,
         }
     }
 

@@ -50,7 +50,6 @@ impl<'a> Checking<'a> {
         plan.listens = Class::ALL.map(|class| Reach::ALL.map(|reach| survey.listens(class, reach)));
         plan.acquires =
             Class::ALL.map(|class| survey.any(|it| it.acquires(class, Reach::Subgroup)));
-        plan.depends_on_order = survey.depends_on_order();
         Self {
             positions,
             plan,

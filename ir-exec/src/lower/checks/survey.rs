@@ -77,10 +77,6 @@ impl Survey {
         self.readers.contains_key(&atomic)
     }
 
-    pub(super) fn depends_on_order(&self) -> bool {
-        self.readers.values().any(|it| it.1)
-    }
-
     /// Whether something can acquire, within this reach, what an atomic has read.
     pub(super) fn listens(&self, class: Class, reach: Reach) -> bool {
         let readers = self
