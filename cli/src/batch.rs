@@ -60,6 +60,19 @@ impl Batch {
         outcome: &str,
         job: impl Fn(&Input) -> Result<Remarks> + Sync,
     ) -> Result<()> {
+        self.sum_up(outcome, &self.results(job))
+    }
+
+    /// The input of each result. One that is about the search itself has none.
+    pub(crate) fn inputs_by_result(&self) -> impl Iterator<Item = Option<&Input>> {
+        self.entries.iter().map(|it| it.as_ref().ok())
+    }
+
+    /// The first half of [`Self::run`].
+    pub(crate) fn results(
+        &self,
+        job: impl Fn(&Input) -> Result<Remarks> + Sync,
+    ) -> Vec<Result<Remarks>> {
         let total = self.entries.len();
         // The bar hides itself where standard error is not a terminal.
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left");
@@ -71,8 +84,14 @@ impl Batch {
         };
         let results: Vec<_> = self.entries.par_iter().map(work).collect();
         bar.finish_and_clear();
+        results
+    }
+
+    /// The second half.
+    pub(crate) fn sum_up(&self, outcome: &str, results: &[Result<Remarks>]) -> Result<()> {
+        let total = self.entries.len();
         results.iter().flatten().for_each(Remarks::report);
-        let failures: Vec<Failure> = results.into_iter().filter_map(Result::err).collect();
+        let failures = Vec::from_iter(results.iter().filter_map(|it| it.as_ref().err()));
 
         let failed = match &failures[..] {
             [] => {
@@ -82,7 +101,7 @@ impl Batch {
                 ));
                 return Ok(());
             }
-            [only] if total == 1 => return Err(only.clone()),
+            [only] if total == 1 => return Err(Failure::clone(only)),
             _ => failures.len(),
         };
         for failure in &failures {

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use ir_core::Module;
+use ir_core::{Decoration, Module};
 use ir_passes::{SpecValue, SpecValues};
 
 /// What one flag gives: `ID=VALUE` or `NAME=VALUE`, with commas between several.
@@ -26,6 +26,14 @@ impl FromStr for Constants {
             .collect::<Result<_, _>>()
             .map(Self)
     }
+}
+
+/// Whether `module` has a specialization constant with this id or name.
+pub(crate) fn is_in(module: &Module, key: &str) -> bool {
+    module.all_values().any(|it| {
+        let id = module.decoration_literal(it, Decoration::SpecId);
+        id.is_some() && (id == key.parse().ok() || module.name(it).is_some_and(|name| name == key))
+    })
 }
 
 /// Whether some text could be a name from a shader, and is no mistyped number.

@@ -6,10 +6,13 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use crate::batch::{Batch, Input};
+use crate::clashes;
 use crate::failure::{Failure, Remarks, Result};
-use crate::format::Format;
+use crate::format::{Format, Wishes};
+use crate::link::{self, Linking};
 use crate::load::{LoadArgs, is_standard_stream, load};
-use crate::output;
+use crate::output::{self, file_identity};
+use crate::report::{self, Document, File};
 use crate::transform::{Transforms, list_passes};
 use crate::verify::around_passes;
 use crate::wgsl::WgslArgs;
@@ -19,16 +22,18 @@ Examples:
   shir convert shader.spv                           Print a shader as IR
   shir convert shader.spv -o shader.spvasm          The extension chooses the format
   shir convert shader.spv -o shader.wgsl            Translate it for WebGPU
+  shir convert a.spv -o a.wgsl --report a.json      The same, with its layouts as JSON
   shir convert - --to spv < in.spvasm > out.spv     Use standard input and output
   shir convert shader.spv --spec 0=64 -O -o b.spv   Fix a constant, then optimize
   shir convert shader.spv -O --verify -o b.spv      Optimize, and check the result
+  shir convert v.spv f.spv --link -o sky.wgsl       Make one module of two stages
   shir convert shaders/ --to spv --out-dir build/   Convert a folder on all cores";
 
 /// Convert shaders from one format to another, through the IR
 #[derive(clap::Args)]
 #[command(after_help = format!("{}\n\n{EXAMPLES}", list_passes()))]
 pub(crate) struct Args {
-    /// A shader, or `-` for standard input. With --out-dir, any number of files and folders
+    /// A shader, or `-` for standard input. With --link, several. With --out-dir, any number of files and folders
     #[arg(required = true, value_name = "IN")]
     inputs: Vec<PathBuf>,
 
@@ -43,6 +48,20 @@ pub(crate) struct Args {
     /// The folder to write into, one file for each input
     #[arg(long, value_name = "DIR", requires = "to")]
     out_dir: Option<PathBuf>,
+
+    /// Write what a host needs to make pipelines, as JSON: layouts, overrides, features and more
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+
+    /// Make one module of all the inputs, in which stages match and share their resources.
+    /// --spec comes before that, and the other transforms after
+    #[arg(long, conflicts_with = "out_dir")]
+    link: bool,
+
+    /// Negate the Y of each vertex shader's position, after all transforms. WebGPU's Y points up
+    /// where Vulkan's points down
+    #[arg(long)]
+    flip_y: bool,
 
     /// Run the shader before and after, as `shir verify` does, and write nothing unless the two agree
     #[arg(long)]
@@ -61,31 +80,57 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<()> {
     match (&args.inputs[..], args.out_dir.as_deref().zip(args.to)) {
         (_, Some((out_dir, format))) => convert_many(args, out_dir, format),
+        (inputs, None) if args.link => convert_one(args, &link::title(inputs)),
         ([input], None) if !input.is_dir() => convert_one(args, input),
         _ => Err(Failure::wrong_call(
-            "a folder or several inputs need `--to FORMAT --out-dir DIR`",
+            "a folder or several inputs need `--to FORMAT --out-dir DIR`, or `--link` to become one module",
         )),
     }
 }
 
-/// The whole way from an input file to its output's bytes.
+/// The whole way from an input file to its output's bytes. With `--link`, `input` is only a title.
 fn translate(args: &Args, input: &Path, format: Format) -> Result<(Vec<u8>, Remarks)> {
-    let mut module = load(input, &args.load)?;
+    let (mut module, linking) = match args.link {
+        true => {
+            let constants = args.transforms.constants();
+            link::load_linked(&args.inputs, &args.load, constants, format, args.verify)?
+        }
+        false => (load(input, &args.load)?, Linking::default()),
+    };
+    let after_linking = args.link.then(|| args.transforms.without_constants());
+    let transforms = after_linking.as_ref().unwrap_or(&args.transforms);
     let original = args.verify.then(|| module.clone());
-    args.transforms.apply(&mut module, input)?;
-    let verified = original.map(|it| around_passes(it, &module, &args.transforms, format, input));
+    transforms.apply(&mut module, input)?;
+    let verified = original.map(|it| around_passes(it, &module, transforms, format, input));
     let verified = verified.transpose()?.unwrap_or_default();
-    let (bytes, mut remarks) = format.encode(module, input, &args.wgsl)?;
+    let wishes = Wishes {
+        // Only the report tells whether linked stages share a layout.
+        wants_report: args.report.is_some() || args.link,
+        flips_y: args.flip_y,
+    };
+    let (bytes, mut remarks) = format.encode(module, input, &args.wgsl, wishes)?;
+    if args.link
+        && let Some(clash) = remarks.pipelines.as_ref().and_then(clashes::in_linked)
+    {
+        return Err(Failure::in_file(input, clash));
+    }
+    linking.tell(&args.inputs, format, &mut remarks);
     remarks.extend(verified);
     Ok((bytes, remarks))
 }
 
 fn check_flags(args: &Args, format: Format) -> Result<()> {
     if args.wgsl.are_given() && format != Format::Wgsl {
-        let message = "`--push-constants` and `--sampler-offset` are for WGSL output";
+        let message = "`--push-constants`, `--bind` and the other flags under \
+                       \"WGSL output\" in `--help` are for WGSL output";
         return Err(Failure::wrong_call(message));
+    } else if args.report.is_some() && format != Format::Wgsl {
+        return Err(Failure::wrong_call(format_args!(
+            "`--report` is for WGSL output, and .{} has none; `shir reflect --json` describes SPIR-V",
+            format.extension()
+        )));
     }
-    Ok(())
+    args.wgsl.target().map(drop)
 }
 
 fn convert_one(args: &Args, input: &Path) -> Result<()> {
@@ -105,10 +150,32 @@ fn convert_one(args: &Args, input: &Path) -> Result<()> {
         output::refuse_terminal(target, advice)?;
     }
     check_flags(args, format)?;
-    let (bytes, remarks) = translate(args, input, format)?;
-    output::write(target, &bytes)?;
-    remarks.report();
-    Ok(())
+    if let Some(report) = &args.report {
+        report::check_place(report, &args.inputs, [target.into()])?;
+    }
+    write_one(args, target, translate(args, input, format))
+}
+
+/// Writes an output and its report, both or neither. A refusal has a report too.
+fn write_one(args: &Args, target: &Path, outcome: Result<(Vec<u8>, Remarks)>) -> Result<()> {
+    let inputs = Vec::from_iter(args.inputs.iter().map(PathBuf::as_path));
+    let report = args.report.as_deref().map(|path| {
+        let file = File::new(&inputs, target, outcome.as_ref().map(|it| &it.1));
+        (path, Document::new(vec![file]).contents())
+    });
+    let converted = outcome
+        .iter()
+        .map(|(bytes, _)| (target, output::bytes(bytes)));
+    let written = output::write_all(converted.chain(report));
+    both(outcome.as_ref().map(drop).map_err(Failure::clone), written)?;
+    outcome.map(|(_, remarks)| remarks.report())
+}
+
+fn both(first: Result<()>, second: Result<()>) -> Result<()> {
+    match (first, second) {
+        (Err(first), Err(second)) => Err(first.and(second)),
+        (first, second) => first.and(second),
+    }
 }
 
 fn unknown_extension(target: &Path) -> Failure {
@@ -141,7 +208,12 @@ fn convert_many(args: &Args, out_dir: &Path, format: Format) -> Result<()> {
             .or_default()
             .push(&input.path);
     }
-    batch.run("converted", |input| {
+    if let Some(report) = &args.report {
+        let inputs = batch.inputs().map(|it| &it.path);
+        let outputs = batch.inputs().map(target_of).chain([out_dir.into()]);
+        report::check_place(report, inputs, outputs)?;
+    }
+    let results = batch.results(|input| {
         let target = target_of(input);
         let claimants = &claims[&file_identity(&target)];
         if let Some(rival) = claimants.iter().find(|&&path| path != input.path) {
@@ -156,7 +228,32 @@ fn convert_many(args: &Args, out_dir: &Path, format: Format) -> Result<()> {
         let folder = target.parent().unwrap_or(out_dir);
         std::fs::create_dir_all(folder).map_err(|error| output::cannot_write(folder, &error))?;
         output::write(&target, &bytes).map(|()| remarks)
-    })
+    });
+    let converted = batch.sum_up("converted", &results);
+    let Some(report) = args.report.as_deref() else {
+        return converted;
+    };
+    let files = batch
+        .inputs_by_result()
+        .zip(&results)
+        .map(|(input, result)| {
+            let (path, target) = (input.map(|it| &*it.path), input.map(target_of));
+            File::new(
+                path.as_slice(),
+                &target.unwrap_or_default(),
+                result.as_ref(),
+            )
+        });
+    let is_in_out_dir = |it: &&Path| output::identity(it).starts_with(output::identity(out_dir));
+    if let Some(folder) = report.parent().filter(is_in_out_dir) {
+        // No output may have made it. If this fails too, writing says why.
+        _ = std::fs::create_dir_all(folder);
+    }
+    let document = Document::new(files.collect());
+    both(
+        converted,
+        output::write_all([(report, document.contents())]),
+    )
 }
 
 /// Replaces only a format's extension, so binaries named `a.vert` and `a.frag` stay apart.
@@ -164,14 +261,5 @@ fn output_name(input: &Path, format: Format) -> PathBuf {
     match Format::of_path(input) {
         Some(_) => input.with_extension(format.extension()),
         None => input.with_added_extension(format.extension()),
-    }
-}
-
-/// Equal for two paths that name one file on this system's usual file system.
-fn file_identity(path: &Path) -> PathBuf {
-    if cfg!(any(windows, target_os = "macos")) {
-        path.to_string_lossy().to_lowercase().into()
-    } else {
-        path.into()
     }
 }

@@ -75,6 +75,13 @@ impl Failure {
         self
     }
 
+    /// The message, with no colour and no heading.
+    pub(crate) fn plain_text(&self) -> String {
+        let text = anstream::adapter::strip_str(&self.rendered).to_string();
+        let text = text.strip_prefix("error: ").unwrap_or(&text);
+        text.into()
+    }
+
     /// Prints the message, and gives the exit status.
     pub(crate) fn report(&self) -> ExitCode {
         tell(&self.rendered);
@@ -90,7 +97,11 @@ impl Display for Failure {
 
 /// Rendered warnings and notes about a job that succeeded.
 #[derive(Default)]
-pub(crate) struct Remarks(Vec<String>);
+pub(crate) struct Remarks {
+    lines: Vec<String>,
+    /// What `--report` has to say of it.
+    pub(crate) pipelines: Option<wgsl_writer::report::Report>,
+}
 
 impl Remarks {
     pub(crate) fn warn(&mut self, path: &Path, message: impl Display) {
@@ -102,16 +113,16 @@ impl Remarks {
     }
 
     fn add(&mut self, level: Level<'_>, path: &Path, message: impl Display) {
-        self.0
+        self.lines
             .push(remark(level, format_args!("{}: {message}", name(path))));
     }
 
     pub(crate) fn extend(&mut self, more: Self) {
-        self.0.extend(more.0);
+        self.lines.extend(more.lines);
     }
 
     pub(crate) fn report(&self) {
-        self.0.iter().for_each(tell);
+        self.lines.iter().for_each(tell);
     }
 }
 
@@ -135,7 +146,8 @@ fn title(message: impl Display) -> Group<'static> {
     Group::with_title(Level::ERROR.primary_title(message.to_string()))
 }
 
-fn name(path: &Path) -> String {
+/// What a message calls a file.
+pub(crate) fn name(path: &Path) -> String {
     if is_standard_stream(path) {
         "<stdin>".into()
     } else {

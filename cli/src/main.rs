@@ -3,6 +3,8 @@
 //! Each subcommand is a module with an `Args` and a `run`.
 
 mod batch;
+mod bindings;
+mod clashes;
 mod completions;
 mod constants;
 mod convert;
@@ -10,10 +12,14 @@ mod execute;
 mod failure;
 mod format;
 mod input;
+mod link;
 mod load;
 mod output;
 mod recognize;
 mod reflect;
+mod remedies;
+mod report;
+mod target;
 mod transform;
 mod validate;
 mod verify;

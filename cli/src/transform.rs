@@ -67,6 +67,15 @@ impl Transforms {
         })
     }
 
+    /// The same without `--spec`, for a module whose constants are fixed already.
+    pub(crate) fn without_constants(&self) -> Self {
+        Self {
+            entry: self.entry.clone(),
+            spec: Vec::new(),
+            passes: self.passes.clone(),
+        }
+    }
+
     /// What `--spec` gives.
     pub(crate) fn constants(&self) -> &[Constants] {
         &self.spec

@@ -35,9 +35,9 @@ pub enum AnnotationKind {
 /// A name, decoration or execution mode.
 #[derive(Clone, Copy)]
 pub struct Annotation {
-    kind: AnnotationKind,
-    member: Option<u32>,
-    operands: List<Operand>,
+    pub(crate) kind: AnnotationKind,
+    pub(crate) member: Option<u32>,
+    pub(crate) operands: List<Operand>,
 }
 
 impl Annotation {

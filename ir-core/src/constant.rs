@@ -52,7 +52,7 @@ scalar_constants! {
 
 impl Module {
     /// What `value` holds, if it is a constant. A specialization constant is not one.
-    #[inline]
+    #[inline(always)]
     pub fn constant(&self, value: Value) -> Option<Constant<'_>> {
         let ValueDef::Global(inst) = self.def(value) else {
             return None;
@@ -71,7 +71,7 @@ impl Module {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn literal_bits(&self, value: Value, words: &[Operand]) -> Option<u64> {
         let TypeKind::Scalar(scalar) = self.type_kind(self.try_type_of(value)?) else {
             return None;

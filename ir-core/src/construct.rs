@@ -23,7 +23,7 @@ macro_rules! constructs {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(Construct);
+        pub struct $name(pub(crate) Construct);
 
         impl $name {
             /// The construct, for what all three kinds share.

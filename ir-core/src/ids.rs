@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
-use std::ops::{Index, IndexMut};
+use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 use id_arena::ArenaBehavior;
 
@@ -98,7 +98,63 @@ impl<I: Id> ArenaBehavior for Compact<I> {
     }
 }
 
-pub(crate) type Arena<I, T> = id_arena::Arena<T, Compact<I>>;
+/// An arena whose indexing is small enough to stand in every caller.
+#[derive(Clone)]
+pub(crate) struct Arena<I: Id, T>(id_arena::Arena<T, Compact<I>>);
+
+impl<I: Id, T> Arena<I, T> {
+    pub(crate) fn new() -> Self {
+        Self(id_arena::Arena::new())
+    }
+
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
+        Self(id_arena::Arena::with_capacity(capacity))
+    }
+}
+
+impl<I: Id, T> Deref for Arena<I, T> {
+    type Target = id_arena::Arena<T, Compact<I>>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<I: Id, T> DerefMut for Arena<I, T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl<I: Id, T> Index<I> for Arena<I, T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, id: I) -> &T {
+        match self.0.get(id) {
+            Some(item) => item,
+            None => foreign_id(),
+        }
+    }
+}
+
+impl<I: Id, T> IndexMut<I> for Arena<I, T> {
+    #[inline(always)]
+    fn index_mut(&mut self, id: I) -> &mut T {
+        match self.0.get_mut(id) {
+            Some(item) => item,
+            None => foreign_id(),
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn foreign_id() -> ! {
+    panic!("an id was used with another module than the one that made it")
+}
 
 pub(crate) fn id_at<I: Id>(index: usize) -> I {
     I::from_index(index)

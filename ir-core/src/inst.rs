@@ -14,6 +14,23 @@ pub(crate) struct InstData {
     pub(crate) next: Option<Inst>,
 }
 
+/// The values among some operands. Every walk uses it, and a `filter_map` is often left as a call.
+#[derive(Clone)]
+struct Args<'a>(std::slice::Iter<'a, Operand>);
+
+impl Iterator for Args<'_> {
+    type Item = Value;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Value> {
+        loop {
+            if let Operand::Value(value) = *self.0.next()? {
+                return Some(value);
+            }
+        }
+    }
+}
+
 impl Module {
     /// Makes an instruction that is in no block yet, with a result if `ty` is given.
     ///
@@ -115,9 +132,7 @@ impl Module {
     /// The values among an instruction's operands.
     #[inline]
     pub fn args(&self, inst: Inst) -> impl Iterator<Item = Value> + Clone + '_ {
-        self.operands(inst)
-            .iter()
-            .filter_map(|operand| operand.value())
+        Args(self.operands(inst).iter())
     }
 
     /// The result of an instruction that is not a construct, if it has one.

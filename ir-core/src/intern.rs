@@ -142,6 +142,10 @@ impl Module {
         operands: &[Operand],
         stride: Option<u32>,
     ) -> Type {
+        if self.interner.types_seen == 0 {
+            let room = 2 * self.types.len();
+            self.interner.types.reserve(room, |&(hash, _)| hash);
+        }
         for index in self.interner.types_seen..self.types.len() {
             self.index_type(id_at(index));
         }
@@ -165,8 +169,14 @@ impl Module {
         ty: Type,
         operands: &[Operand],
     ) -> Value {
-        for index in self.interner.values_seen..self.values.len() {
-            self.index_constant(id_at(index));
+        if self.interner.values_seen == 0 {
+            let room = self.declarations().len() / 2;
+            self.interner.constants.reserve(room, |&(hash, _)| hash);
+        }
+        for value in (self.interner.values_seen..self.values.len()).map(id_at) {
+            if self.is_global(value) {
+                self.index_constant(value);
+            }
         }
         self.interner.values_seen = self.values.len();
         self.find_constant((opcode, ty, operands))

@@ -31,6 +31,7 @@
 //! ```
 
 mod annotation;
+mod append;
 mod block;
 mod builder;
 mod builtin;

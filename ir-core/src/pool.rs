@@ -40,6 +40,17 @@ impl<T> List<T> {
     }
 }
 
+/// Where the items of one pool went in another.
+pub(crate) struct Appended<T>(List<T>);
+
+impl<T> Appended<T> {
+    /// What a list of the first pool is in the second.
+    pub(crate) fn of(&self, list: List<T>) -> List<T> {
+        let start = self.0.start + list.start;
+        List { start, ..list }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Pool<T>(Vec<T>);
 
@@ -58,6 +69,16 @@ impl<T: Copy> Pool<T> {
         let start = self.0.len();
         self.0.extend(items);
         self.list_from(start)
+    }
+
+    /// Adds all the lists of `other`.
+    pub(crate) fn append(&mut self, other: &Self, change: impl Fn(T) -> T) -> Appended<T> {
+        Appended(self.add(other.0.iter().copied().map(change)))
+    }
+
+    /// The items of all its lists, and of those that are gone.
+    pub(crate) fn items_mut(&mut self) -> &mut [T] {
+        &mut self.0
     }
 
     #[inline(always)]

@@ -186,6 +186,7 @@ pub(crate) fn loses_non_uniform(module: &Module, old: Value, new: Value) -> bool
 /// What may stand for `old`, given that it equals `new`: `new` itself, or a copy before `anchor`
 /// that is still marked `NonUniform`.
 pub(crate) fn stand_in(module: &mut Module, old: Value, new: Value, anchor: Inst) -> Value {
+    crate::names::pass_on(module, old, new);
     if !loses_non_uniform(module, old, new) {
         return new;
     }

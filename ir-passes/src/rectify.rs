@@ -6,52 +6,15 @@
 //!                                                %3:u32 = bitcast<u32> %2
 //! ```
 
+use ir_core::conventions::Signs;
 use ir_core::{
-    AnnotationKind, Builder, Capability, Inst, IntoType, Module, Numeric, Opcode, Scalar,
+    AnnotationKind, Builder, Capability, Inst, IntoType, Module, Numeric, Opcode, Operand, Scalar,
     ScalarKind, Type, Value,
 };
+use smallvec::SmallVec;
 
 use crate::accounting::Role;
 use crate::fold_constant;
-
-/// The sign that an operand or a result must have.
-#[derive(Clone, Copy)]
-enum Sign {
-    Signed,
-    Unsigned,
-    /// That of the result, or of the first operand where the result is not an integer.
-    Common,
-    /// It is not an integer, or no target minds.
-    Any,
-}
-
-/// The sign of the result, and of each value among the operands.
-fn signs(opcode: Opcode) -> Option<(Sign, &'static [Sign])> {
-    use Opcode as Op;
-    use Sign::{Any, Common, Signed, Unsigned};
-    Some(match opcode {
-        Op::IAdd | Op::ISub | Op::IMul | Op::IEqual | Op::INotEqual => (Any, &[Common; 2]),
-        Op::BitwiseAnd | Op::BitwiseOr | Op::BitwiseXor | Op::Not | Op::BitCount => {
-            (Any, &[Common; 2])
-        }
-        Op::SDiv | Op::SRem | Op::SMod | Op::SNegate | Op::SMulExtended => (Signed, &[Signed; 2]),
-        Op::SLessThan | Op::SLessThanEqual | Op::SGreaterThan | Op::SGreaterThanEqual => {
-            (Any, &[Signed; 2])
-        }
-        Op::ULessThan | Op::ULessThanEqual | Op::UGreaterThan | Op::UGreaterThanEqual => {
-            (Any, &[Unsigned; 2])
-        }
-        Op::SConvert | Op::ConvertSToF | Op::ConvertFToS => (Signed, &[Signed]),
-        Op::UConvert | Op::ConvertUToF => (Unsigned, &[Unsigned]),
-        Op::ShiftLeftLogical => (Any, &[Common, Unsigned]),
-        Op::ShiftRightArithmetic | Op::BitFieldSExtract => (Signed, &[Signed, Unsigned, Unsigned]),
-        Op::ShiftRightLogical | Op::BitFieldUExtract => (Unsigned, &[Unsigned; 3]),
-        Op::BitFieldInsert => (Any, &[Any, Any, Unsigned, Unsigned]),
-        Op::GroupNonUniformSMin | Op::GroupNonUniformSMax => (Signed, &[Any, Signed]),
-        Op::GroupNonUniformUMin | Op::GroupNonUniformUMax => (Unsigned, &[Any, Unsigned]),
-        _ => return None,
-    })
-}
 
 /// Adds bitcasts so that a target that goes by type, and not by opcode, computes the same. Returns
 /// whether it changed anything.
@@ -62,73 +25,87 @@ fn signs(opcode: Opcode) -> Option<(Sign, &'static [Sign])> {
 /// constant expression can be bitcast. Casting 8- or 16-bit integers adds `Int8` or `Int16`.
 pub fn rectify_signedness(module: &mut Module) -> bool {
     let insts: Vec<Inst> = module.walk_functions().collect();
+    rectify_instructions(module, &insts)
+}
+
+/// As [`rectify_signedness`], for some instructions only.
+///
+/// These may be operations on specialization constants. Those gain casts that SPIR-V does not
+/// allow a shader, so the module is then only fit to be written as text.
+pub fn rectify_instructions(module: &mut Module, insts: &[Inst]) -> bool {
     let mut changed = false;
-    for inst in insts {
-        if let Some((result, operands)) = module.op(inst).opcode().and_then(signs) {
-            changed |= rectify_operands(module, inst, operands);
-            changed |= rectify_result(module, inst, result).is_some();
+    for &inst in insts {
+        let opcode = match (module.op(inst).opcode(), module.operands(inst)) {
+            (Some(Opcode::SpecConstantOp), &[Operand::Literal(opcode), ..]) => {
+                Opcode(opcode as u16)
+            }
+            (opcode, _) => opcode.unwrap_or(Opcode::Nop),
+        };
+        if let (Some(signs), Some(result)) = (Signs::of(opcode), module.result(inst)) {
+            changed |= rectify_operands(module, inst, module.type_of(result), signs);
+            changed |= rectify_result(module, inst, result, signs).is_some();
         }
     }
     changed
 }
 
-fn integer(module: &Module, ty: Type) -> Option<Numeric> {
-    module.numeric(ty).filter(|it| it.scalar.is_int())
-}
-
-/// The type like `ty` that has `sign`, if `ty` is an integer of the other.
-fn with_sign(module: &mut Module, ty: Type, sign: Sign) -> Option<Type> {
-    let kind = match sign {
-        Sign::Signed => ScalarKind::Sint,
-        Sign::Unsigned => ScalarKind::Uint,
-        Sign::Common | Sign::Any => return None,
-    };
-    let Numeric { scalar, count } = integer(module, ty).filter(|it| it.scalar.kind != kind)?;
+/// The type like `ty` whose integers are of `kind`.
+fn with_kind(module: &mut Module, ty: Type, kind: ScalarKind) -> Type {
+    let Numeric { scalar, count } = module.numeric(ty).expect("only integers have a sign");
     // The capabilities for narrow storage allow conversions, and no bitcast.
     match scalar.width {
         8 => module.require_capability(Capability::Int8),
         16 => module.require_capability(Capability::Int16),
         _ => {}
     }
-    Some(Scalar { kind, ..scalar }.vec(count).into_type(module))
+    Scalar { kind, ..scalar }.vec(count).into_type(module)
 }
 
-fn rectify_operands(module: &mut Module, inst: Inst, signs: &[Sign]) -> bool {
-    let sign_of = |value| Some(integer(module, module.type_of(value))?.scalar.kind);
-    let common = match module
-        .result(inst)
-        .and_then(sign_of)
-        .or(sign_of(module.arg(inst, 0)))
-    {
-        Some(ScalarKind::Sint) => Sign::Signed,
-        Some(_) => Sign::Unsigned,
-        None => Sign::Any,
-    };
-    let mut signs = signs
-        .iter()
-        .map(|&it| if let Sign::Common = it { common } else { it });
-    let mut changed = false;
-    for index in 0..module.operands(inst).len() {
-        if let Some(value) = module.operands(inst)[index].value()
-            && let Some(sign) = signs.next()
-            && let Some(ty) = with_sign(module, module.type_of(value), sign)
-        {
-            let cast = fold_constant(module, Opcode::Bitcast.into(), ty, &[value.into()])
-                .unwrap_or_else(|| Builder::before(module, inst).bitcast(ty, value));
-            module.set_operand(inst, index, cast);
-            changed = true;
-        }
+fn is_constant(module: &Module, inst: Inst) -> bool {
+    module.op(inst) == Opcode::SpecConstantOp.into()
+}
+
+fn declare_constant(module: &mut Module, ty: Type, operands: &[Operand]) -> Value {
+    let inst = module.declare(Opcode::SpecConstantOp, Some(ty), operands);
+    module.result(inst).expect("it has a type")
+}
+
+fn constant_cast(value: Value) -> [Operand; 2] {
+    [Operand::Literal(Opcode::Bitcast.0.into()), value.into()]
+}
+
+fn rectify_operands(module: &mut Module, inst: Inst, ty: Type, signs: Signs) -> bool {
+    let wrong: SmallVec<[_; 4]> = signs
+        .wrong_operands(module, ty, module.operands(inst))
+        .collect();
+    for &(index, kind) in &wrong {
+        let value = module.operands(inst)[index].value().expect("it has a type");
+        let ty = with_kind(module, module.type_of(value), kind);
+        let cast = match fold_constant(module, Opcode::Bitcast.into(), ty, &[value.into()]) {
+            Some(folded) => folded,
+            None if is_constant(module, inst) => {
+                declare_constant(module, ty, &constant_cast(value))
+            }
+            None => Builder::before(module, inst).bitcast(ty, value),
+        };
+        module.set_operand(inst, index, cast);
     }
-    changed
+    !wrong.is_empty()
 }
 
 /// Computes in the right type just before `inst`, which becomes the cast back and so keeps its uses.
-fn rectify_result(module: &mut Module, inst: Inst, sign: Sign) -> Option<()> {
-    let (op, operands, old) = (module.op(inst), module.operands(inst), module.result(inst)?);
-    let (operands, ty) = (operands.to_vec(), module.type_of(old));
+fn rectify_result(module: &mut Module, inst: Inst, old: Value, signs: Signs) -> Option<()> {
+    let ty = module.type_of(old);
+    let kind = signs.wrong_result(module, ty)?;
+    let (op, operands) = (module.op(inst), module.operands(inst).to_vec());
     // `OpSMulExtended` gives a struct of its two halves.
     let half = module.members(ty).next();
-    let own = with_sign(module, half.unwrap_or(ty), sign)?;
+    let own = with_kind(module, half.unwrap_or(ty), kind);
+    if is_constant(module, inst) {
+        let new = declare_constant(module, own, &operands);
+        module.set_operands(inst, &constant_cast(new));
+        return Some(());
+    }
     let mut b = Builder::before(module, inst);
     let new = if let Some(half) = half {
         let pair = b.struct_type(&[own, own]);

@@ -9,7 +9,11 @@ use ir_core::{ExecutionModel, Module};
 use crate::error::choices;
 use crate::pipeline::bindings::try_remap_bindings;
 use crate::pipeline::split_samplers::try_split_combined_samplers;
-use crate::{Binding, Error, ErrorKind, SpecValues};
+use crate::references::DEFAULT_COMPARISON_OFFSET;
+use crate::{
+    ArrayOptions, Binding, ChoiceOptions, Error, ErrorKind, JumpOptions, KillOptions, Obstacle,
+    Repacked, SpecValues, SubgroupOptions,
+};
 
 type Action = Arc<dyn Fn(&mut Module) -> Result<(), Error> + Send + Sync>;
 
@@ -44,6 +48,7 @@ pub struct PassInfo {
 #[derive(Debug)]
 enum Form {
     Plain(fn(&mut Module) -> bool),
+    Repacking(fn(&mut Module) -> Result<Repacked, Obstacle>),
     /// How the argument is written, and its parser, which gets `None` where there is none.
     WithArgument(&'static str, fn(Option<&str>) -> Result<Action, Error>),
 }
@@ -57,7 +62,7 @@ impl PassInfo {
     /// How its argument is written, as `=NAME` or `[=OFFSET]`. Empty if it takes none.
     pub fn argument(&self) -> &'static str {
         match self.form {
-            Form::Plain(_) => "",
+            Form::Plain(_) | Form::Repacking(_) => "",
             Form::WithArgument(usage, _) => usage,
         }
     }
@@ -94,14 +99,42 @@ static PASSES: &[PassInfo] = passes! {
         WithArgument("[=ID=VALUE,...]", specialize)
     "keep-entry-point" "Keep one entry point, and only what it needs"
         WithArgument("=NAME[:STAGE]", keep_entry_point)
+    "flip-y" "Negate the Y of each vertex shader's position" Plain(crate::flip_y)
     "strip-debug-info" "Remove names, source text and debug instructions"
         Plain(crate::strip_debug_info)
     "remap-bindings" "Move a binding (0:1=2:3), move a set (0=1), or shift all bindings (+8)"
         WithArgument("=RULE,...", remap_bindings)
     "split-combined-samplers" "Split into image and sampler, OFFSET bindings on (default 500)"
         WithArgument("[=OFFSET]", split_combined_samplers)
+    "drop-point-size" "Stop vertex shaders from setting the size of points"
+        Plain(crate::drop_point_size)
+    "lower-jumps" "Remove fallthrough, loop-exit, if-exit or continuing, or all four"
+        WithArgument("[=KIND,...]", lower_jumps)
+    "lower-kill" "Have callers return after a kill, which `demote` turns into a demote"
+        WithArgument("[=demote]", lower_kill)
+    "lower-subgroups" "Build scans, clusters, masks and the like from ballots and shuffles"
+        WithArgument("[=KIND,...]", lower_subgroups)
+    "lower-integer-sampling" "Gather or fetch where an integer texture is sampled"
+        Plain(crate::lower_integer_sampling)
+    "lower-helper-invocation" "Work out whether an invocation is a helper"
+        Plain(crate::lower_helper_invocation)
+    "flatten-workgroups" "Give workgroups one dimension, and work out the old ids"
+        Plain(crate::flatten_workgroups)
+    "lower-subpass-inputs" "Turn subpass inputs into textures" Plain(crate::lower_subpass_inputs)
+    "lower-choices" "Take pointers, handles or both out of joins and selects"
+        WithArgument("[=KIND,...]", lower_choices)
+    "split-resource-arrays" "Give each element a binding; the options are offset, stride and length"
+        WithArgument("[=OPTION=N,...]", split_resource_arrays)
+    "split-comparison-samplers" "Give a sampler that is used both ways a twin, OFFSET on (default 550)"
+        WithArgument("[=OFFSET]", split_comparison_samplers)
     "rectify-signedness" "Add bitcasts, so that integer types have their opcode's sign"
         Plain(crate::rectify_signedness)
+    "merge-buffer-views" "Make one variable of the buffers that share a binding"
+        Repacking(crate::merge_buffer_views)
+    "index-pointers" "Turn the pointers that step through a buffer into indexes"
+        Repacking(crate::index_pointers)
+    "widen-integers" "Make integers of up to BITS (8, or default 16) bits 32 wide, and pack them"
+        WithArgument("[=BITS]", widen_integers)
 };
 
 impl Pass {
@@ -145,7 +178,8 @@ impl FromStr for Pass {
                 pass(module);
                 Ok(())
             }),
-            (Form::Plain(_), Some(_)) => {
+            (&Form::Repacking(pass), None) => repacking(pass),
+            (Form::Plain(_) | Form::Repacking(_), Some(_)) => {
                 return Err(ErrorKind::Syntax.because(format!("{spelled} takes no argument")));
             }
             (Form::WithArgument(usage, _), None | Some("")) if usage.starts_with('=') => {
@@ -211,15 +245,145 @@ fn find_stage(module: &Module, text: &str) -> Option<ExecutionModel> {
     found.or_else(|| ExecutionModel::from_name(text))
 }
 
+fn number(what: &str, text: &str) -> Result<u32, Error> {
+    let wrong = |_| ErrorKind::Syntax.because(format!("the {what} {text:?} is not a whole number"));
+    text.trim().parse().map_err(wrong)
+}
+
+fn split_comparison_samplers(argument: Option<&str>) -> Result<Action, Error> {
+    let offset = argument.map_or(Ok(DEFAULT_COMPARISON_OFFSET), |it| number("offset", it))?;
+    Ok(Arc::new(move |module| {
+        crate::split_comparison_samplers(module, offset);
+        Ok(())
+    }))
+}
+
+fn split_resource_arrays(argument: Option<&str>) -> Result<Action, Error> {
+    let mut options = ArrayOptions::default();
+    for text in argument.into_iter().flat_map(|it| it.split(',')) {
+        options = match text.trim().split_once('=') {
+            Some((name @ "offset", value)) => options.with_offset(number(name, value)?),
+            Some((name @ "stride", value)) => options.with_stride(number(name, value)?),
+            Some((name @ "length", value)) => options.with_length(number(name, value)?),
+            _ => {
+                let message = format!("{text:?} is not offset=N, stride=N or length=N");
+                return Err(ErrorKind::Syntax.because(message));
+            }
+        };
+    }
+    Ok(Arc::new(move |module| {
+        crate::split_resource_arrays(module, &options).map(drop)
+    }))
+}
+
+fn lower_choices(argument: Option<&str>) -> Result<Action, Error> {
+    let words: &[Word<ChoiceOptions>] = &[
+        ("pointers", ChoiceOptions::with_pointers),
+        ("handles", ChoiceOptions::with_handles),
+    ];
+    Ok(with_options(
+        crate::lower_choices,
+        options_from(argument, words)?,
+    ))
+}
+
 fn split_combined_samplers(argument: Option<&str>) -> Result<Action, Error> {
-    let offset = argument.map_or(Ok(crate::DEFAULT_SAMPLER_OFFSET), |text| {
-        let wrong =
-            |_| ErrorKind::Syntax.because(format!("the offset {text:?} is not a whole number"));
-        text.trim().parse().map_err(wrong)
-    })?;
+    let offset = argument.map_or(Ok(crate::DEFAULT_SAMPLER_OFFSET), |it| number("offset", it))?;
     Ok(Arc::new(move |module| {
         try_split_combined_samplers(module, |image| image.shifted(offset)).map(drop)
     }))
+}
+
+/// A word of a pass's argument, and what it does to the options.
+type Word<O> = (&'static str, fn(O) -> O);
+
+/// Applies the words that an argument lists, or all of them if there is no argument.
+fn options_from<O: Default>(argument: Option<&str>, words: &[Word<O>]) -> Result<O, Error> {
+    let Some(list) = argument else {
+        return Ok(words.iter().fold(O::default(), |options, it| it.1(options)));
+    };
+    list.split(',').try_fold(O::default(), |options, word| {
+        match words.iter().find(|it| it.0 == word.trim()) {
+            Some((_, apply)) => Ok(apply(options)),
+            None => {
+                let known = choices(words.iter().map(|it| it.0));
+                Err(ErrorKind::Syntax.because(format!("{word:?} is not one of {known}")))
+            }
+        }
+    })
+}
+
+/// The action of a pass that cannot fail.
+fn with_options<O: Send + Sync + 'static>(pass: fn(&mut Module, &O) -> bool, options: O) -> Action {
+    Arc::new(move |module| {
+        pass(module, &options);
+        Ok(())
+    })
+}
+
+fn lower_jumps(argument: Option<&str>) -> Result<Action, Error> {
+    let words: &[Word<JumpOptions>] = &[
+        ("fallthrough", JumpOptions::without_fallthrough),
+        ("loop-exit", JumpOptions::without_loop_exits_in_switches),
+        ("if-exit", |it| it.with_most_if_exits(0)),
+        ("continuing", JumpOptions::without_continuing),
+    ];
+    Ok(with_options(
+        crate::lower_jumps,
+        options_from(argument, words)?,
+    ))
+}
+
+fn lower_subgroups(argument: Option<&str>) -> Result<Action, Error> {
+    let words: &[Word<SubgroupOptions>] = &[
+        ("scans", SubgroupOptions::without_scans),
+        ("clusters", SubgroupOptions::without_clusters),
+        ("rotate", SubgroupOptions::without_rotate),
+        ("quad-indexes", SubgroupOptions::without_quad_indexes),
+        ("elect", SubgroupOptions::without_elect),
+        ("all-equal", SubgroupOptions::without_all_equal),
+        ("ballot-queries", SubgroupOptions::without_ballot_queries),
+        ("masks", SubgroupOptions::without_masks),
+        ("old", SubgroupOptions::without_old_operations),
+    ];
+    Ok(with_options(
+        crate::lower_subgroups,
+        options_from(argument, words)?,
+    ))
+}
+
+fn lower_kill(argument: Option<&str>) -> Result<Action, Error> {
+    let options = match argument {
+        None => KillOptions::default(),
+        Some(_) => options_from(argument, &[("demote", KillOptions::with_demote)])?,
+    };
+    Ok(with_options(crate::lower_kill, options))
+}
+
+fn widen_integers(argument: Option<&str>) -> Result<Action, Error> {
+    let keeps_16_bits = match argument.map(str::trim) {
+        Some("8") => true,
+        Some("16") | None => false,
+        Some(text) => {
+            return Err(ErrorKind::Syntax.because(format!("the width {text:?} is not 8 or 16")));
+        }
+    };
+    let options = crate::WidenOptions::default().with_16_bits_kept(keeps_16_bits);
+    Ok(repacking(move |module| {
+        crate::widen_integers(module, &options)
+    }))
+}
+
+/// The action of a pass that an obstacle can stop.
+fn repacking(
+    pass: impl Fn(&mut Module) -> Result<Repacked, Obstacle> + Send + Sync + 'static,
+) -> Action {
+    Arc::new(move |module| {
+        pass(module).map(drop).map_err(|obstacle| {
+            let place = obstacle.site().describe(module);
+            ErrorKind::Unsupported.because(format_args!("{obstacle}{place}"))
+        })
+    })
 }
 
 /// The first rule that matches a binding moves it.

@@ -194,6 +194,7 @@ fn a_bad_name_or_argument_says_what_is_right() {
         ("keep-entry-point", "keep-entry-point=NAME[:STAGE]"),
         ("remap-bindings=0:1", "SET:BINDING=SET:BINDING"),
         ("split-combined-samplers=-1", "not a whole number"),
+        ("split-resource-arrays=length", "is not offset=N"),
         ("specialize=size=1", "ID=VALUE"),
         ("specialize=0=many", "not true, false or a number"),
         ("specialize=2=1e999", "not true, false or a number"),

@@ -19,6 +19,7 @@ pub mod hostile;
 pub mod memory;
 pub mod one_instruction;
 pub mod optimizer;
+pub mod pipeline_case;
 pub mod properties;
 pub mod scale;
 pub mod wgsl;

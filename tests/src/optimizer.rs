@@ -1,7 +1,7 @@
 //! The passes, for the checks that run each of them.
 
 use ir_core::Module;
-use ir_passes::Pass;
+use ir_passes::{ErrorKind, Pass};
 
 use crate::properties::{Subject, Verdict, during};
 
@@ -14,12 +14,22 @@ pub fn passes() -> impl Iterator<Item = Pass> {
 
 /// The words of what `pass` makes of a copy of `module`.
 ///
-/// It is an error if the result is not valid IR, or cannot be written.
+/// It is an error if the result is not valid IR, or cannot be written. Only the passes that make words
+/// of buffers may refuse, and they must then leave the module as it was.
 pub fn apply(pass: &Pass, module: &Module) -> Verdict<Vec<u32>> {
-    let mut module = module.clone();
-    pass.run(&mut module).map_err(during("refused"))?;
-    ir_core::validate(&module).map_err(during("invalid IR"))?;
-    spirv_writer::write(&module).map_err(during("writing"))
+    let may_refuse = ["merge-buffer-views", "index-pointers", "widen-integers"];
+    let mut changed = module.clone();
+    if let Err(refusal) = pass.run(&mut changed) {
+        let is_allowed = may_refuse.contains(&pass.name())
+            && refusal.kind() == ErrorKind::Unsupported
+            && changed.to_string() == module.to_string();
+        is_allowed
+            .then_some(())
+            .ok_or(refusal)
+            .map_err(during("refused"))?;
+    }
+    ir_core::validate(&changed).map_err(during("invalid IR"))?;
+    spirv_writer::write(&changed).map_err(during("writing"))
 }
 
 /// Checks that each pass alone, and the pipeline, leave valid IR with the same result.

@@ -7,11 +7,14 @@ use std::{env, fs};
 use ir_core::Module;
 use libtest_mimic::{Arguments, Failed, Trial};
 use similar::TextDiff;
+use tests::wgsl::naga_accepts;
 use tests::wgsl_case::{self, Case, stored_path};
-use wgsl_writer::{Error, Output};
+use wgsl_writer::{Error, Options, Output, Target};
 
 /// Set to have the stored WGSL replaced by what the writer now gives.
 const REFRESH: &str = "SHIR_REFRESH";
+
+const WIDTH: usize = 120;
 
 fn main() -> std::process::ExitCode {
     let mut shaders = files_in(&wgsl_case::folder());
@@ -37,10 +40,18 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 fn check(shader: &Path) -> Result<(), Failed> {
     let source = fs::read_to_string(shader)?;
     let case = Case::parse(&source)?;
-    let translation = wgsl_writer::write(&load(shader, &source)?);
+    let module = load(shader, &source)?;
+    let translation = wgsl_writer::write(&module);
     if let Some(output) = case.check_refusal(&translation)? {
         case.check_text(output)?;
+        if let Some(line) = output.text().lines().find(|it| it.len() > WIDTH) {
+            return Err(format!("a line has more than {WIDTH} columns:\n{line}").into());
+        }
         case.check_with_naga(output.text())?;
+        let for_wgpu =
+            wgsl_writer::write_with(&module, &Options::default().with_target(Target::Wgpu))?;
+        naga_accepts(for_wgpu.text())
+            .map_err(|it| format!("naga refuses the text for wgpu: {it}"))?;
     }
 
     let path = stored_path(shader, "wgsl");

@@ -4,6 +4,7 @@ use std::fmt;
 
 use ir_core::Module;
 use ir_core::conventions::Site;
+use text_writer::Refusal;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -19,13 +20,13 @@ pub enum ErrorKind {
 
 /// A refusal: the feature that WGSL lacks, and where the module uses it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error(Box<Refusal>);
+pub struct Error(Refusal);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Refusal {
-    kind: ErrorKind,
-    feature: String,
-    place: String,
+#[doc(hidden)]
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self(refusal)
+    }
 }
 
 impl Error {
@@ -35,39 +36,44 @@ impl Error {
         at: impl Into<Site>,
         feature: impl ToString,
     ) -> Self {
-        Self(Box::new(Refusal {
-            kind: ErrorKind::Unsupported,
-            feature: feature.to_string(),
-            place: at.into().describe(module),
-        }))
+        Self(Refusal::unsupported(module, at, feature))
     }
 
     #[cold]
     pub(crate) fn limit(module: &Module, at: impl Into<Site>, what: &str, most: u64) -> Self {
-        let mut error = Self::unsupported(module, at, format!("{what} is more than {most}"));
-        error.0.kind = ErrorKind::Limit;
-        error
+        Self(Refusal::limit(module, at, what, most))
+    }
+
+    /// Adds what would mend it, as an order that names the flag: "choose its value with --spec".
+    #[cold]
+    pub(crate) fn with_hint(self, hint: impl ToString) -> Self {
+        Self(self.0.with_hint(hint))
+    }
+
+    /// What would mend it, if that is known. It names flags of the `shir` command, and ends the
+    /// message.
+    pub fn hint(&self) -> Option<&str> {
+        self.0.hint()
     }
 
     /// Which of the two reasons it is.
     pub fn kind(&self) -> ErrorKind {
-        self.0.kind
+        match self.0.is_limit() {
+            true => ErrorKind::Limit,
+            false => ErrorKind::Unsupported,
+        }
     }
 
     /// What cannot be written, such as `64-bit floats`. It holds no text from the shader, so
     /// refusals can be tallied by it.
     pub fn feature(&self) -> &str {
-        &self.0.feature
+        self.0.feature()
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Refusal { feature, place, .. } = &*self.0;
-        match self.kind() {
-            ErrorKind::Unsupported => write!(f, "WGSL cannot express {feature}{place}"),
-            ErrorKind::Limit => write!(f, "too large for WGSL: {feature}{place}"),
-        }
+        f.write_str(&self.0.describe("WGSL"))
     }
 }
 

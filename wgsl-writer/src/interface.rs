@@ -1,16 +1,17 @@
 //! An entry point's inputs and outputs, flattened to the scalars, vectors and builtins that WGSL
 //! passes between stages.
 
-use ir_core::conventions::{self, Attributes, FlattenError};
+use ir_core::conventions::{self, Attributes, FlattenError, class_of, pointee_of};
 use ir_core::{
-    BuiltIn, Constant, Decoration, ExecutionModel, Module, Numeric, Scalar, ScalarKind,
+    BuiltIn, Constant, Decoration, EntryPoint, ExecutionModel, Module, Numeric, Scalar, ScalarKind,
     StorageClass, Type, TypeKind, Value,
 };
 use smallvec::SmallVec;
+use text_writer::survey::Survey;
 
 use crate::error::{Error, Result};
+use crate::stages::Stages;
 use crate::support::missing_for;
-use crate::survey::{class_of, pointee_of};
 
 /// More than any device has, and fewer than the 255 parameters that a function may have.
 const MAX_PIECES: usize = 200;
@@ -141,6 +142,20 @@ pub(crate) struct Port {
 }
 
 impl Port {
+    /// An output that no code writes, and that the next stage reads all the same.
+    fn unwritten(location: u32) -> Self {
+        Self {
+            attributes: Attributes {
+                location: Some(location),
+                ..Attributes::default()
+            },
+            builtin: None,
+            numeric: None,
+            ty: None,
+            is_blend_source: false,
+        }
+    }
+
     /// The parameter that makes a fragment shader run once for each sample.
     pub(crate) fn sample_index() -> Self {
         let builtin = wgsl_builtin(BuiltIn::SampleId, ExecutionModel::Fragment, true);
@@ -159,14 +174,60 @@ impl Port {
 
 pub(crate) type Ports = SmallVec<[Port; 8]>;
 
+/// The inputs or the outputs of an entry point. It is large, so it is filled where it stands.
+#[derive(Default)]
+pub(crate) struct Side {
+    pub(crate) pieces: Pieces,
+    pub(crate) ports: Ports,
+}
+
 /// Gives each piece its port. Pieces that are components of one location share one.
 pub(crate) fn group(
+    module: &Module,
+    stages: &Stages,
+    entry: &EntryPoint,
+    is_input: bool,
+    Side { pieces, ports }: &mut Side,
+) -> Result<()> {
+    let Some(slots) = stages.slots(entry, is_input) else {
+        return group_alone(module, entry.stage, is_input, pieces, ports);
+    };
+    // An output stays where it was too, for the other fragment shaders.
+    let mut copies = Pieces::new();
+    for piece in pieces.iter_mut() {
+        let source = piece.attributes.location;
+        let moved =
+            (slots.iter()).filter(|(at, it)| Some(it.source) == source && **at != it.source);
+        for (&location, _) in moved {
+            if !is_input {
+                copies.push(piece.clone());
+            }
+            copies.last_mut().unwrap_or(piece).attributes.location = Some(location);
+        }
+    }
+    pieces.extend(copies);
+    group_alone(module, entry.stage, is_input, pieces, ports)?;
+    for (&location, slot) in slots {
+        let is_there = |it: &Port| it.builtin.is_none() && it.attributes.location == Some(location);
+        if slot.is_read && !ports.iter().any(is_there) {
+            ports.push(Port::unwritten(location));
+        }
+        if let Some(port) = ports.iter_mut().find(|it| is_there(it)) {
+            port.numeric = Some(slot.numeric);
+            port.attributes.interpolation = slot.interpolation;
+            port.attributes.sampling = slot.sampling;
+        }
+    }
+    Ok(())
+}
+
+fn group_alone(
     module: &Module,
     stage: ExecutionModel,
     is_input: bool,
     pieces: &mut [Piece],
-) -> Result<Ports> {
-    let mut ports = Ports::new();
+    ports: &mut Ports,
+) -> Result<()> {
     let is_blend_source = pieces.iter().any(|it| it.attributes.index > Some(0));
     if !is_input && stage == ExecutionModel::Vertex {
         let mut attributes = Attributes {
@@ -256,24 +317,26 @@ pub(crate) fn group(
         a.numeric == b.numeric && [a, b].iter().all(|it| it.attributes.location == Some(0))
     };
     match (located.next(), located.next(), located.next()) {
-        (Some(a), Some(b), None) if is_pair(a, b) => Ok(ports),
+        (Some(a), Some(b), None) if is_pair(a, b) => Ok(()),
         _ if is_blend_source => {
             let feature =
                 "dual-source blending with other than two outputs of one type at location 0";
             Err(Error::unsupported(module, pieces[0].variable, feature))
         }
-        _ => Ok(ports),
+        _ => Ok(()),
     }
 }
 
-/// Whether a variable is an output block of builtins, as `gl_PerVertex` is.
-pub(crate) fn is_builtin_block(module: &Module, variable: Value) -> bool {
+/// Whether a variable is an output block of builtins, as `gl_PerVertex` is, that code never uses
+/// whole. Each member then has a variable of its own.
+pub(crate) fn is_split_block(module: &Module, survey: &Survey, variable: Value) -> bool {
     let ty = pointee_of(module, variable);
     class_of(module, variable) == Some(StorageClass::Output)
         && module.type_kind(ty) == TypeKind::Struct
         && module
             .member_decoration(ty, 0, Decoration::BuiltIn)
             .is_some()
+        && survey.members_named(variable) != u64::MAX
 }
 
 /// A builtin as WGSL has it.

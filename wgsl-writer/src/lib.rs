@@ -2,7 +2,8 @@
 //!
 //! What WGSL cannot say is refused with an [`Error`] that names the feature and where it is used.
 //! An approximation or a choice comes with a [`Warning`], and each binding, entry point and
-//! override that the host must treat differently with a [`Change`].
+//! override that the host must treat differently with a [`Change`]. [`Options::with_report`] asks
+//! for all that a host needs to make pipelines.
 //!
 //! ```
 //! use ir_core::{Builder, Module, Scalar, Version};
@@ -23,23 +24,28 @@
 
 mod account;
 mod error;
-mod image;
+mod formats;
 mod interface;
 mod lower;
 mod options;
 mod output;
 mod print;
 mod resources;
+mod stages;
 mod support;
-mod survey;
 
 use std::borrow::Cow;
 
 use ir_core::Module;
+pub use text_writer::report::{Binding, Warning};
+pub use text_writer::{
+    BindingKind, BindingMap, BindingMapError, BindingSelector, BindingTarget, Reason, report,
+};
 
 pub use crate::error::{Error, ErrorKind};
-pub use crate::options::{Options, PushConstants};
-pub use crate::output::{Binding, Change, Output, Reason, Warning};
+pub use crate::formats::StorageFormat;
+pub use crate::options::{Options, PushConstants, StorageAccess, Target};
+pub use crate::output::{Change, Output};
 use crate::print::Unused;
 
 /// Writes a module with the default options.
@@ -74,9 +80,9 @@ pub fn write_owned(module: Module, options: &Options) -> Result<Output, Error> {
 }
 
 fn translate(module: Cow<'_, Module>, options: &Options) -> Result<Output, Error> {
-    let mut notes = Output::default();
-    let lowered = lower::lower(module, options, &mut notes)?;
-    // Unused code that has a name is kept for the reader, unless it alone causes a refusal.
-    print::print(&lowered, options, Unused::Keep, notes.clone())
-        .or_else(|_| print::print(&lowered, options, Unused::Drop, notes))
+    lower::lower(module, options, |lowered, notes| {
+        // Unused code that has a name is kept for the reader, unless it alone causes a refusal.
+        let print = |unused| print::print(lowered, options, unused, notes.clone());
+        print(Unused::Keep).or_else(|_| print(Unused::Drop))
+    })
 }

@@ -4,6 +4,9 @@ use std::fmt;
 
 use ir_core::conventions::Site;
 use ir_core::{ExecutionModel, Module};
+use text_writer::report::Report;
+
+use crate::{Binding, Reason, Warning};
 
 /// A module as WGSL.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -11,6 +14,7 @@ pub struct Output {
     pub(crate) text: String,
     warnings: Vec<Warning>,
     pub(crate) report: Vec<Change>,
+    pub(crate) pipelines: Option<Box<Report>>,
 }
 
 impl Output {
@@ -34,58 +38,20 @@ impl Output {
         &self.report
     }
 
+    /// All that a host needs to make pipelines, if [`Options::with_report`] asked for it.
+    ///
+    /// [`Options::with_report`]: crate::Options::with_report
+    pub fn pipeline_report(&self) -> Option<&Report> {
+        self.pipelines.as_deref()
+    }
+
     #[cold]
     pub(crate) fn warn(&mut self, module: &Module, at: impl Into<Site>, what: impl ToString) {
         let what = what.to_string();
-        if self.warnings.iter().all(|known| known.what != what) {
-            let place = at.into().describe(module);
-            self.warnings.push(Warning { what, place });
+        if self.warnings.iter().all(|known| known.message() != what) {
+            self.warnings.push(Warning::new(module, at.into(), what));
         }
     }
-}
-
-/// A place where the WGSL approximates the module, or makes a choice that the module left open.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Warning {
-    what: String,
-    place: String,
-}
-
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.what, self.place)
-    }
-}
-
-/// Where a resource is bound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Binding {
-    /// The bind group, which Vulkan calls the descriptor set.
-    pub group: u32,
-    /// The binding in that group.
-    pub binding: u32,
-}
-
-impl fmt::Display for Binding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "@group({}) @binding({})", self.group, self.binding)
-    }
-}
-
-/// Why a resource has a binding that the module did not give it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Reason {
-    /// It is the sampler of a combined image sampler.
-    Sampler,
-    /// It is a second sampler, for the depth comparisons of one that also samples without.
-    ComparisonSampler,
-    /// It holds the push constants.
-    PushConstants,
-    /// An entry point uses another resource at its binding.
-    SharedBinding,
-    /// The module gives it no binding.
-    Unbound,
 }
 
 /// Something that the host program must do in another way than for the SPIR-V.
@@ -105,6 +71,14 @@ pub enum Change {
         to: Binding,
         /// Why, unless it is only because an array was unrolled.
         reason: Option<Reason>,
+    },
+    /// Several variables at one binding became one buffer.
+    #[non_exhaustive]
+    Merged {
+        /// Their binding in the module.
+        from: Binding,
+        /// Their names in the module, or those of their blocks. One with neither has an empty name.
+        names: Vec<String>,
     },
     /// An entry point was renamed.
     #[non_exhaustive]
@@ -143,18 +117,14 @@ impl fmt::Display for Change {
                 reason,
             } => {
                 write!(f, "{name} is at {to}: ")?;
-                f.write_str(match reason {
-                    Some(Reason::Sampler) => "the sampler of ",
-                    Some(Reason::ComparisonSampler) => "the comparison sampler of ",
-                    Some(Reason::PushConstants) => "the push constants",
-                    Some(Reason::SharedBinding) => "one of several resources at ",
-                    Some(Reason::Unbound) => "it had no binding",
-                    None => "",
-                })?;
+                f.write_str(reason.map_or("", Reason::phrase))?;
                 if let Some(element) = element {
                     write!(f, "element {element} of ")?;
                 }
                 from.map_or(Ok(()), |from| from.fmt(f))
+            }
+            Self::Merged { from, names } => {
+                write!(f, "the views {names:?} of {from} are now one buffer")
             }
             Self::EntryPoint { from, stage, to } => {
                 write!(f, "{stage} entry point {from:?} is now {to}")

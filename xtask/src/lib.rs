@@ -15,6 +15,7 @@ pub mod memo;
 pub mod package;
 pub mod paths;
 pub mod pictures;
+pub mod pipelines;
 pub mod process;
 pub mod regress;
 pub mod spirv_library;

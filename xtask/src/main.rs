@@ -3,8 +3,8 @@
 use anyhow::Result;
 use clap::Parser;
 use xtask::{
-    amber, api, bench, corpus, dawn, driver, fuzz, package, pictures, regress, stored_cases, tools,
-    verify,
+    amber, api, bench, corpus, dawn, driver, fuzz, package, pictures, pipelines, regress,
+    stored_cases, tools, verify,
 };
 
 #[global_allocator]
@@ -22,6 +22,8 @@ enum Task {
     Amber(amber::Args),
     /// Compare the executor's pictures with those of the software drivers.
     Pictures,
+    /// Run the cases of tests/cases/pipelines on Dawn, with layouts from the report.
+    Pipelines,
     /// Measure how often `shir verify` passes an optimised shader, and catches a planted change.
     Verify(verify::Args),
     /// Measure speed and memory, beside the peers and the targets.
@@ -33,7 +35,7 @@ enum Task {
     DriverWorker,
     /// Write the modules that the regression suite runs over as .spv files.
     Corpus(corpus::Args),
-    /// Compile the cases in tests/cases/wgsl and tests/cases/checks, and store their IR for `cargo test`.
+    /// Compile the cases in tests/cases/wgsl, checks and pipelines, and store their IR for `cargo test`.
     StoreCases,
     /// Check generated programs with spirv-val, the evaluator and a driver.
     Fuzz(fuzz::Args),
@@ -51,6 +53,7 @@ fn main() -> Result<()> {
         Task::Regress(args) => regress::run(&args),
         Task::Amber(args) => amber::run(&args),
         Task::Pictures => pictures::run(),
+        Task::Pipelines => pipelines::run(),
         Task::Verify(args) => verify::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Corpus(args) => corpus::run(&args),

@@ -1,12 +1,13 @@
-//! The IR that is stored for each GLSL and HLSL shader in `tests/cases/wgsl` and `tests/cases/checks`,
+//! The IR that is stored for each GLSL and HLSL shader in `tests/cases/wgsl`, `checks` and `pipelines`,
 //! so that `cargo test` needs no compiler.
 
 use std::fs;
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use ir_core::Module;
-use tests::check_case;
 use tests::wgsl_case::{self, stored_path};
+use tests::{check_case, pipeline_case};
 
 use crate::corpus::{Language, Selection, Shader, Variant};
 use crate::process;
@@ -48,8 +49,13 @@ fn store_check_cases() -> Result<()> {
 /// `cargo xtask store-cases`: writes the IR that is missing or stale.
 pub fn run() -> Result<()> {
     store_check_cases()?;
+    store_folder(wgsl_case::folder())?;
+    store_folder(pipeline_case::folder())
+}
+
+fn store_folder(folder: PathBuf) -> Result<()> {
     let selection = Selection {
-        dir: Some(wgsl_case::folder()),
+        dir: Some(folder),
         variants: vec![Variant::Plain],
         ..Selection::default()
     };

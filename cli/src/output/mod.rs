@@ -5,7 +5,7 @@ mod staged;
 
 use std::fs::OpenOptions;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use self::destination::Destination;
 use self::staged::Staged;
@@ -67,6 +67,35 @@ fn fill(out: impl Write, contents: Contents<'_>) -> io::Result<()> {
 /// Whether the path is `-`, `/dev/stdout`, or another name for standard output.
 pub(crate) fn is_stdout(path: &Path) -> bool {
     matches!(Destination::of(path), Ok(Destination::Stdout))
+}
+
+/// Equal for two paths that would be written to one place, even if that does not exist yet.
+pub(crate) fn identity(path: &Path) -> PathBuf {
+    let path = match Destination::of(path) {
+        Ok(Destination::Stdout) => return "-".into(),
+        Ok(Destination::File(target)) => target,
+        _ => path.into(),
+    };
+    let mut found = PathBuf::new();
+    for part in std::path::absolute(&path).unwrap_or(path).components() {
+        match part {
+            Component::ParentDir => _ = found.pop(),
+            _ => found.push(part),
+        }
+        if found.is_symlink() {
+            found = found.canonicalize().unwrap_or(found);
+        }
+    }
+    file_identity(&found)
+}
+
+/// Equal for two spellings that name one file on this system's usual file system.
+pub(crate) fn file_identity(path: &Path) -> PathBuf {
+    if cfg!(any(windows, target_os = "macos")) {
+        path.to_string_lossy().to_lowercase().into()
+    } else {
+        path.into()
+    }
 }
 
 /// Fails with `advice` if bytes that are not text would go to a terminal.

@@ -12,7 +12,7 @@ use ir_data::Tolerance;
 use ir_passes::SpecValues;
 use ir_verify::{Options, Verdict};
 
-pub(crate) use self::passes::around_passes;
+pub(crate) use self::passes::{around_link, around_passes};
 use crate::constants::{self, Constants};
 use crate::failure::{Failure, Remarks, Result};
 use crate::load::{LoadArgs, is_standard_stream, load};

@@ -33,7 +33,10 @@ pub(crate) fn around_passes(
     let values =
         constants::resolve(transforms.constants(), &original).map_err(|it| refused(&it))?;
     ir_passes::specialize_only(&mut original, &values).map_err(|it| refused(&it))?;
-    for pass in transforms.named("specialize") {
+    for pass in transforms
+        .named("specialize")
+        .chain(transforms.named("flip-y"))
+    {
         pass.run(&mut original).map_err(|it| refused(&it))?;
     }
     let written = match format {
@@ -41,24 +44,43 @@ pub(crate) fn around_passes(
         Format::Shir | Format::Wgsl => None,
     };
     let options = Options::default().with_split_samplers(has("split-combined-samplers"));
-    let report = ir_verify::verify(&original, written.as_ref().unwrap_or(converted), &options);
+    let converted = written.as_ref().unwrap_or(converted);
+    let mut remarks = compare([&original, converted], &options, "the passes", path)?;
+    if format == Format::Wgsl {
+        remarks.warn(path, "the passes were verified, but WGSL cannot be run");
+    }
+    Ok(remarks)
+}
+
+/// Fails unless an entry point does in the linked module what it did in its input.
+pub(crate) fn around_link(original: &Module, linked: &Module, path: &Path) -> Result<Remarks> {
+    compare([original, linked], &Options::default(), "linking", path)
+}
+
+fn compare(
+    [old, new]: [&Module; 2],
+    options: &Options,
+    step: &str,
+    path: &Path,
+) -> Result<Remarks> {
+    let report = ir_verify::verify(old, new, options);
     if !report.agrees() {
         let complaints = Vec::from_iter(report.entry_points().iter().filter_map(words::complaint));
         let cause = match complaints.is_empty() {
             true => "there is no entry point to verify".into(),
             false => {
-                complaints.join("\n") + "\nA is the input, and B is what the passes made of it"
+                complaints.join("\n") + "\nA is the input, and B is what " + step + " made of it"
             }
         };
-        return Err(refused(&format_args!("{cause}; nothing was written")));
+        return Err(Failure::in_file(
+            path,
+            format_args!("{cause}; nothing was written"),
+        ));
     }
     let mut remarks = Remarks::default();
     for entry in report.entry_points() {
         remarks.note(path, words::agreement(entry));
         words::add_warnings(entry, [path; 2], &mut remarks);
-    }
-    if format == Format::Wgsl {
-        remarks.warn(path, "the passes were verified, but WGSL cannot be run");
     }
     Ok(remarks)
 }

@@ -325,6 +325,7 @@ fn a_bad_transform_is_a_wrong_call_unless_it_depends_on_the_module() {
     for (flags, status, part) in [
         ("--pass inlin", 2, "the passes are optimize, inline"),
         ("--pass inline=1", 2, "takes no argument"),
+        ("--pass lower-jumps=goto", 2, "is not one of fallthrough"),
         ("--spec gain", 2, "ID=VALUE"),
         ("--spec 1x=2", 2, "ID=VALUE"),
         ("--spec gian=2", 1, "is named \"gian\""),
@@ -353,4 +354,47 @@ fn the_help_and_the_manual_list_every_pass() {
             pass.name()
         );
     }
+}
+
+#[test]
+fn a_map_of_bindings_is_for_text_output() {
+    let sandbox = Sandbox::new();
+    let text = sandbox.prints("convert a.spvasm --to wgsl --bind 5=6,nobody=1:1 --bind 0:0=2:7");
+    assert!(text.contains("@group(2) @binding(7)"), "{text}");
+    sandbox.fails("convert a.spvasm --to wgsl --bind 0:0", 2, &["FROM=TO"]);
+    sandbox.fails("convert a.spvasm --to spv --bind 0=1", 2, &["are for WGSL"]);
+}
+
+#[test]
+fn a_length_for_an_array_of_resources_is_in_the_report() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "all.shir",
+        "shir 1
+         !Word = struct @Block { word: u32 @Offset(0) }
+         %all:ptr<StorageBuffer, runtime_array<!Word>> = var @DescriptorSet(0) @Binding(0)
+         %id:ptr<Input, u32> = var @BuiltIn(LocalInvocationIndex)
+         %main = @compute @workgroup_size(1u, 1u, 1u) func():void { $B1: {
+           %index:u32 = load %id
+           %word:ptr<StorageBuffer, u32> = access %all, %index, 0u
+           store %word, 7u
+         } }",
+    );
+    sandbox.fails("convert all.shir --to wgsl", 1, &["--array-length"]);
+    sandbox.fails(
+        "convert all.shir --to wgsl --array-length 0",
+        2,
+        &["from 1"],
+    );
+    let text = sandbox.prints("convert all.shir --to wgsl --array-length 0:0=3 --report r.json");
+    assert_eq!(text.matches("@binding").count(), 3, "{text}");
+    assert_eq!(
+        sandbox.prints("convert all.shir --to wgsl --array-length all[]=3"),
+        text
+    );
+    let report = String::from_utf8(sandbox.read("r.json")).unwrap();
+    assert!(
+        report.contains("array_length") && report.contains("\"0:0=3\""),
+        "{report}"
+    );
 }

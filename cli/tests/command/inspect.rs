@@ -7,7 +7,7 @@ use crate::Sandbox;
 const RINGS: &str = include_str!("../../../examples/rings.spvasm");
 
 /// Whether `found` has all that `promised` has. It may have more fields.
-fn holds(found: &Value, promised: &Value) -> bool {
+pub(crate) fn holds(found: &Value, promised: &Value) -> bool {
     match (found, promised) {
         (Value::Object(found), Value::Object(promised)) => promised
             .iter()

@@ -9,12 +9,15 @@ mod expect;
 mod images;
 mod inspect;
 mod limits;
+mod link;
 #[cfg(unix)]
 mod manual;
 mod names;
 mod numpy;
 #[cfg(unix)]
 mod output;
+mod remedies;
+mod report;
 mod test_files;
 mod verify;
 

@@ -15,8 +15,25 @@ macro_rules! families {
 
         impl Family {
             /// The family of an opcode.
-            #[inline]
+            #[inline(always)]
             pub fn of(opcode: Opcode) -> Self {
+                // Every walk asks this of most instructions, and those are of core SPIR-V.
+                static CORE: [Family; 512] = {
+                    let (mut table, mut index) = ([Family::Other; 512], 0);
+                    while index < table.len() {
+                        table[index] = Family::search(Opcode(index as u16));
+                        index += 1;
+                    }
+                    table
+                };
+                match CORE.get(usize::from(opcode.0)) {
+                    Some(&family) => family,
+                    None => Self::search(opcode),
+                }
+            }
+
+            #[inline(never)]
+            const fn search(opcode: Opcode) -> Self {
                 match opcode {
                     $($(Opcode::$opcode)|* => Self::$family,)*
                     _ => Self::Other,

@@ -13,9 +13,12 @@ mod floats;
 mod images;
 mod interface;
 mod layout;
+mod matching;
 mod memory_operands;
 mod pointers;
+mod references;
 mod resources;
+mod signs;
 mod site;
 mod workgroup;
 
@@ -29,11 +32,14 @@ pub use self::interface::{
     Attributes, FlattenError, Interpolation, Piece, Sampling, flatten, turns_on_sample_shading,
 };
 pub use self::layout::{MatrixLayout, MemberLayout, member_layouts, part_stride, scalar_bytes};
+pub use self::matching::{StagePorts, Varying};
 pub use self::memory_operands::MemoryOperands;
-pub use self::pointers::{Roots, Touch, base_of, touch};
+pub use self::pointers::{Roots, Touch, base_of, sampler_in, touch};
+pub use self::references::{arguments, callee_of, class_of, is_handle, is_reference, pointee_of};
 pub use self::resources::{
     Descriptor, MemoryKind, array_element, contents_of, descriptor_of, descriptor_set_of,
     without_arrays,
 };
+pub use self::signs::Signs;
 pub use self::site::{Site, Whereabouts, function_name};
 pub use self::workgroup::{Axis, WorkgroupSize, WorkgroupSizes};

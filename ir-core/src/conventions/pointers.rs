@@ -28,6 +28,19 @@ pub fn base_of(module: &Module, reference: Value) -> Option<Value> {
     is_derived.then_some(base)
 }
 
+/// The sampler that `OpSampledImage` made a sampled image with. A combined one has none.
+#[inline]
+pub fn sampler_in(module: &Module, mut image: Value) -> Option<Value> {
+    loop {
+        let inst = module.def_inst(image)?;
+        match module.op(inst).opcode()? {
+            Opcode::CopyObject => image = module.arg(inst, 0),
+            Opcode::SampledImage => return Some(module.arg(inst, 1)),
+            _ => return None,
+        }
+    }
+}
+
 /// Finds roots, and remembers them, so that a long chain is followed once.
 #[derive(Clone, Default)]
 pub struct Roots(IdMap<Value, Option<Value>>);

@@ -7,6 +7,7 @@ use spirv_syntax::{Opcode, StorageClass};
 
 pub use self::kind::{ImageType, Numeric, Scalar, ScalarKind, TypeKind};
 use crate::annotation::Annotation;
+use crate::ids::id_at;
 use crate::pool::List;
 use crate::{Declaration, Location, Module, Operand, Type};
 
@@ -15,14 +16,14 @@ pub(crate) struct TypeData {
     opcode: Opcode,
     kind: TypeKind,
     numeric: Option<Numeric>,
-    operands: List<Operand>,
+    pub(crate) operands: List<Operand>,
     pub(crate) annotations: List<Annotation>,
     pub(crate) location: Option<Location>,
 }
 
 impl Module {
     #[inline]
-    fn type_data(&mut self, opcode: Opcode, operands: &[Operand]) -> TypeData {
+    fn decode_type(&self, opcode: Opcode, operands: &[Operand]) -> (TypeKind, Option<Numeric>) {
         let kind = TypeKind::decode(opcode, operands);
         let numeric = match kind {
             TypeKind::Scalar(scalar) => Some(Numeric { scalar, count: 1 }),
@@ -38,6 +39,20 @@ impl Module {
             },
             _ => None,
         };
+        (kind, numeric)
+    }
+
+    /// Decodes the types from `first` on again, after their operands have changed in place.
+    pub(crate) fn decode_types(&mut self, first: usize) {
+        for ty in (first..self.types.len()).map(id_at::<Type>) {
+            let (kind, numeric) = self.decode_type(self.type_opcode(ty), self.type_operands(ty));
+            (self.types[ty].kind, self.types[ty].numeric) = (kind, numeric);
+        }
+    }
+
+    #[inline]
+    fn type_data(&mut self, opcode: Opcode, operands: &[Operand]) -> TypeData {
+        let (kind, numeric) = self.decode_type(opcode, operands);
         let operands = self.operand_pool.add_slice(operands);
         TypeData {
             opcode,

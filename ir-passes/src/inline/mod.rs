@@ -226,6 +226,7 @@ impl Inliner {
             let arg = module.arg(call, index + 1);
             let arg = stand_in(module, param, arg, call);
             edit::inherit_purpose(module, param, arg);
+            crate::names::name_argument(module, param, arg);
             copier.substitute(param, arg);
         }
         let mut scopes = InlinedScopes::at(module, call);

@@ -33,12 +33,12 @@ impl Binding {
     }
 
     /// Each bound variable, with its binding.
-    pub(super) fn all(module: &Module) -> impl Iterator<Item = (Value, Self)> {
+    pub(crate) fn all(module: &Module) -> impl Iterator<Item = (Value, Self)> {
         let bound = |variable| Some((variable, Self::of(module, variable)?));
         module.variables().filter_map(bound)
     }
 
-    pub(super) fn assign_to(self, module: &mut Module, variable: Value) {
+    pub(crate) fn assign_to(self, module: &mut Module, variable: Value) {
         module.decorate(variable, Decoration::DescriptorSet, &[self.set]);
         module.decorate(variable, Decoration::Binding, &[self.binding]);
     }

@@ -2,6 +2,9 @@
 
 pub(crate) mod bindings;
 pub(crate) mod entry_point;
+pub(crate) mod flip_y;
+mod halves;
+pub(crate) mod point_size;
 pub(crate) mod spec_value;
 pub(crate) mod specialize;
 pub(crate) mod split_samplers;

@@ -21,7 +21,7 @@ use crate::edit::{
 };
 use crate::fold::{FloatModes, fold_under, is_float, is_undef};
 use crate::memory::{Memory, can_compute};
-use crate::sample_shading;
+use crate::{names, sample_shading};
 
 /// Folds constants, and applies identities of integers, truths, floats and composites.
 ///
@@ -299,6 +299,7 @@ impl Sweep<'_> {
         } else if is_confined {
             false
         } else {
+            names::pass_on(self.module, old, new);
             self.substitution.set(old, new);
             self.module.remove(inst);
             self.changed = true;
@@ -360,13 +361,18 @@ impl Sweep<'_> {
         let mut replaced = false;
         for index in 0..self.module.join_values(join).len() {
             let value = self.module.join_values(join)[index];
-            if let Some(only) = self.only_argument(value)
-                && self.scope.sees(self.module, only)
+            let Some(only) = self.only_argument(value) else {
+                continue;
+            };
+            if self.scope.sees(self.module, only)
                 && !loses_non_uniform(self.module, value, only)
                 && !is_pinned(self.module, value)
             {
+                names::pass_on(self.module, value, only);
                 self.substitution.set(value, only);
                 replaced = true;
+            } else {
+                names::spare_phi(self.module, value);
             }
         }
         if replaced {

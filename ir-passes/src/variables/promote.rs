@@ -18,19 +18,21 @@ use ir_core::{
 
 use super::plan::{Ends, Part, Plan, Slot};
 use super::private;
-use crate::debug;
 use crate::edit::{
     Scope, Substitution, editable_bodies, emit_before, has_decoration, inherit, is_loop, joins,
     result, stand_in, start_of,
 };
 use crate::fold::is_undef;
 use crate::memory::Memory;
+use crate::{debug, names};
 
 /// Replaces local variables with the values that they hold.
 ///
 /// A variable stays if it is volatile, is indexed by a value that is not constant, holds an image
 /// or a logical pointer, or is passed to a call. `Private` variables that only entry points use
 /// count as local. A debugger still sees each value, through `DebugValue`.
+///
+/// A value that is read from a variable takes its name, and so does a phi that stands for one.
 pub fn promote_variables(module: &mut Module) -> bool {
     let mut memory = Memory::default();
     let mut changed = private::localize(module, &mut memory);
@@ -46,6 +48,7 @@ pub fn promote_variables(module: &mut Module) -> bool {
                 scope: &mut scope,
                 current: vec![None; count],
                 declares: vec![None; count],
+                offered: vec![None; count],
                 on_entry: Vec::new(),
                 joins: FastMap::default(),
                 spent: Vec::new(),
@@ -69,6 +72,8 @@ struct Promotion<'a> {
     current: Vec<Option<Value>>,
     /// The latest `DebugDeclare` of each variable.
     declares: Vec<Option<Inst>>,
+    /// The latest value that was offered each variable's name.
+    offered: Vec<Option<Value>>,
     /// For each open construct, the variables that it changes and what they held before it.
     on_entry: Vec<Vec<(Slot, Option<Value>)>>,
     /// The values that stand for variables at each join.
@@ -150,6 +155,10 @@ impl Promotion<'_> {
         let (old, whole) = (result(self.module, inst), self.value(part.slot));
         let variable = self.plan.variables[part.slot].pointer;
         inherit(self.module, variable, old, Decoration::NonUniform);
+        // Not at the store: a value that only goes on to a join, as `i + 1` does, needs no name.
+        if self.offered[part.slot].replace(whole) != Some(whole) {
+            names::pass_on(self.module, variable, whole);
+        }
         if part.path.is_empty() {
             let new = stand_in(self.module, old, whole, inst);
             self.substitution.set(old, new);
@@ -264,6 +273,7 @@ impl Promotion<'_> {
             .flatten()
         {
             self.current[slot] = Some(value);
+            names::pass_on(self.module, self.plan.variables[slot].pointer, value);
         }
     }
 
@@ -279,6 +289,7 @@ impl Promotion<'_> {
             for (slot, value) in self.joins.remove(&join).unwrap_or_default() {
                 if join == Join::After(construct) {
                     self.current[slot] = Some(value);
+                    names::pass_on(self.module, self.plan.variables[slot].pointer, value);
                 }
                 self.keep_precision(slot, value);
             }

@@ -18,12 +18,13 @@ use ir_core::{
 
 use super::{constant_part, is_plain_access, private};
 use crate::accounting::is_volatile;
-use crate::debug;
 use crate::edit::{
-    decoration_of, editable_bodies, emit_before, insert_before, loses_non_uniform, result,
+    decoration_of, editable_bodies, emit_before, insert_before, loses_non_uniform, operands_of,
+    result,
 };
 use crate::fold::constant_part_of;
 use crate::memory::Memory;
+use crate::{debug, names};
 
 /// Gives each part of a local struct, array or matrix a variable of its own, where every index
 /// into it is a constant. Parts are split in turn.
@@ -121,6 +122,9 @@ impl Split {
                 module.decorate(result(module, part), Decoration::RelaxedPrecision, &[]);
             }
         }
+        let parts = (self.parts.iter()).map(|(&index, &part)| (index, result(module, part)));
+        let parts = Vec::from_iter(parts).into_iter();
+        names::name_parts(module, self.variable, self.ty, parts);
         module.remove(self.inst);
         self.parts.into_values()
     }
@@ -182,6 +186,10 @@ impl Split {
 
     fn split_store(&mut self, module: &mut Module, inst: Inst) {
         let whole = module.arg(inst, 1);
+        // A composite that is made here will go, so the names of the parts must go to its operands.
+        if operands_of(module, whole, Opcode::CompositeConstruct).is_none() {
+            names::pass_on(module, self.variable, whole);
+        }
         for index in 0..self.part_count(module) {
             let (part, ty) = self.part(module, index);
             let value = constant_part_of(module, whole, index).unwrap_or_else(|| {

@@ -1,5 +1,5 @@
 // The loop's update is a barrier, and another follows the store. Neither may stand for the other.
-//@ has k < 2u; workgroupBarrier())
+//@ has continuing {
 //@ run
 //@ expect 64 63 62 61
 #version 450

@@ -2,7 +2,7 @@
 //@ reports element 2 of @group(0) @binding(1)
 //@ run
 //@ input 2 1
-//@ expect 2 1 1001.0 3002.0 2005.0 1024 9.0
+//@ expect 2 1 1001.0 634002.0 633005.0 1024 9.0
 #version 450
 layout(local_size_x = 1) in;
 layout(binding = 0, std430) buffer Out { int i; int j; float a; float b; float c; int count; float d; };

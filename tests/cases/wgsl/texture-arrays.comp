@@ -2,7 +2,7 @@
 //@ reports element 1 of @group(0) @binding(1)
 //@ run
 //@ input 1 2
-//@ expect 1 2 1.0 4.0 5.0 10.0 8.0 10.0 6.0
+//@ expect 1 2 1.0 633.0 634.0 1268.0 667.0 669.0 665.0
 #version 450
 layout(local_size_x = 1) in;
 layout(binding = 0, std430) buffer Data { int one; int two; float o[]; };

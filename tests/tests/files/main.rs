@@ -21,6 +21,9 @@ use similar::TextDiff;
 
 const HEADING: &str = "==== ";
 
+/// Starts each of several modules, which are linked. The module's name follows.
+const PART: &str = "\n---- ";
+
 /// Set to have each section's text replaced by what its steps now give.
 const REFRESH: &str = "SHIR_REFRESH";
 
@@ -105,6 +108,14 @@ fn run_steps(input: &str, steps: &[&str]) -> Result<Result<String, Refusal>, Fai
 }
 
 fn load(input: &str) -> Result<Module, Refusal> {
+    if input.contains(PART) {
+        let parts = input.split(PART).skip(1).map(|part| {
+            let (name, text) = part.split_once('\n').unwrap_or((part, ""));
+            Ok((name, load(text)?))
+        });
+        let parts = parts.collect::<Result<Vec<_>, Refusal>>()?;
+        return Ok(ir_passes::link(parts)?.into_module());
+    }
     let module = if input.lines().any(|line| line.starts_with("shir ")) {
         ir_core::parse(input)?
     } else {

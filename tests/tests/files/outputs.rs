@@ -65,13 +65,14 @@ fn reflection(module: &Module) -> Result<String, Refusal> {
     Ok(text)
 }
 
-/// `immediate` chooses that form of push constants, `notes` leaves out the text, and
+/// `immediate` chooses that form of push constants, `wgpu` that target, `notes` leaves out the text, and
 /// `naga-refuses` says that the text is WGSL which naga does not know.
 fn wgsl(module: &Module, arguments: &[&str]) -> Outcome {
     let (mut options, mut shows_text, mut naga_refuses) = (Options::default(), true, false);
     for &argument in arguments {
         match argument {
             "immediate" => options = options.with_push_constants(PushConstants::Immediate),
+            "wgpu" => options = options.with_target(wgsl_writer::Target::Wgpu),
             "notes" => shows_text = false,
             "naga-refuses" => naga_refuses = true,
             _ => return Err(format!("`wgsl` takes no `{argument}`").into()),

@@ -1,6 +1,6 @@
 //! The decorations of variables, constants, results, parameters, functions, types and members.
 
-use ir_core::conventions::{MemoryKind, Site};
+use ir_core::conventions::{MemoryKind, Site, is_reference};
 use ir_core::hash::FastSet;
 use ir_core::{Annotation, AnnotationKind, Decoration, IdMap, Module, Type, Value};
 
@@ -8,7 +8,6 @@ use super::Accountant;
 use super::Verdict::{self, Dropped, Harmless, Honoured, Incoherent, Refused};
 use super::floats::judge_rounding;
 use crate::error::Result;
-use crate::survey::is_reference;
 
 /// The last operand of `LinkageAttributes`, for what another module defines.
 const IMPORT: u32 = 1;

@@ -11,10 +11,10 @@ mod operands;
 use ir_core::conventions::{FloatControls, Rounding, Site};
 use ir_core::hash::FastSet;
 use ir_core::{Module, Value};
+use text_writer::survey::Survey;
 
 use crate::Output;
 use crate::error::{Error, Result};
-use crate::survey::Survey;
 
 /// What becomes of something that the module asks for.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,7 +1,9 @@
 //! Memory operands, image operands, and the scopes and semantics of barriers and atomics.
 
 use ir_core::conventions::{Family, ImageArgs, ImageOp, MemoryOperands, image_of};
-use ir_core::{ImageOperands, Inst, MemoryAccess, Opcode, ScalarKind, Scope, Value};
+use ir_core::{
+    ExecutionModel, ImageOperands, Inst, MemoryAccess, Opcode, ScalarKind, Scope, Value,
+};
 use spirv_syntax::MemorySemantics;
 
 use super::Accountant;
@@ -202,7 +204,12 @@ impl Accountant<'_> {
                 "at a barrier",
             )?;
         }
-        if self.semantics(inst, memory + 1)?.resources && self.is_wide(module.arg(inst, memory)) {
+        // With no workgroup the barrier is dropped, which has a warning of its own.
+        let mut stages = module.entry_points().iter().map(|it| it.stage);
+        if self.semantics(inst, memory + 1)?.resources
+            && self.is_wide(module.arg(inst, memory))
+            && stages.any(|it| it == ExecutionModel::GLCompute)
+        {
             self.output.warn(
                 module,
                 inst,

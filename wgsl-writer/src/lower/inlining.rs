@@ -1,12 +1,13 @@
 //! Inlining, which a few kilobytes of calls can make endless. It is counted before it is done.
 
-use ir_core::conventions::{Call, Site};
+use ir_core::conventions::{Call, Site, callee_of};
 use ir_core::hash::FastSet;
 use ir_core::{Function, IdMap};
+use text_writer::survey::Survey;
 
 use super::Lowered;
+use super::calls::unpassable;
 use crate::error::{Error, Result};
-use crate::survey::{Survey, callee_of};
 
 /// All inlining together may leave this many instructions, plus [`GROWTH`] times the module's own.
 const ALLOWANCE: u64 = 1 << 18;
@@ -48,7 +49,10 @@ pub(super) fn check(lowered: &Lowered<'_>, expands: impl Fn(Call) -> bool) -> Re
 
 /// Inlines the functions whose parameters or result WGSL cannot pass.
 pub(super) fn inline_unpassable(lowered: &mut Lowered<'_>) -> Result<bool> {
-    let chosen: FastSet<_> = lowered.survey.work.inline.iter().copied().collect();
+    let chosen: FastSet<_> = unpassable(&lowered.module, &lowered.survey).collect();
+    if chosen.is_empty() {
+        return Ok(false);
+    }
     check(lowered, |call| chosen.contains(&call.callee))?;
     lowered.edit(|module, _| {
         ir_passes::inline_calls(module, |module, call| {

@@ -52,6 +52,9 @@ impl Twin {
 }
 
 pub(super) fn merge(lowered: &mut Lowered<'_>, output: &mut Output) -> Result<()> {
+    if !lowered.survey.work.specialization {
+        return Ok(());
+    }
     let module = &*lowered.module;
     let mut all = Vec::from_iter(
         module
@@ -119,7 +122,8 @@ fn merge_group(
         {
             let what = format!(
                 "the specialization constants of id {id} have different defaults, \
-                 so the value with the bits {bits:#x} now means that it is not set"
+                 so the value with the bits {bits:#x} now means that it is not set: \
+                     `--spec` fixes one value for all"
             );
             output.warn(module, first, what);
         }

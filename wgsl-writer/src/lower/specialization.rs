@@ -4,21 +4,24 @@
 
 use std::collections::BTreeMap;
 
-use ir_core::conventions::Site;
+use ir_core::conventions::{Site, class_of, pointee_of};
 use ir_core::hash::FastSet;
 use ir_core::{
     AnnotationKind, Declaration, Decoration, IdMap, InstKind, Module, Op, Opcode, Operand,
     StorageClass, Type, TypeKind, Value,
 };
 use ir_passes::SpecValues;
+use text_writer::survey::Survey;
 
 use super::Lowered;
 use crate::error::{Error, Result};
 use crate::print::is_finite;
-use crate::survey::{Survey, class_of, pointee_of};
 use crate::{Change, Output};
 
 pub(super) fn freeze(lowered: &mut Lowered<'_>, output: &mut Output) -> Result<()> {
+    if !lowered.survey.work.specialization {
+        return Ok(());
+    }
     let module = &*lowered.module;
     let mut needed = needed_by_code(module, &lowered.survey);
     needed.extend(inexpressible(module));
@@ -29,7 +32,8 @@ pub(super) fn freeze(lowered: &mut Lowered<'_>, output: &mut Output) -> Result<(
     let parts = settable_parts(module, needed);
     for (&spec_id, &constant) in &parts {
         let what = format!(
-            "specialization constant {spec_id} keeps its default, since WGSL allows no override there"
+            "specialization constant {spec_id} keeps its default, since WGSL allows no override there: \
+                 choose its value with `--spec`"
         );
         output.warn(module, constant, what);
         output.report.push(Change::Frozen { spec_id });

@@ -1,11 +1,12 @@
 //! The functions of GLSL.std.450.
 
 use ir_core::{BuiltinFn, Inst, Numeric, Scalar, ScalarKind, Type, Value};
+use text_writer::helpers::Helper;
 
-use super::constants::{components, number};
-use super::helpers::{self, Helper};
+use super::constants::number;
+use super::helpers;
 use super::value::{Level, Traits};
-use super::{Printer, put};
+use super::{CLOSE, COMMA, OPEN, Printer, put};
 
 /// WGSL's name for a function, if it has one with the same operands.
 fn name(builtin: BuiltinFn) -> Option<&'static str> {
@@ -56,7 +57,7 @@ impl Printer<'_> {
         let arg = |index| module.arg(inst, index);
         let operand = self.numeric(arg(0)).unwrap_or(Scalar::F32.vec(1));
         let (result, is_scalar) = (module.numeric(ty), operand.count == 1);
-        let mut call = |helper: &Helper, operand: Numeric, other| {
+        let mut call = |helper: &'static Helper, operand: Numeric, other| {
             self.call_helper(helper, operand, other);
             self.apply("", module.args(inst));
         };
@@ -67,10 +68,11 @@ impl Printer<'_> {
             (FrexpStruct, _) => {
                 let exponent = module.part_type(ty, 1).and_then(|it| module.numeric(it));
                 let is_signed = exponent.is_some_and(|it| it.scalar.kind == ScalarKind::Sint);
-                let helper = if is_signed {
-                    &helpers::FREXP
-                } else {
-                    &helpers::FREXP_UNSIGNED
+                let helper = match (operand.scalar.width, is_signed) {
+                    (16, true) => &helpers::FREXP_HALF,
+                    (16, false) => &helpers::FREXP_HALF_UNSIGNED,
+                    (_, true) => &helpers::FREXP,
+                    (_, false) => &helpers::FREXP_UNSIGNED,
                 };
                 call(helper, operand, Some(ty));
             }
@@ -90,34 +92,46 @@ impl Printer<'_> {
             (Refract, _) => self.refract([0, 1, 2].map(arg), operand),
             (NClamp, _) => {
                 self.call_helper(&helpers::N_MIN, operand, None);
-                put!(self, "(");
+                put!(self, OPEN);
                 self.call_helper(&helpers::N_MAX, operand, None);
-                put!(self, "(", arg(0), ", ", arg(1), "), ", arg(2), ")");
+                put!(
+                    self,
+                    OPEN,
+                    arg(0),
+                    COMMA,
+                    arg(1),
+                    CLOSE,
+                    COMMA,
+                    arg(2),
+                    CLOSE
+                );
             }
             (Clamp, _) => {
-                put!(self, "clamp(", arg(0), ", ");
+                put!(self, "clamp", OPEN, arg(0), COMMA);
                 self.bounds(arg(1), arg(2), |low, high| low <= high);
-                put!(self, ")");
+                put!(self, CLOSE);
             }
             (SmoothStep, _) => {
-                put!(self, "smoothstep(");
+                put!(self, "smoothstep", OPEN);
                 self.bounds(arg(0), arg(1), |low, high| low != high);
-                put!(self, ", ", arg(2), ")");
+                put!(self, COMMA, arg(2), CLOSE);
             }
             (Ldexp, _) => {
                 let most = if operand.scalar.width == 16 { 16 } else { 128 };
-                put!(self, "ldexp(", arg(0), ", ");
-                self.checked(arg(1), ScalarKind::Sint, Level::Any, |it| it as i32 <= most);
-                put!(self, ")");
+                put!(self, "ldexp", OPEN, arg(0), COMMA);
+                self.checked(arg(1), Some(ScalarKind::Sint), Level::Any, |it| {
+                    it as i32 <= most
+                });
+                put!(self, CLOSE);
             }
             (
                 UnpackSnorm2x16 | UnpackUnorm2x16 | UnpackHalf2x16 | UnpackSnorm4x8
                 | UnpackUnorm4x8,
                 Some(name),
             ) => {
-                put!(self, name, "(");
+                put!(self, name, OPEN);
                 self.value_as(arg(0), ScalarKind::Uint, Level::Any);
-                put!(self, ")");
+                put!(self, CLOSE);
             }
             (_, Some(name)) => {
                 let made = if operand.scalar.is_int() {
@@ -139,13 +153,13 @@ impl Printer<'_> {
         } else {
             put!(self, "refract");
         }
-        put!(self, "(", incident, ", ", normal, ", ");
+        put!(self, OPEN, incident, COMMA, normal, COMMA);
         match operand.scalar.vec(1) {
-            wanted if self.numeric(ratio) == Some(wanted) => put!(self, ratio, ")"),
+            wanted if self.numeric(ratio) == Some(wanted) => put!(self, ratio, CLOSE),
             wanted => {
                 // A constant might not fit.
                 self.defer_next |= self.traits(ratio).has(Traits::CONSTANT);
-                put!(self, wanted, "(", ratio, "))");
+                put!(self, wanted, "(", ratio, ")", CLOSE);
             }
         }
     }
@@ -154,12 +168,12 @@ impl Printer<'_> {
     fn bounds(&mut self, low: Value, high: Value, allowed: fn(f64, f64) -> bool) {
         if self.traits(low).has(Traits::CONSTANT) && self.traits(high).has(Traits::CONSTANT) {
             let scalar = self.numeric(low).map_or(Scalar::F32, |it| it.scalar);
-            let [lows, highs] = [low, high].map(|it| components(self.module, self.resolve(it)));
+            let [lows, highs] = [low, high].map(|it| self.known(it));
             self.defer_next |= !lows.zip(highs).is_some_and(|(lows, highs)| {
                 (lows.into_iter().zip(highs))
                     .all(|(a, b)| allowed(number(scalar, a), number(scalar, b)))
             });
         }
-        put!(self, low, ", ", high);
+        put!(self, low, COMMA, high);
     }
 }

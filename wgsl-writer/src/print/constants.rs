@@ -4,14 +4,18 @@
 //! a call makes it while the shader runs.
 
 use half::f16;
-use ir_core::{Constant, Module, Opcode, Scalar, ScalarKind, Type, Value, ValueDef};
+use ir_core::conventions::is_reference;
+use ir_core::{
+    Constant, InstKind, Module, Opcode, Scalar, ScalarKind, Type, TypeKind, Value, ValueDef,
+};
 use smallvec::{SmallVec, smallvec};
+use text_writer::names::{Scope, Span, source_name};
 
-use super::names::{Scope, Span, source_name};
-use super::value::{Form, Traits};
-use super::{Printer, helpers, put};
+use super::naga::MAX_NAGA_ELEMENTS;
+use super::value::{Spelling, Traits};
+use super::{END, Printer, helpers, put};
+use crate::Target;
 use crate::support::{MAX_TYPE_DEPTH, scalar_name};
-use crate::survey::is_reference;
 
 /// The most arguments that WGSL's compilers take in an array's constructor.
 const MAX_ELEMENTS: u64 = 32_767;
@@ -34,8 +38,11 @@ pub(super) fn number(scalar: Scalar, bits: u64) -> f64 {
     }
 }
 
-/// The bits of each component of a scalar or vector constant.
-pub(super) fn components(module: &Module, value: Value) -> Option<SmallVec<[u64; 4]>> {
+/// The bits of each component of a scalar or vector.
+pub(super) type Components = SmallVec<[u64; 4]>;
+
+/// Those of a constant.
+pub(super) fn components(module: &Module, value: Value) -> Option<Components> {
     let count = module.numeric(module.type_of(value))?.count;
     match module.constant(value)? {
         Constant::Scalar(bits) => Some(smallvec![bits]),
@@ -68,7 +75,7 @@ impl Printer<'_> {
                     &helpers::FLOAT
                 };
                 self.call_helper(helper, scalar.vec(1), None);
-                self.out.extend(format!("({bits:#x}u)").bytes());
+                self.page.push(&format!("({bits:#x}u)"));
             }
             ScalarKind::Float => {
                 let (exact, mut digits) = (number(scalar, bits), zmij::Buffer::new());
@@ -97,35 +104,35 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn define_zero(&mut self, value: Value) {
-        let ty = self.module.type_of(value);
-        if !is_reference(self.module, ty) {
-            let text = self.capture(|p| p.zero(ty));
-            self.set_text(value, text, Traits::CONSTANT);
-        }
+    fn define_zero(&mut self, value: Value, ty: Type) {
+        let text = self.capture(|p| p.zero(ty));
+        self.set_text(value, text, Traits::CONSTANT);
     }
 
     #[inline]
     pub(super) fn set_text(&mut self, value: Value, text: Span, traits: Traits) {
-        let slot = &mut self.slots[value];
-        (slot.form, slot.traits) = (Form::Text(text), traits);
+        let text = Some(text);
+        self.spellings[value] = Spelling { text, traits };
     }
 
-    /// Gives a value that is not defined in a function its text, and its declaration.
+    /// Gives a value that no statement defines its text, and its declaration.
     pub(super) fn mention(&mut self, value: Value) {
         let module = self.module;
         // A refusal leaves it so.
-        self.slots[value].form = Form::Text(Span::default());
-        let (ValueDef::Global(inst), Some(ty)) = (module.def(value), module.try_type_of(value))
+        self.spellings[value].text = Some(Span::default());
+        let (ValueDef::Global(inst) | ValueDef::Inst(inst), Some(ty)) =
+            (module.def(value), module.try_type_of(value))
         else {
             return self.refuse_pointer(value);
         };
-        if module.is_variable(inst) {
+        if !module.is_global(value) && !self.tree().is_of_constants(value) {
+            return self.refuse_pointer(value);
+        } else if module.is_variable(inst) {
             return self.name_variable(value);
-        } else if self.depth > MAX_TYPE_DEPTH {
+        } else if self.types.depth > MAX_TYPE_DEPTH {
             return self.exceed("the nesting of constants", MAX_TYPE_DEPTH.into());
         }
-        self.depth += 1;
+        self.types.depth += 1;
         let was_deferring = std::mem::take(&mut self.defer_next);
         match (module.constant(value), module.op(inst).opcode()) {
             (Some(Constant::Scalar(bits)), _) if let Some(numeric) = module.numeric(ty) => {
@@ -140,7 +147,14 @@ impl Printer<'_> {
                 self.set_text(value, text, traits);
             }
             _ if is_reference(module, ty) => self.refuse_pointer(value),
-            (Some(Constant::Null | Constant::Undef), _) => self.define_zero(value),
+            _ if module.op(inst) == InstKind::Load.into() => {
+                // Only the point size is loaded from no memory.
+                let one = self.names.keep(b"1.0");
+                self.set_text(value, one, Traits::CONSTANT);
+            }
+            (Some(Constant::Null | Constant::Undef), _) | (_, Some(Opcode::Undef)) => {
+                self.define_zero(value, ty)
+            }
             (_, Some(Opcode::ConstantComposite | Opcode::SpecConstantComposite)) => {
                 self.composite_constant(value, &module.args(inst).collect::<SmallVec<[_; 16]>>());
             }
@@ -157,7 +171,7 @@ impl Printer<'_> {
             _ => self.mention_override(value, inst),
         }
         self.defer_next = was_deferring;
-        self.depth -= 1;
+        self.types.depth -= 1;
     }
 
     /// A vector is written at each use. Anything larger gets a name.
@@ -170,7 +184,10 @@ impl Printer<'_> {
         let any = parts
             .iter()
             .fold(Traits::NONE, |any, &it| any | self.traits(it));
-        let traits = match any.has(Traits::LATE) {
+        let is_filled = self.options.target == Target::Wgpu
+            && parts.len() > MAX_NAGA_ELEMENTS
+            && self.module.type_kind(ty) != TypeKind::Struct;
+        let traits = match any.has(Traits::LATE) || is_filled {
             true => Traits::LATE,
             false => Traits::CONSTANT | any & Traits::OVERRIDE,
         };
@@ -186,21 +203,29 @@ impl Printer<'_> {
         let mut text = self.names.claim(name, Scope::Module);
         if traits == Traits::LATE {
             self.aside(
-                |p| &mut p.helpers,
+                |it| &mut it.helpers,
                 |p| {
-                    put!(p, "fn ", text, "() -> ", ty, " {\n    return ");
-                    p.apply(ty, parts.iter().copied());
-                    put!(p, ";\n}\n\n");
+                    put!(p, "fn ", text, "() -> ", ty);
+                    p.braces(|p| {
+                        if is_filled {
+                            return p.fill_array(ty, parts);
+                        }
+                        p.line(|p| {
+                            put!(p, "return ");
+                            p.apply(ty, parts.iter().copied());
+                            put!(p, ";");
+                        })
+                    });
                 },
             );
             text = self.capture(|p| put!(p, text, "()"));
         } else {
             self.aside(
-                |p| &mut p.constants,
+                |it| &mut it.constants,
                 |p| {
                     put!(p, "const ", text, " = ");
                     p.apply(ty, parts.iter().copied());
-                    put!(p, ";\n");
+                    put!(p, ";", END);
                 },
             );
         }

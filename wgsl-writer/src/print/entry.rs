@@ -1,25 +1,27 @@
 //! Entry points: their names, their attributes, and what only some stages may do.
 
-use ir_core::conventions::{Axis, WorkgroupSize, WorkgroupSizes};
-use ir_core::{EntryPoint, ExecutionModel, ScalarKind, StorageClass};
+use ir_core::conventions::{Axis, WorkgroupSize, WorkgroupSizes, class_of};
+use ir_core::hash::FastSet;
+use ir_core::{EntryPoint, ExecutionModel, ScalarKind, StorageClass, Value};
 use smallvec::SmallVec;
+use text_writer::names::{Scope, Span};
 
 use super::function::STAGES;
 use super::globals::initializer;
-use super::names::{Scope, Span};
+use super::ports::Inputs;
 use super::value::{Level, Traits};
-use super::{Printer, put};
+use super::{END, GAP, Printer, put};
 use crate::Change;
-use crate::survey::class_of;
 
 /// WGSL counts a workgroup's invocations in an `i32`.
 const MAX_INVOCATIONS: u64 = i32::MAX as u64;
 
 impl Printer<'_> {
-    /// Entry points choose first, since a pipeline asks for them by name.
+    /// Entry points choose first, since a pipeline asks for them by name. Those that repeat a name
+    /// come last, so that their suffix takes no other's own name.
     pub(super) fn name_entry_points(&mut self) -> SmallVec<[Span; 2]> {
         let module = self.module;
-        let name = |entry: &EntryPoint| {
+        let mut name = |entry: &EntryPoint| {
             let name = self.names.claim(module.bytes(entry.name), Scope::Module);
             if self.names.get(name) != module.bytes(entry.name) {
                 let (from, to) = (
@@ -34,35 +36,59 @@ impl Printer<'_> {
             }
             name
         };
-        module.entry_points().iter().map(name).collect()
+        let entries = module.entry_points();
+        let mut seen = FastSet::default();
+        let mut is_first =
+            |it: &EntryPoint| entries.len() < 3 || seen.insert(module.bytes(it.name));
+        let firsts = entries.iter().map(|it| is_first(it).then(|| name(it)));
+        let firsts = SmallVec::<[_; 2]>::from_iter(firsts);
+        let all = entries.iter().zip(firsts);
+        all.map(|(entry, first)| first.unwrap_or_else(|| name(entry)))
+            .collect()
     }
 
-    /// Writes all of an entry point that comes before its own code.
-    pub(super) fn entry_header(&mut self, entry: &EntryPoint, name: Span) {
-        let module = self.module;
+    /// Writes an entry point, whose own statements `write_body` writes.
+    pub(super) fn entry_point(
+        &mut self,
+        entry: &EntryPoint,
+        name: Span,
+        write_body: impl FnOnce(&mut Self),
+    ) {
         self.site = entry.function.into();
         match entry.stage {
-            ExecutionModel::Vertex => put!(self, "@vertex\n"),
-            ExecutionModel::Fragment => put!(self, "@fragment\n"),
+            ExecutionModel::Vertex => put!(self, "@vertex", END),
+            ExecutionModel::Fragment => put!(self, "@fragment", END),
             _ => self.workgroup_size(entry),
         }
         let mut reached = self.survey.globals_reached(entry.function);
         reached.sort_unstable();
         reached.dedup();
         put!(self, "fn ", name);
-        self.stage_interface(entry, &reached);
-        for variable in reached {
+        let mut inputs = Inputs::default();
+        if let Err(error) = self.signature(entry, &reached, &mut inputs) {
+            return self.fail(error);
+        }
+        self.braces(|p| {
+            p.connect_interface(&inputs, &reached);
+            p.initialize_late(&reached);
+            write_body(p);
+        });
+    }
+
+    /// Gives the private variables the initializers that WGSL does not take at module scope.
+    fn initialize_late(&mut self, reached: &[Value]) {
+        let module = self.module;
+        for &variable in reached {
             let is_private = matches!(
                 class_of(module, variable),
                 Some(StorageClass::Private | StorageClass::Output)
             );
             if let Some(first) = initializer(module, variable).filter(|_| is_private)
                 && !self.is_entry_local(variable)
-                && !self.slots[variable].traits.has(Traits::SPLIT)
+                && !self.spellings[variable].traits.has(Traits::SPLIT)
                 && !self.is_early(first)
             {
-                self.line();
-                put!(self, variable, " = ", first, ";\n");
+                self.line(|p| put!(p, variable, " =", GAP, first, ";"));
             }
         }
     }
@@ -81,7 +107,7 @@ impl Printer<'_> {
             }),
             None => self.refuse("a workgroup size that is not three numbers"),
         }
-        put!(self, ")\n");
+        put!(self, ")", END);
     }
 
     fn axes(&mut self, axes: [Axis; 3]) {
@@ -108,18 +134,17 @@ impl Printer<'_> {
                 let shared = self.functions[entry.function];
                 self.begin_function();
                 self.inherit(shared);
-                self.entry_header(entry, name);
-                self.line();
-                put!(self, shared.name, "();\n");
-                self.stop();
-                put!(self, "}\n\n");
+                self.entry_point(entry, name, |p| {
+                    p.line(|p| put!(p, shared.name, "();"));
+                    p.final_return();
+                });
                 self.check_stage(entry);
             }
         }
     }
 
     pub(super) fn check_stage(&mut self, entry: &EntryPoint) {
-        let mut stages = STAGES.iter().zip(self.body.printed.forbidden);
+        let mut stages = STAGES.iter().zip(self.function.printed.forbidden);
         if let Some((_, Some((site, feature)))) = stages.find(|(stage, _)| **stage == entry.stage) {
             self.site = site;
             self.refuse(feature);

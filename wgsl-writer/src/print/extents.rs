@@ -60,7 +60,7 @@ impl Printer<'_> {
                 u64::from(numeric.count),
             );
             return Extent::plain(width * count, width * count.next_power_of_two());
-        } else if let Some(known) = self.extents[ty] {
+        } else if let Some(known) = self.types.extents[ty] {
             return known;
         } else if depth > MAX_TYPE_DEPTH {
             self.exceed("the nesting of types", MAX_TYPE_DEPTH.into());
@@ -88,7 +88,7 @@ impl Printer<'_> {
             }
             _ => Extent::WORD,
         };
-        self.extents[ty] = Some(extent);
+        self.types.extents[ty] = Some(extent);
         extent
     }
 

@@ -2,11 +2,12 @@
 
 use ir_core::conventions::Rounding;
 use ir_core::{Inst, Opcode, Operand, Scalar, Value};
+use text_writer::helpers::Helper;
 
-use super::helpers::{self, Helper};
+use super::helpers;
 use super::operators::binary;
 use super::value::{Level, Traits};
-use super::{Printer, put};
+use super::{CLOSE, GAP, OPEN, Printer, put};
 
 fn narrowing(rounding: Rounding) -> &'static Helper {
     match rounding {
@@ -23,11 +24,13 @@ impl Printer<'_> {
     pub(super) fn precise(&mut self, inst: Inst, result: Value) {
         let module = self.module;
         let operator = module.op(inst).opcode().and_then(binary);
-        let (operator, ..) = operator.expect("only operators are precise");
+        let (operator, level) = operator.expect("only operators are precise");
         self.pinned(result, |p| {
-            p.precise_operand(module.arg(inst, 0));
-            put!(p, operator);
-            p.precise_operand(module.arg(inst, 1));
+            p.chain(level, Level::Any, |p| {
+                p.precise_operand(module.arg(inst, 0));
+                put!(p, GAP, operator);
+                p.precise_operand(module.arg(inst, 1));
+            });
         });
     }
 
@@ -52,9 +55,9 @@ impl Printer<'_> {
             .expect("only scalars and vectors are precise");
         self.call_helper(&helpers::PRECISE, numeric, None);
         self.defer_next = defers;
-        put!(self, "(");
+        put!(self, OPEN);
         write(self);
-        put!(self, ")");
+        put!(self, CLOSE);
     }
 
     /// Writes a conversion to halves that has a rounding mode, or a fused multiply-add of halves.

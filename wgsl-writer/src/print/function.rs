@@ -1,22 +1,17 @@
-//! Functions, and the statements that are not control flow.
+//! Functions and calls.
 
-use ir_core::conventions::Site;
-use ir_core::{
-    Block, ExecutionModel, Inst, InstKind, Op, Opcode, Step, StorageClass, TypeKind, Value,
-};
+use ir_core::conventions::{Site, arguments, callee_of, class_of, is_handle, pointee_of};
+use ir_core::hash::FastMap;
+use ir_core::{ExecutionModel, Inst, StorageClass, Type, TypeKind};
 use smallvec::SmallVec;
+use text_writer::names::{Scope, Span, source_name};
+use text_writer::survey::{FunctionFacts, Usage};
+use text_writer::tree::Temporary;
 
-use super::control::Frame;
-use super::lines::{Line, Statement};
-use super::names::{Scope, Span, source_name};
-use super::value::{Form, Level, Traits};
-use super::{Printer, put};
-use crate::image::{behaviour_of, texture_op};
-use crate::resources::{Part, is_storage_buffer};
-use crate::survey::{
-    Behaviour, FunctionFacts, Usage, arguments, callee_of, class_of, is_handle, is_mutable,
-    is_reference, pointee_of,
-};
+use super::ports::Outputs;
+use super::value::Traits;
+use super::{CLOSE, COMMA, OPEN, Printer, put};
+use crate::resources::is_storage_buffer;
 
 const MAX_PARAMS: usize = 255;
 
@@ -37,31 +32,24 @@ pub(super) struct Printed {
 
 /// The state of the function that is being written.
 #[derive(Default)]
-pub(super) struct Body {
+pub(super) struct Current {
     pub(super) printed: Printed,
-    pub(super) frames: Vec<Frame>,
-    pub(super) indent: usize,
+    pub(super) return_type: Option<Type>,
+    /// What every `return` of an entry point gives.
+    pub(super) outputs: Option<Box<Outputs>>,
+    pub(super) temporaries: FastMap<Temporary, Span>,
     /// How deep a WGSL compiler counts the current statement to be.
     pub(super) nesting: u32,
-    pub(super) region: Option<Block>,
-    pub(super) pending: SmallVec<[Value; 16]>,
-    /// Whether a pending value may have an effect.
-    pub(super) effect_pending: bool,
-    /// What every `return` gives, in an entry point or where none is reached.
-    pub(super) result: Span,
-    pub(super) return_type: Option<ir_core::Type>,
-    /// How many `return`s are written.
-    pub(super) returns: u32,
-    /// The last line that was started.
-    pub(super) line: Line,
-    /// Which of WGSL's barriers were written last, and the number of the last one's line.
-    pub(super) last_barriers: ([bool; 3], u32),
+    /// Whether a condition decides if the current expression runs.
+    pub(super) is_conditional: bool,
+    /// Whether some invocations may have returned by now.
+    pub(super) may_diverge: bool,
 }
 
 impl Printer<'_> {
     /// Notes something that only `stages` may do.
     pub(super) fn only_in(&mut self, stages: &[ExecutionModel], feature: &'static str) {
-        for (stage, forbidden) in STAGES.iter().zip(&mut self.body.printed.forbidden) {
+        for (stage, forbidden) in STAGES.iter().zip(&mut self.function.printed.forbidden) {
             if !stages.contains(stage) {
                 forbidden.get_or_insert((self.site, feature));
             }
@@ -74,20 +62,17 @@ impl Printer<'_> {
             &[ExecutionModel::Fragment],
             "derivatives outside a fragment shader",
         );
-        self.body.printed.takes_derivatives = true;
-        if !self.body.frames.is_empty() || self.body.returns > 0 {
+        self.function.printed.takes_derivatives = true;
+        if self.function.is_conditional || self.function.may_diverge {
             self.directive("diagnostic(off, ", "derivative_uniformity)");
         }
     }
 
     pub(super) fn begin_function(&mut self) {
         self.names.begin_function();
-        let frames = std::mem::take(&mut self.body.frames);
-        self.body = Body {
-            frames,
-            indent: 1,
+        self.function = Current {
             nesting: 1,
-            ..Body::default()
+            ..Current::default()
         };
     }
 
@@ -95,26 +80,29 @@ impl Printer<'_> {
         let (module, function) = (self.module, facts.function);
         self.site = function.into();
         self.begin_function();
-        self.plan(facts);
+        let body = match self.arranger.arrange(facts) {
+            Ok(body) => body,
+            Err(refusal) => return self.fail(refusal),
+        };
+        self.check_point_sizes();
+        self.site = function.into();
         let mut entries = module.entry_points().iter().zip(entry_names);
         let entry = match facts.entries {
             1 => entries.find(|(entry, _)| entry.function == function),
             _ => None,
         };
+        let write_body = |p: &mut Self| {
+            p.check_globals(facts);
+            p.function_body(body);
+        };
         match entry {
-            Some((entry, &name)) => self.entry_header(entry, name),
-            None => self.header(facts),
+            Some((entry, &name)) => self.entry_point(entry, name, write_body),
+            None => {
+                self.header(facts);
+                self.braces(write_body);
+            }
         }
-        self.check_globals(facts);
-        let mut index = facts.steps.start;
-        while index < facts.steps.end && self.error.is_none() {
-            index = match self.step(self.survey.steps[index]) {
-                Some(skipped) => self.block_ends[skipped] as usize,
-                None => index + 1,
-            };
-        }
-        put!(self, "}\n\n");
-        self.functions[function] = self.body.printed;
+        self.functions[function] = self.function.printed;
         if let Some((entry, _)) = entry {
             self.check_stage(entry);
         }
@@ -124,49 +112,37 @@ impl Printer<'_> {
         let (module, function) = (self.module, facts.function);
         let name = source_name(module, function).unwrap_or(b"func");
         let name = self.names.claim(name, Scope::Module);
-        self.body.printed.name = name;
-        put!(self, "fn ", name, "(");
+        self.function.printed.name = name;
+        put!(self, "fn ", name, OPEN);
         let mut count = 0;
         let mut start = |p: &mut Self, name: Span| {
-            put!(p, if count == 0 { "" } else { ", " }, name, ": ");
+            if count > 0 {
+                put!(p, COMMA);
+            }
+            put!(p, name, ": ");
             count += 1;
         };
         for &param in function.params(module) {
             self.site = param.into();
             let ty = pointee_of(module, param);
             if is_handle(module, ty) {
-                for part in Part::needed(self.survey.usage(param)) {
-                    let name = self.name_part(param, part, Scope::Function);
+                if self.is_used_handle(param) {
+                    let name = self.name_handle(param, Scope::Function);
                     start(self, name);
-                    self.handle_type(param, part);
+                    self.handle_type(param);
                 }
                 continue;
             }
             self.check_sized(ty);
-            let name = self.local_name(param);
+            let name = self.name_local(param, param);
             start(self, name);
-            let by_value = self.survey.is_by_value(module, param);
-            let slot = &mut self.slots[param];
-            slot.form = Form::Text(name);
-            match class_of(module, param) {
+            match class_of(module, param).filter(|_| !self.survey.is_by_value(module, param)) {
                 None => put!(self, ty),
-                Some(_) if by_value => {
-                    slot.traits = Traits::HOLDS_VALUE;
-                    put!(self, ty);
-                }
                 Some(class) => {
-                    slot.form = Form::Pointer(name);
+                    self.spellings[param].traits = Traits::POINTER;
                     let is_local = class == StorageClass::Function;
-                    put!(
-                        self,
-                        if is_local {
-                            "ptr<function, "
-                        } else {
-                            "ptr<private, "
-                        },
-                        ty,
-                        ">"
-                    );
+                    let space = if is_local { "function" } else { "private" };
+                    put!(self, "ptr<", space, ", ", ty, ">");
                 }
             }
         }
@@ -174,14 +150,13 @@ impl Printer<'_> {
         if count > MAX_PARAMS {
             self.exceed("the number of parameters", MAX_PARAMS as u64);
         }
-        put!(self, ")");
+        put!(self, CLOSE);
         let result = function.return_type(module);
         if module.type_kind(result) != TypeKind::Void {
             self.check_sized(result);
-            self.body.return_type = Some(result);
+            self.function.return_type = Some(result);
             put!(self, " -> ", result);
         }
-        put!(self, " {\n");
     }
 
     /// Notes the variables that not every stage may use.
@@ -207,138 +182,23 @@ impl Printer<'_> {
         }
     }
 
-    /// Writes one step. It gives a block if the rest of that block is to be left out.
-    #[inline]
-    fn step(&mut self, step: Step) -> Option<Block> {
-        match step {
-            Step::Inst(inst) => {
-                self.site = inst.into();
-                self.write_presets(inst);
-                match self.module.op(inst) {
-                    Op::Ordinary(kind) => self.statement(inst, kind),
-                    Op::Terminator(terminator) => {
-                        self.terminator(inst, terminator);
-                        None
-                    }
-                }
-            }
-            Step::Enter(block) => self.enter(block),
-            Step::Leave(block) => {
-                self.leave(block);
-                None
-            }
-            Step::End(construct) => self.end(construct),
-        }
-    }
-
-    #[inline]
-    fn statement(&mut self, inst: Inst, kind: InstKind) -> Option<Block> {
-        let module = self.module;
-        match kind {
-            InstKind::If(branch) => self.begin_if(branch),
-            InstKind::Loop(looping) => self.begin_loop(looping),
-            InstKind::Switch(switch) => self.begin_switch(switch),
-            InstKind::BranchIf { when, jump } => self.branch_if(inst, when, jump),
-            InstKind::Demote => self.discard(),
-            InstKind::Discard => {
-                self.discard();
-                self.stop();
-                return module.block_of(inst);
-            }
-            InstKind::Var => self.local_variable(inst),
-            _ if !self.is_live(inst, kind) => {}
-            InstKind::Store => self.store(inst),
-            InstKind::Load => self.load(inst, module.result(inst)?),
-            InstKind::Access { .. } if module.operands(inst).len() == 1 => {
-                self.alias(module.result(inst)?, module.arg(inst, 0));
-            }
-            InstKind::Access { .. } | InstKind::Builtin(_) => {
-                self.define(inst, module.result(inst)?, Behaviour::NONE);
-            }
-            InstKind::Call => self.call_statement(inst),
-            InstKind::Spirv(opcode) => self.other_statement(inst, opcode),
-        }
-        None
-    }
-
-    #[inline]
-    fn other_statement(&mut self, inst: Inst, opcode: Opcode) {
-        let module = self.module;
-        let Some(result) = module.result(inst) else {
-            return self.effect(inst, opcode);
-        };
-        match opcode {
-            Opcode::SampledImage | Opcode::Image => {}
-            Opcode::CopyObject if is_handle(module, pointee_of(module, result)) => {}
-            Opcode::CopyObject | Opcode::ExpectKHR => self.alias(result, module.arg(inst, 0)),
-            Opcode::Undef => self.define_zero(result),
-            Opcode::CompositeInsert | Opcode::VectorInsertDynamic => self.insert(inst, result),
-            Opcode::AtomicCompareExchange => self.compare_exchange(inst, result),
-            Opcode::Select if is_reference(module, module.type_of(result)) => {
-                self.refuse("variable pointers");
-            }
-            _ => {
-                let own = texture_op(opcode).map_or(Behaviour::of(opcode), behaviour_of);
-                self.evaluate(inst, result, own);
-            }
-        }
-    }
-
-    /// Defines a result, or only runs its instruction if nothing uses it.
-    #[inline]
-    fn evaluate(&mut self, inst: Inst, result: Value, own: Behaviour) {
-        if self.slots[result].uses > 0 {
-            return self.define(inst, result, own);
-        }
-        self.prepare(inst, own);
-        self.line_of(Statement::Evaluation);
-        let is_call = self.module.op(inst) == InstKind::Call.into();
-        if !is_call && !own.has(Behaviour::WRITES) {
-            put!(self, "_ = ");
-        }
-        self.expression(result, Level::Any);
-        put!(self, ";\n");
-    }
-
-    fn call_statement(&mut self, inst: Inst) {
-        let module = self.module;
-        let mut own = self.survey.facts(callee_of(module, inst)).behaviour;
-        for (_, arg) in arguments(module, inst) {
-            if let Some(root) = self.survey.root(arg)
-                && class_of(module, arg).is_some()
-                && is_mutable(module, root)
-                && !self.slots[root].traits.has(Traits::HOLDS_VALUE)
-            {
-                // What is passed by value is read among the arguments, so none may change it.
-                own |= Behaviour::READS;
-                if self.body.effect_pending {
-                    self.flush();
-                }
-            }
-        }
-        if let Some(result) = module.result(inst) {
-            self.evaluate(inst, result, own);
-        }
-    }
-
     pub(super) fn call(&mut self, inst: Inst) {
         let module = self.module;
         let callee = self.functions[callee_of(module, inst)];
         self.inherit(callee);
-        let mut parts = SmallVec::<[_; 8]>::new();
-        for (param, arg) in arguments(module, inst) {
-            if is_handle(module, pointee_of(module, param)) {
-                let needed = Part::needed(self.survey.usage(param));
-                parts.extend(needed.map(|part| (param, arg, Some(part))));
-            } else {
-                parts.push((param, arg, None));
-            }
-        }
+        let is_texture_or_sampler = |param| is_handle(module, pointee_of(module, param));
+        let passed: SmallVec<[_; 8]> = arguments(module, inst)
+            .filter(|&(param, _)| !is_texture_or_sampler(param) || self.is_used_handle(param))
+            .collect();
         put!(self, callee.name, "(");
-        self.list(parts, |p, (param, arg, part), place| match part {
-            Some(part) => p.handle(arg, part),
-            None if matches!(p.slots[param].form, Form::Pointer(_)) => p.address(arg),
-            None => p.value(arg, place),
+        self.list(passed, |p, (param, arg), place| {
+            if is_texture_or_sampler(param) {
+                p.handle(arg);
+            } else if p.spellings[param].traits.has(Traits::POINTER) {
+                p.address(arg);
+            } else {
+                p.value(arg, place);
+            }
         });
         put!(self, ")");
     }
@@ -348,7 +208,13 @@ impl Printer<'_> {
         if callee.takes_derivatives {
             self.takes_derivative();
         }
-        for (own, callee) in self.body.printed.forbidden.iter_mut().zip(callee.forbidden) {
+        for (own, callee) in self
+            .function
+            .printed
+            .forbidden
+            .iter_mut()
+            .zip(callee.forbidden)
+        {
             *own = callee.or(*own);
         }
     }

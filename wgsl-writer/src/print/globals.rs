@@ -1,14 +1,15 @@
 //! Variables at module scope.
 
+use ir_core::conventions::{class_of, is_handle, pointee_of};
 use ir_core::{Constant, Module, StorageClass, TypeKind, Value};
-use smallvec::SmallVec;
+use text_writer::bindings::Placement;
+use text_writer::names::{Scope, source_name};
+use text_writer::survey::Usage;
 
-use super::names::{Scope, source_name};
-use super::value::{Form, Level, Traits};
-use super::{Printer, put};
-use crate::resources::{self, Part, Placement, declared_binding, is_storage_buffer};
-use crate::survey::{Usage, class_of, is_handle, pointee_of};
-use crate::{Change, PushConstants};
+use super::value::{Level, Traits};
+use super::{END, GAP, Printer, put};
+use crate::resources::{self, is_storage_buffer};
+use crate::{Binding, Change, PushConstants};
 
 /// WebGPU's default for `maxImmediateSize`.
 const IMMEDIATE_BYTES: u64 = 64;
@@ -29,8 +30,8 @@ impl Printer<'_> {
             Some(name) => name,
             None => &of_block().unwrap_or_else(|| self.unnamed(variable).into()),
         };
-        self.slots[variable].form = Form::Text(self.names.claim(name, Scope::Module));
-        self.variables.push((variable, Part::Main));
+        self.spellings[variable].text = Some(self.names.claim(name, Scope::Module));
+        self.variables.push(variable);
     }
 
     pub(super) fn unnamed(&self, variable: Value) -> &'static str {
@@ -51,34 +52,31 @@ impl Printer<'_> {
     pub(super) fn declare_variables(&mut self) {
         let module = self.module;
         let mut variables = std::mem::take(&mut self.variables);
-        variables.sort_unstable();
+        variables.sort_unstable_by_key(|&it| (self.lowered.origins.of(it), it));
         let is_immediate = self.options.push_constants == PushConstants::Immediate;
-        let (bound, others): (SmallVec<[_; 16]>, SmallVec<[_; 16]>) = variables
-            .into_iter()
-            .partition(|&(variable, _)| match class_of(module, variable) {
-                Some(StorageClass::PushConstant) => !is_immediate,
-                Some(
-                    StorageClass::Uniform
-                    | StorageClass::UniformConstant
-                    | StorageClass::StorageBuffer,
-                ) => true,
-                _ => false,
-            });
-        match resources::place(self.lowered, self.options, &bound) {
-            Ok(placements) => {
-                for (&(variable, part), placement) in bound.iter().zip(placements) {
-                    self.declare_resource(variable, part, placement);
-                }
+        let is_bound = |variable: &Value| match class_of(module, *variable) {
+            Some(StorageClass::PushConstant) => !is_immediate,
+            Some(
+                StorageClass::Uniform | StorageClass::UniformConstant | StorageClass::StorageBuffer,
+            ) => true,
+            _ => false,
+        };
+        if variables.iter().any(is_bound) {
+            let bound = variables.iter().copied().filter(is_bound);
+            match &resources::place(self.lowered, self.options, bound) {
+                Ok(placements) => placements.iter().for_each(|&it| self.declare_resource(it)),
+                Err(error) => self.fail(error.clone()),
             }
-            Err(error) => _ = self.error.get_or_insert(error),
         }
-        for (variable, _) in others {
+        for &variable in variables.iter().filter(|it| !is_bound(it)) {
             self.declare_unbound(variable);
         }
         self.declare_shared_members();
     }
 
-    fn declare_resource(&mut self, variable: Value, part: Part, (to, reason): Placement) {
+    fn declare_resource(&mut self, placement: Placement) {
+        let variable = placement.resource.variable;
+        let (to, reason) = (Binding::of(placement.at), placement.reason);
         let module = self.module;
         let ty = pointee_of(module, variable);
         self.site = variable.into();
@@ -88,18 +86,17 @@ impl Printer<'_> {
             to.group,
             ") @binding(",
             to.binding,
-            ") var"
+            ")",
+            GAP,
+            "var"
         );
         if to.group.max(to.binding) > i32::MAX as u32 {
             self.exceed("the number of a binding", i32::MAX as u64);
         }
-        let name = match self.part_names.get(&(variable, part)) {
-            Some(&name) => name,
-            None => self.capture(|p| put!(p, variable)),
-        };
+        let name = self.text(variable);
         if is_handle(module, ty) {
             put!(self, " ", name, ": ");
-            self.handle_type(variable, part);
+            self.handle_type(variable);
         } else {
             let space = match is_storage_buffer(module, variable) {
                 true if self.survey.usage(variable).has(Usage::WRITE) => "<storage, read_write> ",
@@ -114,13 +111,19 @@ impl Printer<'_> {
                 self.refuse("uniforms outside a block");
             }
         }
-        put!(self, ";\n");
-        let element = self.lowered.elements.get(&variable).copied();
+        put!(self, ";", END);
+        if self.ledger.is_some() {
+            self.note_resource(name, placement);
+        }
+        if let Some(doubt) = placement.doubt {
+            self.warn(doubt);
+        }
+        let element = placement.resource.origin.element;
         if reason.is_some() || element.is_some() {
             self.output.report.push(Change::Binding {
                 name: self.names.string(name),
-                from: element.map_or(declared_binding(module, variable), |(from, _)| from),
-                element: element.map(|(_, index)| index),
+                from: placement.resource.declared.map(Binding::of),
+                element,
                 to,
                 reason,
             });
@@ -140,7 +143,8 @@ impl Printer<'_> {
                 if self.extent(ty).size > IMMEDIATE_BYTES {
                     self.warn(format_args!(
                         "the push constants take more than the {IMMEDIATE_BYTES} bytes \
-                         of immediate data that WebGPU promises"
+                         of immediate data that WebGPU promises: \
+                         `--push-constants GROUP:BINDING` makes them a uniform buffer"
                     ));
                 }
                 "immediate"
@@ -149,6 +153,7 @@ impl Printer<'_> {
             None => return self.refuse("untyped pointers"),
         };
         self.check_sized(ty);
+        self.note_unbound(variable);
         put!(self, "var<", space, "> ", variable, ": ");
         match module.type_kind(ty) {
             TypeKind::Array { element, length }
@@ -160,10 +165,10 @@ impl Printer<'_> {
         }
         match initializer(module, variable) {
             Some(_) if space != "private" => self.refuse("an initializer for workgroup memory"),
-            Some(first) if self.is_early(first) => put!(self, " = ", first),
+            Some(first) if self.is_early(first) => put!(self, " =", GAP, first),
             // Each entry point assigns the others.
             _ => {}
         }
-        put!(self, ";\n");
+        put!(self, ";", END);
     }
 }

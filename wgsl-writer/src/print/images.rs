@@ -3,17 +3,16 @@
 use ir_core::ScalarKind::{Float, Sint};
 use ir_core::conventions::{ImageAction, ImageArgs, ImageOp, image_of};
 use ir_core::{Dim, Inst, Module, Numeric, Opcode, Scalar, Value};
+use text_writer::survey::texture_op;
 
 use super::constants::components;
 use super::textures::Texture;
 use super::value::Level;
-use super::{Printer, put};
-use crate::image::texture_op;
-use crate::resources::Part;
+use super::{CLOSE, COMMA, GAP, OPEN, Printer, put};
 
 const XYZW: [u8; 4] = [0, 1, 2, 3];
 
-/// As [`super::plan::for_each_use`]. An operand that may be left out counts twice as well, so that
+/// As [`text_writer::arrange::for_each_use`]. An operand that may be left out counts twice as well, so that
 /// its effects are kept.
 #[inline]
 pub(super) fn for_each_use(
@@ -53,15 +52,16 @@ impl Printer<'_> {
         let result = module.result(inst).and_then(|it| self.numeric(it));
         let query = |p: &mut Self, name| {
             p.converted(Scalar::U32.kind, result, place, |p, _| {
-                p.call_on(name, image, ")")
+                p.call_on(name, image);
+                put!(p, CLOSE);
             });
         };
         match (op.action, result) {
             (ImageAction::Levels, _) if texture.is_storage || texture.image.multisampled => {
                 self.refuse("the levels of a texture that has none");
             }
-            (ImageAction::Levels, _) => query(self, "textureNumLevels("),
-            (ImageAction::Samples, _) => query(self, "textureNumSamples("),
+            (ImageAction::Levels, _) => query(self, "textureNumLevels"),
+            (ImageAction::Samples, _) => query(self, "textureNumSamples"),
             (ImageAction::Size, _) => {
                 self.converted(Scalar::U32.kind, result, place, |p, _| {
                     p.size(image, texture, args.level)
@@ -76,10 +76,10 @@ impl Printer<'_> {
         true
     }
 
-    fn call_on(&mut self, start: &str, image: Value, end: &str) {
-        put!(self, start);
-        self.handle(image, Part::Main);
-        put!(self, end);
+    /// Starts a call whose first argument is a texture.
+    fn call_on(&mut self, function: &str, image: Value) {
+        put!(self, function, OPEN);
+        self.handle(image);
     }
 
     /// Gives what `write` reads from a texture the result's type.
@@ -96,11 +96,11 @@ impl Printer<'_> {
             put!(self, result, "(");
         }
         if is_one && result.count > 1 {
-            put!(self, "vec4f(");
+            put!(self, "vec4f", OPEN);
         }
         write(self);
         if is_one && result.count > 1 {
-            put!(self, ", 0.0, 0.0, 1.0)");
+            put!(self, COMMA, "0.0, 0.0, 1.0", CLOSE);
         }
         if result.count < 4 && !(is_one && result.count == 1) {
             put!(self, &".xyz"[..=result.count.into()]);
@@ -110,19 +110,19 @@ impl Printer<'_> {
 
     fn size(&mut self, image: Value, texture: Texture, level: Option<Value>) {
         let is_arrayed = texture.image.arrayed;
-        put!(self, if is_arrayed { "vec3u(" } else { "" });
-        self.call_on("textureDimensions(", image, "");
-        if let Some(level) = level.filter(|_| !texture.is_storage) {
-            put!(self, ", ", level);
+        if is_arrayed {
+            put!(self, "vec3u", OPEN);
         }
-        put!(self, ")");
+        self.call_on("textureDimensions", image);
+        if let Some(level) = level.filter(|_| !texture.is_storage) {
+            put!(self, COMMA, level);
+        }
+        put!(self, CLOSE);
         if is_arrayed {
             let counts_faces = texture.is_storage && texture.image.dim == Dim::Cube;
-            self.call_on(
-                ", textureNumLayers(",
-                image,
-                if counts_faces { ") / 6u)" } else { "))" },
-            );
+            put!(self, COMMA);
+            self.call_on("textureNumLayers", image);
+            put!(self, CLOSE, if counts_faces { " / 6u" } else { "" }, CLOSE);
         }
     }
 
@@ -130,26 +130,30 @@ impl Printer<'_> {
     fn coordinate(&mut self, texture: Texture, coordinate: Option<Value>, offset: Option<Value>) {
         let Some(coordinate) = coordinate else { return };
         let (count, kind) = (usize::from(texture.dimensions()), self.kind(coordinate));
-        put!(self, ", ");
-        self.swizzle(coordinate, &XYZW[..count], Level::Sum);
-        if let Some(offset) = offset {
-            put!(self, " + ");
-            self.value_as(offset, kind, Level::Product);
+        put!(self, COMMA);
+        match offset {
+            Some(offset) => self.chain(Level::Sum, Level::Any, |p| {
+                p.swizzle(coordinate, &XYZW[..count], Level::Sum);
+                put!(p, GAP, "+ ");
+                p.value_as(offset, kind, Level::Term);
+            }),
+            None => self.swizzle(coordinate, &XYZW[..count], Level::Compared),
         }
         if texture.has_layers() {
-            put!(self, if kind == Float { ", i32(round(" } else { ", " });
+            put!(self, COMMA, if kind == Float { "i32(round(" } else { "" });
             self.swizzle(coordinate, &XYZW[count..=count], Level::Any);
             put!(self, if kind == Float { "))" } else { "" });
         }
     }
 
     fn texture_load(&mut self, image: Value, texture: Texture, args: &ImageArgs) {
-        self.call_on("textureLoad(", image, "");
+        self.call_on("textureLoad", image);
         self.coordinate(texture, args.coordinate, args.offset);
         match args.sample.or(args.level) {
             Some(_) if texture.is_storage => self.refuse("levels or samples of a storage texture"),
-            Some(which) => put!(self, ", ", which, ")"),
-            None => put!(self, if texture.is_storage { ")" } else { ", 0)" }),
+            Some(which) => put!(self, COMMA, which, CLOSE),
+            None if texture.is_storage => put!(self, CLOSE),
+            None => put!(self, COMMA, "0", CLOSE),
         }
     }
 
@@ -160,9 +164,9 @@ impl Printer<'_> {
         if args.level.is_some() {
             self.refuse("levels or samples of a storage texture");
         }
-        self.call_on("textureStore(", image, "");
+        self.call_on("textureStore", image);
         self.coordinate(texture, args.coordinate, args.offset);
-        put!(self, ", ");
+        put!(self, COMMA);
         if given.count < 4 {
             put!(self, texture.texel.vec(4), "(");
         }
@@ -172,7 +176,7 @@ impl Printer<'_> {
             put!(self, texture.texel.vec(given.count), "(", texel, ")");
         }
         (given.count..4).for_each(|_| put!(self, ", 0"));
-        put!(self, if given.count < 4 { "))" } else { ")" });
+        put!(self, if given.count < 4 { ")" } else { "" }, CLOSE);
     }
 
     fn sample(&mut self, image: Value, op: ImageOp, texture: Texture, args: &ImageArgs) {
@@ -184,7 +188,7 @@ impl Printer<'_> {
         if op.implicit {
             self.takes_derivative();
         }
-        put!(self, name);
+        put!(self, name, OPEN);
         if op.action == ImageAction::Gather && !op.compares {
             match args
                 .third
@@ -192,22 +196,16 @@ impl Printer<'_> {
                 .and_then(|it| self.module.constant_bits(self.resolve(it)))
             {
                 Some(0) if texture.is_depth => {}
-                Some(component @ 0..4) if !texture.is_depth => put!(self, component as u32, ", "),
+                Some(component @ 0..4) if !texture.is_depth => put!(self, component as u32, COMMA),
                 _ => self.refuse("a gather of a component that is not known, or not there"),
             }
         }
-        self.call_on("", image, ", ");
-        self.handle(
-            image,
-            if op.compares {
-                Part::Comparison
-            } else {
-                Part::Sampler
-            },
-        );
+        self.handle(image);
+        put!(self, COMMA);
+        self.sampler_of(image);
         self.coordinate(texture, args.coordinate, None);
         if let Some(level) = args.level.take_if(|_| texture.is_depth) {
-            put!(self, ", i32(round(", level, "))");
+            put!(self, COMMA, "i32(round(", level, "))");
         }
         let [dx, dy] = args.gradients.map_or([None; 2], |both| both.map(Some));
         for value in [args.third, args.bias, args.level, dx, dy]
@@ -216,19 +214,19 @@ impl Printer<'_> {
         {
             match self.numeric(value) {
                 Some(it) if it.scalar.width != 32 => {
-                    put!(self, ", ", Scalar::F32.vec(it.count), "(", value, ")")
+                    put!(self, COMMA, Scalar::F32.vec(it.count), "(", value, ")")
                 }
-                _ => put!(self, ", ", value),
+                _ => put!(self, COMMA, value),
             }
         }
-        if name == "textureSampleLevel(" && args.level.is_none() && !texture.is_depth {
-            put!(self, ", 0.0");
+        if name == "textureSampleLevel" && args.level.is_none() && !texture.is_depth {
+            put!(self, COMMA, "0.0");
         }
         if let Some(offset) = args.offset {
-            put!(self, ", ");
+            put!(self, COMMA);
             self.value_as(offset, Sint, Level::Any);
         }
-        put!(self, ")");
+        put!(self, CLOSE);
     }
 
     /// Chooses the function, and takes from `args` what that has no place for.
@@ -252,8 +250,8 @@ impl Printer<'_> {
         } else if op.action == ImageAction::Gather {
             return match (args.bias.or(args.level), op.compares) {
                 (Some(_), _) => Err("a gather from a chosen level of detail"),
-                (None, true) => Ok("textureGatherCompare("),
-                (None, false) => Ok("textureGather("),
+                (None, true) => Ok("textureGatherCompare"),
+                (None, false) => Ok("textureGather"),
             };
         } else if texture.texel.kind != Float {
             return Err("sampling an integer texture");
@@ -263,9 +261,9 @@ impl Printer<'_> {
             }
             (args.bias, args.level, args.gradients) = (None, None, None);
             return Ok(if op.implicit {
-                "textureSampleCompare("
+                "textureSampleCompare"
             } else {
-                "textureSampleCompareLevel("
+                "textureSampleCompareLevel"
             });
         } else if texture.image.dim == Dim::Dim1D {
             // WebGPU's 1D textures have one level.
@@ -276,10 +274,10 @@ impl Printer<'_> {
             self.warn("a texture that is also compared with is sampled at the nearest level");
         }
         Ok(match (args.bias, args.gradients) {
-            (Some(_), _) => "textureSampleBias(",
-            (_, Some(_)) => "textureSampleGrad(",
-            _ if op.implicit => "textureSample(",
-            _ => "textureSampleLevel(",
+            (Some(_), _) => "textureSampleBias",
+            (_, Some(_)) => "textureSampleGrad",
+            _ if op.implicit => "textureSample",
+            _ => "textureSampleLevel",
         })
     }
 }

@@ -1,55 +1,32 @@
-//! Local variables, loads, stores and the paths that lead into composites.
+//! Local variables, assignments, and the paths that lead into composites.
 
-use ir_core::conventions::Attributes;
-use ir_core::{
-    BuiltIn, Inst, InstKind, Op, Opcode, ScalarKind, StorageClass, Type, TypeKind, Value,
-};
+use ir_core::conventions::{class_of, is_handle, pointee_of};
+use ir_core::{Inst, Opcode, StorageClass, Type, TypeKind, Value};
+use text_writer::names::Span;
 
-use super::lines::Statement;
-use super::value::{Form, Level, Traits};
-use super::{Printer, put};
-use crate::survey::{Behaviour, class_of, is_handle, is_mutable, is_reference, pointee_of};
+use super::value::{Level, Traits};
+use super::{GAP, Printer, put};
+use crate::Error;
 
 pub(crate) const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 
 impl Printer<'_> {
-    pub(super) fn local_variable(&mut self, inst: Inst) {
-        let Some(variable) = self.module.result(inst) else {
-            return;
-        };
-        let slot = &self.slots[variable];
-        if slot.first_use.is_some() && !slot.traits.has(Traits::DECLARED_BY_STORE) {
-            self.declare_local(variable, self.module.args(inst).next());
-        }
-    }
-
-    /// Writes `var`, and gives the variable its name.
-    pub(super) fn declare_local(&mut self, variable: Value, first: Option<Value>) {
-        let name = self.local_name(variable);
-        self.var_statement(name, pointee_of(self.module, variable), first);
-        self.slots[variable].form = Form::Text(name);
-        if first.is_some() {
-            self.body.line.statement = Statement::Declaration(variable);
-        }
-    }
-
-    pub(super) fn var_statement(&mut self, name: super::Span, ty: Type, first: Option<Value>) {
+    /// Writes a `var`, without its semicolon.
+    pub(super) fn declare_local(&mut self, name: Span, ty: Type, first: Option<Value>) {
         self.check_sized(ty);
-        self.line();
         match first {
-            Some(first) => put!(self, "var ", name, " = ", first, ";\n"),
-            None => put!(self, "var ", name, ": ", ty, ";\n"),
+            Some(first) => put!(self, "var ", name, " =", GAP, first),
+            None => put!(self, "var ", name, ": ", ty),
         }
     }
 
-    /// The variable or parameter behind a pointer, or a refusal.
+    /// Writes what a pointer refers to, if its variable or parameter is known.
     #[inline]
-    fn root(&mut self, pointer: Value) -> Option<Value> {
-        let root = self.survey.root(pointer);
-        if root.is_none() {
-            self.refuse_pointer(pointer);
+    pub(super) fn memory(&mut self, pointer: Value, place: Level) {
+        match self.survey.root(pointer) {
+            Some(_) => self.value(pointer, place),
+            None => self.refuse_pointer(pointer),
         }
-        root
     }
 
     #[cold]
@@ -67,60 +44,6 @@ impl Printer<'_> {
         });
     }
 
-    #[inline]
-    pub(super) fn load(&mut self, inst: Inst, result: Value) {
-        let module = self.module;
-        let pointer = module.arg(inst, 0);
-        if is_reference(module, module.type_of(result)) {
-            if !is_handle(module, module.type_of(result)) {
-                self.refuse_pointer(result);
-            }
-            return;
-        }
-        let Some(root) = self.root(pointer) else {
-            return;
-        };
-        self.check_sized(module.type_of(result));
-        if self.lowered.uniform_loads.contains(&inst) {
-            self.define(inst, result, Behaviour::WRITES);
-        } else if self.is_point_size(pointer, root) {
-            let slot = &mut self.slots[result];
-            (slot.form, slot.traits) = (Form::Text(self.names.keep(b"1.0")), Traits::CONSTANT);
-        } else if !self.slots[root].traits.has(Traits::HOLDS_VALUE) && is_mutable(module, root) {
-            self.define(inst, result, Behaviour::READS);
-        } else if pointer == root {
-            self.alias(result, root);
-        } else {
-            self.define(inst, result, Behaviour::NONE);
-        }
-    }
-
-    pub(super) fn store(&mut self, inst: Inst) {
-        let (pointer, value) = (self.module.arg(inst, 0), self.module.arg(inst, 1));
-        let Some(root) = self.root(pointer) else {
-            return;
-        };
-        let slot = self.slots[pointer];
-        if is_reference(self.module, self.module.type_of(value)) {
-            return self.refuse_pointer(value);
-        } else if slot.traits.has(Traits::HOLDS_VALUE) {
-            return self.alias(pointer, value);
-        } else if slot.traits.has(Traits::DECLARED_BY_STORE) && slot.first_use == Some(inst) {
-            self.prepare(inst, Behaviour::NONE);
-            return self.declare_local(pointer, Some(value));
-        } else if self.is_point_size(pointer, root) {
-            return self.check_point_size(value);
-        }
-        self.prepare(inst, Behaviour::WRITES);
-        self.line_of(Statement::Assignment(root));
-        put!(self, pointer);
-        self.assignment(value, |p, old| {
-            p.inline_inst(old).is_some_and(|load| {
-                p.module.op(load) == InstKind::Load.into() && p.module.arg(load, 0) == pointer
-            })
-        });
-    }
-
     /// Writes the rest of an assignment of `value`. `is_target` says whether a value is what the
     /// target holds now, so that the assignment can be a compound one.
     pub(super) fn assignment(&mut self, value: Value, is_target: impl Fn(&Self, Value) -> bool) {
@@ -135,13 +58,13 @@ impl Printer<'_> {
             .filter(|_| !is_precise)
             .and_then(|inst| {
                 let operator = match module.op(inst).opcode()? {
-                    Opcode::IAdd | Opcode::FAdd => " += ",
-                    Opcode::ISub | Opcode::FSub => " -= ",
-                    Opcode::IMul | Opcode::FMul | Opcode::VectorTimesScalar => " *= ",
-                    Opcode::FDiv => " /= ",
-                    Opcode::BitwiseAnd => " &= ",
-                    Opcode::BitwiseOr => " |= ",
-                    Opcode::BitwiseXor => " ^= ",
+                    Opcode::IAdd | Opcode::FAdd => " +=",
+                    Opcode::ISub | Opcode::FSub => " -=",
+                    Opcode::IMul | Opcode::FMul | Opcode::VectorTimesScalar => " *=",
+                    Opcode::FDiv => " /=",
+                    Opcode::BitwiseAnd => " &=",
+                    Opcode::BitwiseOr => " |=",
+                    Opcode::BitwiseXor => " ^=",
                     _ => return None,
                 };
                 let (old, operand) = (module.arg(inst, 0), module.arg(inst, 1));
@@ -150,49 +73,41 @@ impl Printer<'_> {
                 fits.then_some((operator, operand, scalar))
             });
         let Some((operator, operand, scalar)) = compound else {
-            return put!(self, " = ", value, ";\n");
+            return put!(self, " =", GAP, value);
         };
         let is_one = scalar.is_int() && module.constant_bits(operand) == Some(1);
         match operator {
-            " += " if is_one => put!(self, "++"),
-            " -= " if is_one => put!(self, "--"),
-            _ => {
-                put!(self, operator);
-                self.value_as(operand, scalar.kind, Level::Any);
-            }
+            " +=" if is_one => put!(self, "++"),
+            " -=" if is_one => put!(self, "--"),
+            _ => put!(self, operator, GAP, operand),
         }
-        put!(self, ";\n");
     }
 
-    #[inline]
-    fn is_point_size(&self, pointer: Value, root: Value) -> bool {
-        let module = self.module;
-        if class_of(module, root) != Some(StorageClass::Output) {
-            return false;
+    /// Checks the stores to the point size, which the function's statements leave out.
+    pub(super) fn check_point_sizes(&mut self) {
+        for store in std::mem::take(&mut self.arranger.dialect().point_sizes) {
+            self.site = store.into();
+            self.check_point_size(self.module.arg(store, 1));
         }
-        let mut attributes = Attributes::of_variable(module, root);
-        if self.slots[root].traits.has(Traits::SPLIT)
-            && let Some((Op::Ordinary(InstKind::Access { .. }), &[base, index])) =
-                module.def_op(self.resolve(pointer))
-            && base.value().map(|it| self.resolve(it)) == Some(root)
-            && let Some(member) = index.value().and_then(|it| module.constant_bits(it))
-        {
-            attributes = attributes.of_members(module, pointee_of(module, root))[member as usize];
-        }
-        attributes.builtin == Some(BuiltIn::PointSize)
     }
 
     pub(super) fn check_point_size(&mut self, size: Value) {
         if self.module.constant_bits(self.resolve(size)) != Some(1f32.to_bits().into()) {
-            self.refuse("a PointSize other than 1");
+            let refusal = Error::unsupported(self.module, self.site, "a PointSize other than 1");
+            let hint = "make each point one pixel with --drop-point-size";
+            self.error.get_or_insert(refusal.with_hint(hint));
         }
     }
 
     /// Writes a pointer as one.
     pub(super) fn address(&mut self, pointer: Value) {
-        match self.slots[self.resolve(pointer)].form {
-            Form::Pointer(name) => put!(self, name),
-            _ => put!(self, "&", (pointer, Level::Postfix)),
+        let spelling = self.spellings[self.resolve(pointer)];
+        match spelling
+            .text
+            .filter(|_| spelling.traits.has(Traits::POINTER))
+        {
+            Some(name) => put!(self, name),
+            None => put!(self, "&", (pointer, Level::Postfix)),
         }
     }
 
@@ -202,7 +117,7 @@ impl Printer<'_> {
         let mut ty = pointee_of(module, base);
         let mut indices = module.args(inst).skip(1);
         let variable = self.resolve(base);
-        if self.slots[variable].traits.has(Traits::SPLIT) {
+        if self.spellings[variable].traits.has(Traits::SPLIT) {
             let member = indices
                 .next()
                 .and_then(|it| module.constant_bits(it))
@@ -224,7 +139,7 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn subscript(&mut self, ty: Type, index: Value) -> Type {
         let module = self.module;
-        let known = module.constant_bits(self.resolve(index));
+        let known = self.known_scalar(index);
         let count = match module.type_kind(ty) {
             TypeKind::RuntimeArray { .. } => 1 << 31,
             // An override may leave only the first element.
@@ -234,7 +149,7 @@ impl Printer<'_> {
             return self.part(ty, known as u32);
         }
         put!(self, "[");
-        self.checked(index, ScalarKind::Bool, Level::Any, |_| false);
+        self.checked(index, None, Level::Any, |_| false);
         put!(self, "]");
         module.part_type(ty, 0).unwrap_or(ty)
     }

@@ -1,8 +1,8 @@
 //! Writes a lowered module as text.
 //!
-//! Each function is planned backwards, which counts the uses of its values, and then written
-//! forwards. Types, constants, variables and helpers are declared when they are first mentioned,
-//! so what no live code uses is neither written nor refused.
+//! `text-writer` arranges each function as a tree of statements, and this spells the tree. Types,
+//! constants, variables and helpers are declared when they are first mentioned, so what no live
+//! code uses is neither written nor refused.
 //!
 //! The first refusal is kept and ends the work at the next statement. Until then the text is
 //! nonsense, so no method needs to return an error.
@@ -10,52 +10,57 @@
 mod builtins;
 mod composites;
 mod constants;
-mod control;
+mod dialect;
 mod entry;
 mod extents;
 mod floats;
+mod folding;
 mod function;
 mod globals;
 mod helpers;
 mod images;
-mod joins;
-mod lines;
-mod loops;
 mod memory;
-mod names;
+mod naga;
 mod operators;
 mod overrides;
-mod plan;
 mod ports;
-mod presets;
-mod schedule;
+mod report;
+mod statements;
 mod subgroups;
 mod sync;
 mod textures;
 mod types;
 mod value;
 
+use std::sync::LazyLock;
+
 use ir_core::conventions::{Site, WorkgroupSizes};
-use ir_core::hash::FastMap;
-use ir_core::{Block, Function, IdMap, Inst, Module, Type, Value};
+use ir_core::{Function, IdMap, Module, Value};
 use smallvec::SmallVec;
+use text_writer::arrange::Arranger;
+use text_writer::names::{Names, Span, Words};
+use text_writer::page::{Group, Page, join_sections};
+use text_writer::survey::Survey;
+use text_writer::tree::Tree;
 
 pub(crate) use self::constants::is_finite;
-use self::extents::Extent;
-use self::function::{Body, Printed};
-use self::helpers::HelperKey;
+use self::dialect::Wgsl;
+use self::function::{Current, Printed};
 pub(crate) use self::memory::COMPONENTS;
-use self::names::{Names, Span};
-use self::presets::Presets;
+use self::overrides::Overrides;
 pub(crate) use self::textures::texel_of;
-use self::types::TypeName;
-pub(crate) use self::types::member_names;
-use self::value::Slot;
+use self::types::Types;
+use self::value::Spelling;
 use crate::error::{Error, Result};
 use crate::lower::Lowered;
-use crate::resources::Part;
-use crate::survey::Survey;
-use crate::{Options, Output};
+use crate::{Options, Output, Target};
+
+static WORDS: LazyLock<Words> = LazyLock::new(|| {
+    Words::new(
+        include_str!("reserved.txt"),
+        include_str!("predeclared.txt"),
+    )
+});
 
 /// What becomes of local variables that are never read, and of unused samples and named values.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,22 +77,61 @@ trait Put: Copy {
 impl Put for &str {
     #[inline(always)]
     fn put(self, printer: &mut Printer<'_>) {
-        printer.out.extend_from_slice(self.as_bytes());
+        printer.page.push(self);
     }
 }
 
 impl Put for Span {
     #[inline]
     fn put(self, printer: &mut Printer<'_>) {
-        printer.names.append_to(&mut printer.out, self);
+        printer.page.push_span(&printer.names, self);
     }
 }
 
 impl Put for u32 {
     fn put(self, printer: &mut Printer<'_>) {
+        printer.page.push_number(self);
+    }
+}
+
+/// Punctuation that tells the page where a long line may be broken.
+#[derive(Clone, Copy)]
+enum Punctuation {
+    Open,
+    Comma,
+    Close,
+    Gap,
+    End,
+}
+
+/// The brackets of a list of arguments, and what stands between two of them.
+const OPEN: Punctuation = Punctuation::Open;
+const COMMA: Punctuation = Punctuation::Comma;
+const CLOSE: Punctuation = Punctuation::Close;
+/// A space that may become a line break.
+const GAP: Punctuation = Punctuation::Gap;
+/// The end of a line.
+const END: Punctuation = Punctuation::End;
+
+impl Put for Punctuation {
+    #[inline(always)]
+    fn put(self, printer: &mut Printer<'_>) {
+        let page = &mut printer.page;
         match self {
-            ..10 => printer.out.push(b'0' + self as u8),
-            _ => itoa::Buffer::new().format(self).put(printer),
+            Self::Open => {
+                page.push("(");
+                page.open(Group::List);
+            }
+            Self::Comma => {
+                page.push(",");
+                page.gap();
+            }
+            Self::Close => {
+                page.close();
+                page.push(")");
+            }
+            Self::Gap => page.gap(),
+            Self::End => page.end_line(),
         }
     }
 }
@@ -101,52 +145,47 @@ macro_rules! put {
 }
 use put;
 
+/// The parts of the file that grow as functions mention what they declare.
+#[derive(Default)]
+struct Sections {
+    directives: SmallVec<[(&'static str, &'static str); 4]>,
+    structs: Vec<u8>,
+    constants: Vec<u8>,
+    helpers: Vec<u8>,
+}
+
 struct Printer<'a> {
     module: &'a Module,
     survey: &'a Survey,
     lowered: &'a Lowered<'a>,
     options: &'a Options,
-    unused: Unused,
     output: &'a mut Output,
+    ledger: Option<Box<report::Ledger>>,
     error: Option<Error>,
     /// What is being written, for messages.
     site: Site,
 
-    /// The functions, and after them whatever is being put together.
-    out: Vec<u8>,
-    directives: SmallVec<[(&'static str, &'static str); 4]>,
-    structs: Vec<u8>,
-    constants: Vec<u8>,
-    helpers: Vec<u8>,
-
+    arranger: Arranger<'a, Wgsl<'a>>,
+    page: Page,
+    sections: Sections,
     names: Names,
-    slots: IdMap<Value, Slot>,
-    types: IdMap<Type, TypeName>,
-    member_names: Vec<Span>,
+
+    spellings: IdMap<Value, Spelling>,
+    types: Types,
+    overrides: Overrides,
+    helpers: text_writer::helpers::Declared,
     functions: IdMap<Function, Printed>,
-    helper_names: FastMap<HelperKey, Span>,
-    part_names: FastMap<(Value, Part), Span>,
     /// The variables that stand for the members of blocks of builtins.
     builtin_members: SmallVec<[(Value, u32, Span); 2]>,
-    /// The variables and overrides that have a name and no declaration yet.
-    variables: SmallVec<[(Value, Part); 16]>,
-    overrides: Vec<(Value, Inst)>,
-
+    /// The variables that have a name and no declaration yet.
+    variables: SmallVec<[Value; 16]>,
     workgroup_sizes: Option<WorkgroupSizes>,
-    extents: IdMap<Type, Option<Extent>>,
-    /// Whether each expression of specialization constants must wait for running code.
-    lateness: FastMap<Value, bool>,
-    presets: Presets,
+    /// Whether the code uses a storage texture, once a barrier has asked.
+    has_storage_textures: Option<bool>,
 
-    /// Where each block's last step is.
-    block_ends: IdMap<Block, u32>,
-    body: Body,
+    function: Current,
     /// Whether the next operand must not be a const-expression.
     defer_next: bool,
-    /// Whether an override's initializer is being written, where no helper can be called.
-    in_override: bool,
-    /// How deep the type or constant that is being written lies in others.
-    depth: u32,
 }
 
 pub(crate) fn print(
@@ -161,34 +200,30 @@ pub(crate) fn print(
         survey: &lowered.survey,
         lowered,
         options,
-        unused,
         output: &mut output,
+        ledger: options.makes_report.then(Box::default),
         error: None,
         site: Site::Module,
-        out: Vec::with_capacity(1024 + 16 * lowered.survey.steps.len()),
-        directives: SmallVec::new(),
-        structs: Vec::new(),
-        constants: Vec::new(),
-        helpers: Vec::new(),
-        names: Names::with_capacity(module.value_count()),
-        slots: IdMap::with_len(module.value_count()),
-        types: IdMap::with_len(module.type_count()),
-        member_names: Vec::new(),
+        arranger: Arranger::new(
+            module,
+            &lowered.survey,
+            Wgsl::new(lowered),
+            unused == Unused::Keep,
+        ),
+        page: Page::with_capacity((24 * lowered.survey.steps.len()).max(1024)),
+        sections: Sections::default(),
+        names: Names::new(&WORDS, module.value_count()),
+        spellings: IdMap::with_len(module.value_count()),
+        types: Types::new(module),
+        overrides: Overrides::default(),
+        helpers: Default::default(),
         functions: IdMap::new(),
-        helper_names: FastMap::default(),
-        part_names: FastMap::default(),
         builtin_members: SmallVec::new(),
         variables: SmallVec::new(),
-        overrides: Vec::new(),
         workgroup_sizes: None,
-        extents: IdMap::new(),
-        lateness: FastMap::default(),
-        presets: Presets::default(),
-        block_ends: IdMap::new(),
-        body: Body::default(),
+        has_storage_textures: None,
+        function: Current::default(),
         defer_next: false,
-        in_override: false,
-        depth: 0,
     };
     printer.module();
     printer.error.take().map_or(Ok(()), Err)?;
@@ -208,34 +243,43 @@ impl Printer<'_> {
             }
         }
         self.entry_wrappers(&entry_names);
-        let functions = self.out.len();
+        let functions = self.page.text().len();
         self.declare_variables();
-        let variables = self.out.len();
+        let variables = self.page.text().len();
         self.declare_overrides();
-        let overrides = self.out.len();
+        let overrides = self.page.text().len();
         if self.lowered.layouts.needs_standard_layout {
             self.directive("requires ", "uniform_buffer_standard_layout");
         }
-        self.directives.sort_unstable();
-        for (keyword, rest) in std::mem::take(&mut self.directives) {
-            put!(self, keyword, rest, ";\n");
+        self.report(&entry_names);
+        self.sections.directives.sort_unstable();
+        for (keyword, rest) in std::mem::take(&mut self.sections.directives) {
+            // naga has subgroups with no directive, and knows neither of theirs.
+            if self.options.target == Target::Wgpu && rest.starts_with("subgroup") {
+                continue;
+            }
+            put!(self, keyword, rest, ";", END);
         }
-        let sections = [
-            &self.out[overrides..],
-            &self.out[variables..overrides],
-            &self.structs,
-            &self.constants,
-            &self.out[functions..variables],
-            &self.helpers,
-            &self.out[..functions],
-        ];
-        let mut text = Vec::with_capacity(sections.iter().map(|it| it.len() + 1).sum());
-        for section in sections.into_iter().filter(|it| !it.is_empty()) {
-            text.extend_from_slice(section.trim_ascii_end());
-            text.extend_from_slice(b"\n\n");
-        }
-        text.pop();
-        self.output.text = String::from_utf8(text).expect("only ASCII is written");
+        let text = self.page.text();
+        self.output.text = join_sections(&[
+            &text[overrides..],
+            &text[variables..overrides],
+            &self.sections.structs,
+            &self.sections.constants,
+            &text[functions..variables],
+            &self.sections.helpers,
+            &text[..functions],
+        ]);
+    }
+
+    #[inline(always)]
+    fn tree(&self) -> &Tree {
+        self.arranger.tree()
+    }
+
+    #[cold]
+    fn fail(&mut self, error: impl Into<Error>) {
+        self.error.get_or_insert(error.into());
     }
 
     #[cold]
@@ -258,8 +302,8 @@ impl Printer<'_> {
     }
 
     fn directive(&mut self, keyword: &'static str, rest: &'static str) {
-        if !self.directives.contains(&(keyword, rest)) {
-            self.directives.push((keyword, rest));
+        if !self.sections.directives.contains(&(keyword, rest)) {
+            self.sections.directives.push((keyword, rest));
         }
     }
 
@@ -267,22 +311,37 @@ impl Printer<'_> {
         self.directive("enable ", extension);
     }
 
-    /// Keeps what `write` writes, to be written later.
-    fn capture(&mut self, write: impl FnOnce(&mut Self)) -> Span {
-        let start = self.out.len();
+    /// Writes a whole line.
+    #[inline]
+    fn line(&mut self, write: impl FnOnce(&mut Self)) {
+        self.page.start_line();
         write(self);
-        let span = self.names.keep(&self.out[start..]);
-        self.out.truncate(start);
-        span
+        self.page.end_line();
     }
 
-    /// Moves what `write` writes to the end of another section.
-    fn aside(&mut self, section: fn(&mut Self) -> &mut Vec<u8>, write: impl FnOnce(&mut Self)) {
-        let start = self.out.len();
+    /// Keeps what `write` writes, to be written later.
+    #[inline]
+    fn capture(&mut self, write: impl FnOnce(&mut Self)) -> Span {
+        let aside = self.page.begin_aside();
         write(self);
-        let mut out = std::mem::take(&mut self.out);
-        section(self).extend_from_slice(&out[start..]);
-        out.truncate(start);
-        self.out = out;
+        self.page.end_aside(aside, |text| self.names.keep(text))
+    }
+
+    /// Adds the lines that `write` writes to another section.
+    fn aside(&mut self, section: fn(&mut Sections) -> &mut Vec<u8>, write: impl FnOnce(&mut Self)) {
+        let aside = self.page.begin_aside();
+        write(self);
+        let section = section(&mut self.sections);
+        self.page
+            .end_aside(aside, |text| section.extend_from_slice(text));
+    }
+
+    /// Writes the braces of a declaration at module scope, and between them what `write` does.
+    fn braces(&mut self, write: impl FnOnce(&mut Self)) {
+        put!(self, " {", END);
+        self.page.indent();
+        write(self);
+        self.page.outdent();
+        put!(self, "}", END, END);
     }
 }

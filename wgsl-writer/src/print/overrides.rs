@@ -5,20 +5,31 @@
 //! a form that holds for all values, since a workgroup's size may need it. One that may give an
 //! infinity or a NaN is *late*: a function works it out while the shader runs.
 
-use ir_core::ScalarKind::{Sint, Uint};
+use ir_core::ScalarKind::Uint;
 use ir_core::conventions::Family;
+use ir_core::hash::FastMap;
 use ir_core::{Declaration, Decoration, Inst, Numeric, Opcode, Operand, Scalar, Value};
+use text_writer::names::{Scope, Span, source_name};
 
 use super::constants::{components, is_finite};
-use super::names::{Scope, Span, source_name};
 use super::value::{Level, Traits};
-use super::{Printer, put};
+use super::{CLOSE, COMMA, END, GAP, OPEN, Printer, put};
 use crate::Change;
 
 /// An override is a scalar, so a composite's expression is written at each use, even in another.
 const MAX_EXPRESSION_BYTES: usize = 1 << 16;
 
-const MAX_ID: u32 = 65_535;
+pub(super) const MAX_ID: u32 = 65_535;
+
+#[derive(Default)]
+pub(super) struct Overrides {
+    /// Those that have a name, in the order of their declarations.
+    pub(super) named: Vec<(Value, Inst)>,
+    /// Whether each expression of specialization constants must wait for running code.
+    lateness: FastMap<Value, bool>,
+    /// Whether an override's initializer is being written, where no helper can be called.
+    pub(super) in_initializer: bool,
+}
 
 impl Printer<'_> {
     /// Keeps even those that nothing uses, since a pipeline may not set an unknown override.
@@ -51,8 +62,9 @@ impl Printer<'_> {
             let name = self.names.claim(name, Scope::Module);
             let call = self.capture(|p| put!(p, name, "()"));
             self.set_text(value, call, Traits::LATE);
-            self.overrides.push((value, inst));
-        } else if self.numeric(value).is_some_and(|it| it.count == 1) {
+            self.overrides.named.push((value, inst));
+        } else if self.numeric(value).is_some_and(|it| it.count == 1) && !self.is_plain_cast(value)
+        {
             let unnamed: &[u8] = if opcode == Opcode::SpecConstantOp {
                 b"derived"
             } else {
@@ -62,11 +74,20 @@ impl Printer<'_> {
                 .names
                 .claim(source_name(module, value).unwrap_or(unnamed), Scope::Module);
             self.set_text(value, name, traits);
-            self.overrides.push((value, inst));
+            self.overrides.named.push((value, inst));
         } else {
             let text = self.capture(|p| p.override_expression(value, inst, Level::Postfix));
             self.set_override_text(value, text, traits);
         }
+    }
+
+    /// Whether a constant only gives another the other sign, which needs no override of its own.
+    fn is_plain_cast(&self, value: Value) -> bool {
+        let is_integer = |it| self.numeric(it).is_some_and(|it| it.scalar.is_int());
+        matches!(self.module.def_op(value), Some((_, &[Operand::Literal(opcode), Operand::Value(source)]))
+            if opcode == u32::from(Opcode::Bitcast.0) && is_integer(source))
+            && is_integer(value)
+            && self.module.annotations(value).is_empty()
     }
 
     pub(super) fn set_override_text(&mut self, value: Value, text: Span, traits: Traits) {
@@ -86,7 +107,7 @@ impl Printer<'_> {
         };
         let opcode = Opcode(*opcode as u16);
         let (ty, is_late) = (module.type_of(value), self.is_late(value));
-        let outer = std::mem::replace(&mut self.in_override, !is_late);
+        let outer = std::mem::replace(&mut self.overrides.in_initializer, !is_late);
         self.defer_next = is_late;
         if !self.exact_float_operation(opcode, value, operands)
             && (is_late || !self.total_operation(opcode, value, operands, place))
@@ -94,7 +115,7 @@ impl Printer<'_> {
         {
             self.refuse_opcode(opcode, inst);
         }
-        self.in_override = outer;
+        self.overrides.in_initializer = outer;
     }
 
     /// Whether a constant is, or is made from, one that only running code can work out.
@@ -107,18 +128,22 @@ impl Printer<'_> {
                 .into_iter()
                 .flat_map(|it| module.args(it));
             let waiting = pending.len();
-            if !self.lateness.contains_key(&value) {
-                pending.extend(parts.clone().filter(|it| !self.lateness.contains_key(it)));
+            if !self.overrides.lateness.contains_key(&value) {
+                pending.extend(
+                    parts
+                        .clone()
+                        .filter(|it| !self.overrides.lateness.contains_key(it)),
+                );
                 if pending.len() > waiting {
                     continue;
                 }
-                let is_late =
-                    self.may_not_be_finite(value) || parts.clone().any(|it| self.lateness[&it]);
-                self.lateness.insert(value, is_late);
+                let is_late = self.may_not_be_finite(value)
+                    || parts.clone().any(|it| self.overrides.lateness[&it]);
+                self.overrides.lateness.insert(value, is_late);
             }
             pending.pop();
         }
-        self.lateness[&constant]
+        self.overrides.lateness[&constant]
     }
 
     /// Whether a constant can be an infinity or a NaN, though its parts are not.
@@ -168,18 +193,22 @@ impl Printer<'_> {
                 .is_some_and(|all| all.iter().all(|&it| holds(it as i32)))
         };
         let is_short = always(|amount| (0..32).contains(&amount));
-        let (kind, level) = match opcode {
-            Opcode::UDiv | Opcode::UMod if !always(|it| it != 0) => (Uint, Level::Product),
-            Opcode::SDiv | Opcode::SRem if !always(|it| it > 0) => (Sint, Level::Product),
-            Opcode::SMod => (Sint, Level::Postfix),
-            Opcode::ShiftLeftLogical => (Uint, Level::Shift),
-            Opcode::ShiftRightLogical if !is_short => (Uint, Level::Shift),
-            Opcode::ShiftRightArithmetic if !is_short => (Sint, Level::Shift),
+        let level = match opcode {
+            Opcode::UDiv | Opcode::UMod if !always(|it| it != 0) => Level::Product,
+            Opcode::SDiv | Opcode::SRem if !always(|it| it > 0) => Level::Product,
+            Opcode::SMod => Level::Postfix,
+            Opcode::ShiftLeftLogical => Level::Shift,
+            Opcode::ShiftRightLogical | Opcode::ShiftRightArithmetic if !is_short => Level::Shift,
             _ => return false,
         };
+        // A signed left shift that changes the sign would overflow too.
+        let kind = if opcode == Opcode::ShiftLeftLogical {
+            Uint
+        } else {
+            result.scalar.kind
+        };
         let a = self.capture(|p| p.value_as(left, kind, Level::Unary));
-        let right_kind = if level == Level::Shift { Uint } else { kind };
-        let b = self.capture(|p| p.value_as(right, right_kind, Level::Unary));
+        let b = self.capture(|p| p.value(right, Level::Unary));
         let number = |p: &mut Self, scalar: Scalar, bits: u32| {
             p.capture(|p| match result.count {
                 1 => p.literal(scalar, bits.into()),
@@ -193,32 +222,63 @@ impl Printer<'_> {
         let [one, widest, ones] = [1, 31, u32::MAX].map(|it| number(self, Scalar::U32, it));
         let [zero, unit, minus_one, least] =
             [0, 1, -1, i32::MIN].map(|it| number(self, Scalar::I32, it as u32));
-        let b = self.capture(|p| match (level, kind) {
+        let guarded = |p: &mut Self| match (level, kind) {
             (Level::Shift, _) if is_short => put!(p, b),
             (Level::Shift, _) => put!(p, "(", b, " & ", widest, ")"),
-            (_, Uint) => put!(p, "max(", b, ", ", one, ")"),
+            (_, Uint) => put!(p, "max", OPEN, b, COMMA, one, CLOSE),
             _ if always(|it| it > 0) => put!(p, b),
             _ => {
-                put!(p, "select(", b, ", ", unit, ", (", b, " == ", zero, ") | ");
                 put!(
-                    p, "((", a, " == ", least, ") & (", b, " == ", minus_one, ")))"
+                    p, "select", OPEN, b, COMMA, unit, COMMA, "(", b, " == ", zero, ") | "
+                );
+                put!(
+                    p, "((", a, " == ", least, ") & (", b, " == ", minus_one, "))", CLOSE
                 );
             }
-        });
+        };
+        let with_guarded = |p: &mut Self, left: Span, operator: &str| {
+            put!(p, left, operator);
+            guarded(p);
+        };
         self.converted(kind, Some(result), place, |p, place| {
             p.bracketed(level, place, |p| match opcode {
-                Opcode::UDiv | Opcode::SDiv => put!(p, a, " / ", b),
-                Opcode::UMod | Opcode::SRem => put!(p, a, " % ", b),
+                Opcode::UDiv | Opcode::SDiv => with_guarded(p, a, " / "),
+                Opcode::UMod | Opcode::SRem => with_guarded(p, a, " % "),
                 Opcode::SMod => {
-                    let rest = p.capture(|p| put!(p, "(", a, " % ", b, ")"));
-                    put!(p, "select(", rest, ", ", rest, " + ", b, ", ");
-                    put!(
-                        p, "(", rest, " != ", zero, ") & ((", rest, " ^ ", b, ") < ", zero, "))"
-                    );
+                    let rest = |p: &mut Self| {
+                        put!(p, "(");
+                        with_guarded(p, a, " % ");
+                        put!(p, ")");
+                    };
+                    let rest_and = |p: &mut Self, level, operator: &str| {
+                        p.chain(level, Level::Any, |p| {
+                            rest(p);
+                            put!(p, GAP, operator);
+                            guarded(p);
+                        })
+                    };
+                    put!(p, "select", OPEN);
+                    rest(p);
+                    put!(p, COMMA);
+                    rest_and(p, Level::Sum, "+ ");
+                    put!(p, COMMA);
+                    p.chain(Level::Bits, Level::Any, |p| {
+                        put!(p, "(");
+                        rest(p);
+                        put!(p, " != ", zero, ")", GAP, "& ((");
+                        rest_and(p, Level::Bits, "^ ");
+                        put!(p, ") < ", zero, ")");
+                    });
+                    put!(p, CLOSE);
                 }
                 // WGSL takes the loss of a set bit for an overflow.
-                Opcode::ShiftLeftLogical => put!(p, "(", a, " & (", ones, " >> ", b, ")) << ", b),
-                _ => put!(p, a, " >> ", b),
+                Opcode::ShiftLeftLogical => {
+                    let b = p.capture(guarded);
+                    p.chain(Level::Shift, Level::Any, |p| {
+                        put!(p, "(", a, " & (", ones, " >> ", b, "))", GAP, "<< ", b);
+                    });
+                }
+                _ => with_guarded(p, a, " >> "),
             });
         });
         true
@@ -228,23 +288,21 @@ impl Printer<'_> {
     pub(super) fn declare_overrides(&mut self) {
         let module = self.module;
         let mut done = 0;
-        while let Some(&(value, inst)) = self.overrides.get(done) {
+        while let Some(&(value, inst)) = self.overrides.named.get(done) {
             done += 1;
             self.site = value.into();
-            if self.slots[value].traits.has(Traits::LATE) {
+            if self.spellings[value].traits.has(Traits::LATE) {
                 self.aside(
-                    |p| &mut p.helpers,
+                    |it| &mut it.helpers,
                     |p| {
-                        put!(
-                            p,
-                            "fn ",
-                            value,
-                            " -> ",
-                            module.type_of(value),
-                            " {\n    return "
-                        );
-                        p.override_expression(value, inst, Level::Any);
-                        put!(p, ";\n}\n\n");
+                        put!(p, "fn ", value, " -> ", module.type_of(value));
+                        p.braces(|p| {
+                            p.line(|p| {
+                                put!(p, "return ");
+                                p.override_expression(value, inst, Level::Any);
+                                put!(p, ";");
+                            })
+                        });
                     },
                 );
                 continue;
@@ -252,18 +310,26 @@ impl Printer<'_> {
             match module.decoration_literal(value, Decoration::SpecId) {
                 Some(id) if id <= MAX_ID => put!(self, "@id(", id, ") "),
                 Some(spec_id) => {
-                    let name = self.capture(|p| put!(p, value));
+                    let name = self.text(value);
                     let name = self.names.string(name);
                     self.output.report.push(Change::Override { spec_id, name });
                 }
                 None => {}
             }
-            put!(self, "override ", value, ": ", module.type_of(value), " = ");
+            put!(
+                self,
+                "override ",
+                value,
+                ": ",
+                module.type_of(value),
+                " =",
+                GAP
+            );
             match module.spec_default_bits(value).zip(self.numeric(value)) {
                 Some((bits, numeric)) => self.literal(numeric.scalar, bits),
                 None => self.override_expression(value, inst, Level::Any),
             }
-            put!(self, ";\n");
+            put!(self, ";", END);
         }
     }
 }

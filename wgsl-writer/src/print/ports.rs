@@ -3,23 +3,41 @@
 //! An input or output that only the entry point's own function names is local to that. Any other
 //! is a private variable, which the entry point fills or returns.
 
-use ir_core::conventions::{Attributes, Interpolation, Sampling, turns_on_sample_shading};
+use ir_core::conventions::{
+    Attributes, Interpolation, Sampling, class_of, pointee_of, turns_on_sample_shading,
+};
 use ir_core::{
     BuiltIn, Constant, EntryPoint, ExecutionModel, Numeric, Scalar, ScalarKind, StorageClass, Type,
     TypeKind, Value,
 };
 use smallvec::SmallVec;
+use text_writer::names::{Scope, Span, member_names, member_source_name, source_name};
+use text_writer::survey::Usage;
 
 use super::globals::initializer;
-use super::names::{Scope, Span, source_name};
-use super::types::member_names;
-use super::value::{Form, Level, Traits};
-use super::{Printer, put};
+use super::value::{Level, Traits};
+use super::{CLOSE, COMMA, END, GAP, OPEN, Printer, put};
+use crate::error::Result;
 use crate::interface::{
-    Initial, Piece, Pieces, Port, Ports, assumed_zero, flatten, group, is_builtin_block,
+    Initial, Piece, Pieces, Port, Ports, Side, assumed_zero, flatten, group, is_split_block,
 };
 use crate::support::missing_for;
-use crate::survey::{Usage, class_of, pointee_of};
+
+/// The parameters of an entry point.
+#[derive(Default)]
+pub(super) struct Inputs {
+    side: Side,
+    names: SmallVec<[Span; 8]>,
+}
+
+/// What an entry point returns.
+pub(super) struct Outputs {
+    side: Side,
+    /// The name of the struct, if there are several ports.
+    structure: Option<Span>,
+    /// The output variables that the entry point's code names, in order.
+    reached: SmallVec<[Value; 8]>,
+}
 
 impl Printer<'_> {
     pub(super) fn is_entry_local(&self, variable: Value) -> bool {
@@ -36,10 +54,8 @@ impl Printer<'_> {
     /// Gives a variable to each member of `gl_PerVertex` and its like that some function names.
     pub(super) fn split_builtin_blocks(&mut self) {
         for &variable in &self.survey.globals {
-            if is_builtin_block(self.module, variable)
-                && self.survey.members_named(variable) != u64::MAX
-            {
-                self.slots[variable].traits = Traits::SPLIT;
+            if is_split_block(self.module, self.survey, variable) {
+                self.spellings[variable].traits = Traits::SPLIT;
                 if !self.is_entry_local(variable) {
                     self.name_members(variable, Scope::Module);
                 }
@@ -82,12 +98,12 @@ impl Printer<'_> {
                 if let Some(first) = parts[member as usize].value()
                     && self.is_early(first) =>
             {
-                put!(self, " = ", first);
+                put!(self, " =", GAP, first);
             }
             Some(_) => self.refuse("this initializer for a block of builtins"),
             None => {}
         }
-        put!(self, ";\n");
+        put!(self, ";", END);
     }
 
     pub(super) fn declare_shared_members(&mut self) {
@@ -99,42 +115,56 @@ impl Printer<'_> {
         }
     }
 
-    /// Writes the parameters, the result and the first statements. `reached` is sorted.
-    pub(super) fn stage_interface(&mut self, entry: &EntryPoint, reached: &[Value]) {
-        let (mut inputs, mut outputs) = (Pieces::new(), Pieces::new());
-        let grouped = self
-            .collect_pieces(entry, reached, &mut inputs, &mut outputs)
-            .and_then(|()| {
-                let input_ports = group(self.module, entry.stage, true, &mut inputs)?;
-                Ok((
-                    input_ports,
-                    group(self.module, entry.stage, false, &mut outputs)?,
-                ))
-            });
-        let (mut input_ports, output_ports) = match grouped {
-            Ok(ports) => ports,
-            Err(error) => {
-                self.error.get_or_insert(error);
-                return;
-            }
-        };
+    /// Writes the parameters and the result. `reached` is sorted.
+    pub(super) fn signature(
+        &mut self,
+        entry: &EntryPoint,
+        reached: &[Value],
+        parameters: &mut Inputs,
+    ) -> Result<()> {
+        let (module, stages) = (self.module, &self.lowered.stages);
+        let (inputs, mut outputs) = (&mut parameters.side, Side::default());
+        self.collect_pieces(entry, reached, &mut inputs.pieces, &mut outputs.pieces)?;
+        group(module, stages, entry, true, inputs)?;
+        group(module, stages, entry, false, &mut outputs)?;
         let mut mentioned = entry.interface.iter().chain(reached);
         if entry.stage == ExecutionModel::Fragment
-            && mentioned.any(|&it| turns_on_sample_shading(self.module, it))
-            && !input_ports.iter().any(is_per_sample)
+            && mentioned.any(|&it| turns_on_sample_shading(module, it))
+            && !inputs.ports.iter().any(is_per_sample)
         {
-            input_ports.push(Port::sample_index());
+            inputs.ports.push(Port::sample_index());
         }
-        if output_ports.iter().any(|it| {
+        if outputs.ports.iter().any(|it| {
             it.attributes.is_invariant && it.attributes.builtin != Some(BuiltIn::Position)
         }) {
             self.warn("Invariant is dropped from outputs other than the position");
         }
-        let names = self.parameters(entry.stage, &input_ports, &inputs);
-        let result = self.result_type(entry.stage, &output_ports, &outputs);
-        put!(self, " {\n");
-        for pieces in inputs.chunk_by(|a, b| a.variable == b.variable) {
-            self.receive(pieces, &input_ports, &names);
+        self.note_ports(
+            entry,
+            (&inputs.ports, &inputs.pieces),
+            (&outputs.ports, &outputs.pieces),
+        );
+        parameters.names = self.parameters(entry.stage, &inputs.ports, &inputs.pieces);
+        let structure = self.result_type(entry.stage, &outputs.ports, &outputs.pieces);
+        if !outputs.ports.is_empty() {
+            let reached = reached
+                .iter()
+                .copied()
+                .filter(|&it| self.survey.is_output(it))
+                .collect();
+            self.function.outputs = Some(Box::new(Outputs {
+                side: outputs,
+                structure,
+                reached,
+            }));
+        }
+        Ok(())
+    }
+
+    /// Writes the first statements, which give the inputs and outputs their variables.
+    pub(super) fn connect_interface(&mut self, inputs: &Inputs, reached: &[Value]) {
+        for pieces in inputs.side.pieces.chunk_by(|a, b| a.variable == b.variable) {
+            self.receive(pieces, &inputs.side.ports, &inputs.names);
         }
         for &variable in reached {
             if class_of(self.module, variable) == Some(StorageClass::Output)
@@ -143,13 +173,30 @@ impl Printer<'_> {
                 self.declare_output(variable);
             }
         }
-        self.body.result = self.capture(|p| {
-            put!(p, result, if result.is_empty() { "" } else { "(" });
-            p.list(0..output_ports.len(), |p, index, _| {
-                p.send(&output_ports[index], index, &outputs, reached)
-            });
-            put!(p, if result.is_empty() { "" } else { ")" });
-        });
+    }
+
+    /// Writes what an entry point returns, if anything.
+    pub(super) fn send_outputs(&mut self) {
+        let Some(outputs) = self.function.outputs.take() else {
+            return;
+        };
+        let send = |p: &mut Self, index: usize, _| {
+            p.send(
+                &outputs.side.ports[index],
+                index,
+                &outputs.side.pieces,
+                &outputs.reached,
+            );
+        };
+        match outputs.structure {
+            Some(name) => {
+                put!(self, name, "(");
+                self.list(0..outputs.side.ports.len(), send);
+                put!(self, ")");
+            }
+            None => send(self, 0, Level::Any),
+        }
+        self.function.outputs = Some(outputs);
     }
 
     /// An unused input is left out. An unused output stays if WGSL can express it, since WebGPU
@@ -160,11 +207,11 @@ impl Printer<'_> {
         reached: &[Value],
         inputs: &mut Pieces,
         outputs: &mut Pieces,
-    ) -> crate::error::Result<()> {
+    ) -> Result<()> {
         let module = self.module;
         for &variable in reached {
             match class_of(module, variable) {
-                Some(StorageClass::Input) if self.slots[variable].uses > 0 => {
+                Some(StorageClass::Input) if self.tree().is_used(variable) => {
                     flatten(module, variable, inputs)?
                 }
                 Some(StorageClass::Output) => flatten(module, variable, outputs)?,
@@ -193,7 +240,7 @@ impl Printer<'_> {
     /// Whether an output gets a port. `is_reached` says whether code names its variable.
     fn keeps_output(&mut self, piece: &Piece, is_reached: bool) -> bool {
         let module = self.module;
-        let is_split = self.slots[piece.variable].traits.has(Traits::SPLIT);
+        let is_split = self.spellings[piece.variable].traits.has(Traits::SPLIT);
         let members = self.survey.members_named(piece.variable);
         let is_named = is_reached && (!is_split || members >> piece.path[0].min(63) & 1 != 0);
         match piece.attributes.builtin {
@@ -225,7 +272,7 @@ impl Printer<'_> {
         if let Some(piece) = piece {
             let mut ty = pointee_of(module, piece.variable);
             for &index in &piece.path {
-                name = super::names::member_source_name(module, ty, index).or(name);
+                name = member_source_name(module, ty, index).or(name);
                 ty = module.part_type(ty, index).unwrap_or(ty);
             }
         }
@@ -290,39 +337,49 @@ impl Printer<'_> {
         for pieces in pieces.chunk_by(|a, b| a.variable == b.variable) {
             let variable = pieces[0].variable;
             if !self.is_entry_local(variable) {
-                self.traits(variable);
+                self.text(variable);
             } else if !is_parameter(module, &pieces[0], ports) {
                 let name = source_name(module, variable).unwrap_or(b"input");
-                self.slots[variable].form = Form::Text(self.names.claim(name, Scope::Function));
+                self.spellings[variable].text = Some(self.names.claim(name, Scope::Function));
             }
         }
-        let [before, after] = if ports.len() > 1 {
-            ["\n    ", ","]
-        } else {
-            ["", ""]
-        };
+        // Several parameters have a line each, since each has attributes.
+        let has_lines = ports.len() > 1;
         put!(self, "(");
+        self.page.indent();
         let declare = |(index, port)| {
             let name = self.port_name(port, index, pieces, Scope::Function);
-            put!(self, before);
+            if has_lines {
+                put!(self, END);
+                self.page.start_line();
+            }
             self.port(port, name, stage == ExecutionModel::Fragment);
-            put!(self, after);
+            put!(self, if has_lines { "," } else { "" });
             name
         };
         let names = ports.iter().enumerate().map(declare).collect();
-        put!(self, if ports.len() > 1 { "\n)" } else { ")" });
+        if has_lines {
+            put!(self, END);
+        }
+        self.page.outdent();
+        put!(self, ")");
         names
     }
 
     /// Gives the name of the struct that it returns, if it needs one.
-    fn result_type(&mut self, stage: ExecutionModel, ports: &Ports, pieces: &[Piece]) -> Span {
+    fn result_type(
+        &mut self,
+        stage: ExecutionModel,
+        ports: &Ports,
+        pieces: &[Piece],
+    ) -> Option<Span> {
         let is_vertex = stage == ExecutionModel::Vertex;
         if ports.len() < 2 {
             for port in ports {
-                put!(self, " -> ");
+                put!(self, GAP, "-> ");
                 self.port(port, Span::default(), is_vertex);
             }
-            return Span::default();
+            return None;
         }
         let name: &[u8] = if is_vertex {
             b"VertexOutput"
@@ -332,20 +389,22 @@ impl Printer<'_> {
         let name = self.names.claim(name, Scope::Module);
         self.names.begin_struct();
         self.aside(
-            |p| &mut p.structs,
+            |it| &mut it.structs,
             |p| {
-                put!(p, "struct ", name, " {\n");
-                for (index, port) in ports.iter().enumerate() {
-                    let member = p.port_name(port, index, pieces, Scope::Members);
-                    put!(p, "    ");
-                    p.port(port, member, is_vertex);
-                    put!(p, ",\n");
-                }
-                put!(p, "}\n\n");
+                put!(p, "struct ", name);
+                p.braces(|p| {
+                    for (index, port) in ports.iter().enumerate() {
+                        let member = p.port_name(port, index, pieces, Scope::Members);
+                        p.line(|p| {
+                            p.port(port, member, is_vertex);
+                            put!(p, ",");
+                        });
+                    }
+                });
             },
         );
-        put!(self, " -> ", name);
-        name
+        put!(self, GAP, "-> ", name);
+        Some(name)
     }
 
     /// Gives the variable of `pieces` its value from the parameters.
@@ -357,11 +416,17 @@ impl Printer<'_> {
             .port
             .filter(|_| is_local && is_parameter(self.module, &pieces[0], ports))
         {
-            self.slots[variable].form = Form::Text(names[port]);
+            self.spellings[variable].text = Some(names[port]);
             return;
         }
-        self.line();
-        put!(self, if is_local { "let " } else { "" }, variable, " = ");
+        self.page.start_line();
+        put!(
+            self,
+            if is_local { "let " } else { "" },
+            variable,
+            " =",
+            GAP
+        );
         self.assemble(
             pointee_of(self.module, variable),
             0,
@@ -369,7 +434,7 @@ impl Printer<'_> {
             ports,
             names,
         );
-        put!(self, ";\n");
+        put!(self, ";", END);
     }
 
     /// Writes a value of type `ty` from the first of `pieces`, and takes those that it used.
@@ -435,11 +500,11 @@ impl Printer<'_> {
     fn declare_output(&mut self, variable: Value) {
         let module = self.module;
         self.site = variable.into();
-        if self.slots[variable].traits.has(Traits::SPLIT) {
+        if self.spellings[variable].traits.has(Traits::SPLIT) {
             let start = self.builtin_members.len();
             self.name_members(variable, Scope::Function);
             for index in start..self.builtin_members.len() {
-                self.line();
+                self.page.start_line();
                 put!(self, "var ");
                 self.member_variable(self.builtin_members[index]);
             }
@@ -448,12 +513,14 @@ impl Printer<'_> {
                 source_name(module, variable).unwrap_or(b"output"),
                 Scope::Function,
             );
-            self.var_statement(
+            self.page.start_line();
+            self.declare_local(
                 name,
                 pointee_of(module, variable),
                 initializer(module, variable),
             );
-            self.slots[variable].form = Form::Text(name);
+            put!(self, ";", END);
+            self.spellings[variable].text = Some(name);
         }
     }
 
@@ -494,10 +561,12 @@ impl Printer<'_> {
                 put!(p, if is_mask { "[0]" } else { "" });
             });
         }
-        put!(self, wanted, "(");
+        put!(self, wanted, OPEN);
         let mut next = 0;
         while next < u32::from(wanted.count) && !own.is_empty() {
-            put!(self, if next == 0 { "" } else { ", " });
+            if next > 0 {
+                put!(self, COMMA);
+            }
             match own
                 .iter()
                 .find(|it| it.attributes.component.unwrap_or(0) == next)
@@ -519,7 +588,7 @@ impl Printer<'_> {
                 }
             }
         }
-        put!(self, ")");
+        put!(self, CLOSE);
     }
 
     fn output_piece(&mut self, piece: &Piece, reached: &[Value]) {
@@ -545,7 +614,7 @@ impl Printer<'_> {
     /// Whether the WGSL has a variable for an output.
     fn is_held(&self, piece: &Piece, reached: &[Value]) -> bool {
         reached.binary_search(&piece.variable).is_ok()
-            && (!self.slots[piece.variable].traits.has(Traits::SPLIT)
+            && (!self.spellings[piece.variable].traits.has(Traits::SPLIT)
                 || self.builtin_member(piece.variable, piece.path[0]).is_some())
     }
 }

@@ -1,12 +1,12 @@
 //! Subgroup and quad operations.
 
-use ir_core::ScalarKind::{Bool, Sint, Uint};
+use ir_core::ScalarKind::{Bool, Uint};
 use ir_core::conventions::Family;
 use ir_core::{GroupOperation, Inst, Opcode, Scalar, Scope, Type};
 
 use super::function::STAGES;
 use super::value::Level;
-use super::{Printer, put};
+use super::{CLOSE, COMMA, OPEN, Printer, put};
 
 /// No subgroup is larger, and WGSL rejects a constant lane past it.
 const MAX_LANES: u64 = 128;
@@ -28,8 +28,8 @@ impl Printer<'_> {
         }
         let known_lane = lane.and_then(|it| module.constant_bits(self.resolve(it)));
         let operation = module.operands(inst).iter().find_map(|it| it.literal());
-        let Some((name, kind)) = function(opcode, operation.map(GroupOperation), known_lane) else {
-            self.refuse("clustered subgroup operations, and scans other than sums and products");
+        let Some(name) = function(opcode, operation.map(GroupOperation), known_lane) else {
+            self.refuse("subgroup operations over partitions, or on numbers that WGSL lacks");
             return true;
         };
         let result = module.numeric(ty);
@@ -44,41 +44,32 @@ impl Printer<'_> {
         let made = if name == "subgroupBallot" {
             Uint
         } else {
-            kind.unwrap_or(self.kind(value))
+            self.kind(value)
         };
         self.converted(made, result, place, |p, _| {
-            if let Some(truths) = as_bits {
-                put!(
-                    p,
-                    truths,
-                    "(",
-                    name,
-                    "(",
-                    Scalar::U32.vec(truths.count),
-                    "(",
-                    value,
-                    ")"
-                );
-            } else {
-                put!(p, name, "(");
-                p.value_as(value, made, Level::Any);
+            match as_bits {
+                Some(truths) => {
+                    let bits = Scalar::U32.vec(truths.count);
+                    put!(p, truths, "(", name, OPEN, bits, "(", value, ")");
+                }
+                None => put!(p, name, OPEN, value),
             }
             if let Some(lane) = lane.filter(|_| opcode != Opcode::GroupNonUniformQuadSwap) {
-                put!(p, ", ");
-                p.checked(lane, Uint, Level::Any, |lane| lane < MAX_LANES);
+                put!(p, COMMA);
+                p.checked(lane, Some(Uint), Level::Any, |lane| lane < MAX_LANES);
             }
-            put!(p, if as_bits.is_some() { "))" } else { ")" });
+            put!(p, CLOSE, if as_bits.is_some() { ")" } else { "" });
         });
         true
     }
 }
 
-/// WGSL's function, and the kind of integer that the opcode asks for.
+/// WGSL's function for an operation.
 fn function(
     opcode: Opcode,
     operation: Option<GroupOperation>,
     lane: Option<u64>,
-) -> Option<(&'static str, Option<ir_core::ScalarKind>)> {
+) -> Option<&'static str> {
     use Opcode as O;
     let scan = |names: [&'static str; 3]| names.get(operation?.0 as usize).copied();
     let name = match opcode {
@@ -93,12 +84,8 @@ fn function(
             "subgroupExclusiveMul",
         ])?,
         _ if operation.is_some_and(|it| it != GroupOperation::Reduce) => return None,
-        O::GroupNonUniformSMin => return Some(("subgroupMin", Some(Sint))),
-        O::GroupNonUniformUMin => return Some(("subgroupMin", Some(Uint))),
-        O::GroupNonUniformSMax => return Some(("subgroupMax", Some(Sint))),
-        O::GroupNonUniformUMax => return Some(("subgroupMax", Some(Uint))),
-        O::GroupNonUniformFMin => "subgroupMin",
-        O::GroupNonUniformFMax => "subgroupMax",
+        O::GroupNonUniformSMin | O::GroupNonUniformUMin | O::GroupNonUniformFMin => "subgroupMin",
+        O::GroupNonUniformSMax | O::GroupNonUniformUMax | O::GroupNonUniformFMax => "subgroupMax",
         O::GroupNonUniformBitwiseAnd | O::GroupNonUniformLogicalAnd => "subgroupAnd",
         O::GroupNonUniformBitwiseOr | O::GroupNonUniformLogicalOr => "subgroupOr",
         O::GroupNonUniformBitwiseXor | O::GroupNonUniformLogicalXor => "subgroupXor",
@@ -118,5 +105,5 @@ fn function(
         }
         _ => return None,
     };
-    Some((name, None))
+    Some(name)
 }

@@ -1,88 +1,93 @@
 //! Barriers, atomic operations, and the other instructions that have no result.
 
-use ir_core::{Inst, Opcode, StorageClass, Value};
+use ir_core::conventions::{class_of, contents_of, without_arrays};
+use ir_core::{Inst, Op, Opcode, StorageClass, Terminator, Value};
 use spirv_syntax::MemorySemantics;
 
 use super::function::STAGES;
-use super::lines::Statement;
-use super::value::{Form, Level};
-use super::{Printer, put};
-use crate::survey::{Behaviour, class_of};
+use super::statements::Cost;
+use super::value::Level;
+use super::{CLOSE, COMMA, END, GAP, OPEN, Printer, put};
 
 /// Each of WGSL's barriers, with the memory that it orders.
 const BARRIERS: [(&str, MemorySemantics); 3] = [
-    ("workgroupBarrier();\n", MemorySemantics::WorkgroupMemory),
-    ("storageBarrier();\n", MemorySemantics::UniformMemory),
-    ("textureBarrier();\n", MemorySemantics::ImageMemory),
+    ("workgroupBarrier();", MemorySemantics::WorkgroupMemory),
+    ("storageBarrier();", MemorySemantics::UniformMemory),
+    ("textureBarrier();", MemorySemantics::ImageMemory),
 ];
 
+/// Which of them are written in a run of barriers, where each serves for those after it too.
+#[derive(Default)]
+pub(super) struct Barriers([bool; 3]);
+
 impl Printer<'_> {
-    pub(super) fn effect(&mut self, inst: Inst, opcode: Opcode) {
-        match opcode {
-            Opcode::ControlBarrier => self.barrier(inst, 2),
-            Opcode::MemoryBarrier => self.barrier(inst, 1),
-            Opcode::AtomicStore | Opcode::ImageWrite => {
-                self.prepare(inst, Behaviour::WRITES);
-                self.line_of(Statement::Evaluation);
-                _ = self.atomic(opcode, inst) || self.image(opcode, inst, Level::Any);
-                put!(self, ";\n");
-            }
-            _ => self.refuse_opcode(opcode, inst),
+    /// Writes an instruction that has no result.
+    pub(super) fn effect(&mut self, inst: Inst) {
+        let opcode = match self.module.op(inst) {
+            Op::Terminator(Terminator::EndInvocation(opcode)) => opcode,
+            op => op.opcode().unwrap_or(Opcode::Nop),
+        };
+        if !self.atomic(opcode, inst) && !self.image(opcode, inst, Level::Any) {
+            self.refuse_opcode(opcode, inst);
         }
     }
 
     /// All of WGSL's barriers wait for the workgroup, which is more than some of SPIR-V's ask for.
-    /// `semantics` is the position of that operand.
-    fn barrier(&mut self, inst: Inst, semantics: usize) {
+    pub(super) fn barrier(&mut self, inst: Inst, Barriers(written): &mut Barriers) {
         let module = self.module;
         self.only_in(&STAGES[2..], "barriers outside a compute shader");
-        let semantics = module.constant_bits(module.arg(inst, semantics));
+        let semantics = module
+            .args(inst)
+            .last()
+            .and_then(|it| module.constant_bits(it));
         let asked = MemorySemantics(semantics.map_or(u32::MAX, |it| it as u32));
         let mut wanted = BARRIERS.map(|(_, memory)| asked.contains(memory));
-        self.flush();
-        // A barrier on the line before serves for this one too.
-        let (mut written, line) = self.body.last_barriers;
-        if line != self.body.line.number {
-            written.fill(false);
+        wanted[2] = wanted[2] && self.has_storage_textures();
+        if wanted[2] {
+            self.note_feature("readonly_and_readwrite_storage_textures");
         }
         wanted[0] |= !wanted.contains(&true) && !written.contains(&true);
         for (index, (statement, _)) in BARRIERS.into_iter().enumerate() {
             if wanted[index] && !std::mem::replace(&mut written[index], true) {
-                self.line_of(Statement::Evaluation);
-                put!(self, statement);
+                self.line(|p| put!(p, statement));
             }
         }
-        self.body.last_barriers = (written, self.body.line.number);
+    }
+
+    /// GLSL's `memoryBarrier` and `subgroupBarrier` ask for images whether there are any or not.
+    fn has_storage_textures(&mut self) -> bool {
+        let (module, globals) = (self.module, &self.survey.globals);
+        *self.has_storage_textures.get_or_insert_with(|| {
+            let mut images = globals.iter().filter_map(|&it| {
+                module.image_type(without_arrays(module, contents_of(module, it)))
+            });
+            images.any(|it| it.sampled != Some(true))
+        })
     }
 
     /// Writes an atomic operation, and says whether `opcode` is one.
     pub(super) fn atomic(&mut self, opcode: Opcode, inst: Inst) -> bool {
         let name = match opcode {
-            Opcode::AtomicLoad => "atomicLoad(",
-            Opcode::AtomicStore => "atomicStore(",
-            Opcode::AtomicExchange => "atomicExchange(",
-            Opcode::AtomicIAdd | Opcode::AtomicIIncrement => "atomicAdd(",
-            Opcode::AtomicISub | Opcode::AtomicIDecrement => "atomicSub(",
-            Opcode::AtomicSMin | Opcode::AtomicUMin => "atomicMin(",
-            Opcode::AtomicSMax | Opcode::AtomicUMax => "atomicMax(",
-            Opcode::AtomicAnd => "atomicAnd(",
-            Opcode::AtomicOr => "atomicOr(",
-            Opcode::AtomicXor => "atomicXor(",
+            Opcode::AtomicLoad => "atomicLoad",
+            Opcode::AtomicStore => "atomicStore",
+            Opcode::AtomicExchange => "atomicExchange",
+            Opcode::AtomicIAdd | Opcode::AtomicIIncrement => "atomicAdd",
+            Opcode::AtomicISub | Opcode::AtomicIDecrement => "atomicSub",
+            Opcode::AtomicSMin | Opcode::AtomicUMin => "atomicMin",
+            Opcode::AtomicSMax | Opcode::AtomicUMax => "atomicMax",
+            Opcode::AtomicAnd => "atomicAnd",
+            Opcode::AtomicOr => "atomicOr",
+            Opcode::AtomicXor => "atomicXor",
             _ => return false,
         };
-        put!(self, name);
+        put!(self, name, OPEN);
         self.atomic_pointer(inst);
         match self.module.args(inst).nth(3) {
-            Some(operand) => put!(self, ", ", operand, ")"),
-            None => put!(
-                self,
-                if opcode == Opcode::AtomicLoad {
-                    ")"
-                } else {
-                    ", 1)"
-                }
-            ),
+            Some(operand) => put!(self, COMMA, operand),
+            None if opcode == Opcode::AtomicLoad => {}
+            None => put!(self, COMMA, "1"),
         }
+        put!(self, CLOSE);
         true
     }
 
@@ -100,32 +105,34 @@ impl Printer<'_> {
     }
 
     /// WGSL's may fail for no reason, so it is tried until it succeeds or finds another value.
-    pub(super) fn compare_exchange(&mut self, inst: Inst, result: Value) {
-        let (new, expected) = (self.module.arg(inst, 4), self.module.arg(inst, 5));
-        self.prepare(inst, Behaviour::WRITES);
-        let (old, attempt) = (self.local_name(result), self.names.temporary());
-        self.var_statement(old, self.module.type_of(result), None);
-        self.slots[result].form = Form::Text(old);
-        self.line();
+    pub(super) fn compare_exchange(&mut self, result: Value) {
+        let module = self.module;
+        let inst = module.def_inst(result).expect("an instruction exchanges");
+        let (new, expected) = (module.arg(inst, 4), module.arg(inst, 5));
+        let (old, attempt) = (self.name_local(result, result), self.names.temporary());
+        self.declare_local(old, module.type_of(result), None);
+        put!(self, ";", END);
+        self.page.start_line();
         put!(self, "loop");
-        self.open(2);
-        self.line();
-        put!(self, "let ", attempt, " = atomicCompareExchangeWeak(");
-        self.atomic_pointer(inst);
-        put!(self, ", ", expected, ", ", new, ");\n");
-        self.line();
-        put!(self, old, " = ", attempt, ".old_value;\n");
-        self.line();
-        put!(
-            self,
-            "if ",
-            attempt,
-            ".exchanged || ",
-            old,
-            " != ",
-            (expected, Level::Sum),
-            " { break; }\n"
-        );
-        self.close(2);
+        self.block(Cost::Two, |p| {
+            p.line(|p| {
+                put!(
+                    p,
+                    "let ",
+                    attempt,
+                    " =",
+                    GAP,
+                    "atomicCompareExchangeWeak",
+                    OPEN
+                );
+                p.atomic_pointer(inst);
+                put!(p, COMMA, expected, COMMA, new, CLOSE, ";");
+            });
+            p.line(|p| put!(p, old, " = ", attempt, ".old_value;"));
+            p.line(|p| {
+                put!(p, "if ", attempt, ".exchanged", GAP, "|| ", old, " != ");
+                put!(p, (expected, Level::Compared), " { break; }");
+            });
+        });
     }
 }

@@ -1,15 +1,17 @@
 //! The names and types of textures and samplers.
 
-use ir_core::ScalarKind::{Float, Sint, Uint};
-use ir_core::conventions::image_of;
-use ir_core::{Dim, ImageFormat, ImageType, Module, Scalar, ScalarKind, TypeKind, Value};
+use ir_core::ScalarKind::Float;
+use ir_core::conventions::{array_element, image_of, is_handle, pointee_of, sampler_in};
+use ir_core::{Dim, ImageType, Module, Scalar, TypeKind, Value};
+use text_writer::names::{Scope, Span, source_name};
+use text_writer::report::{Access, FormatOrigin};
+use text_writer::survey::Usage;
 
-use super::names::{Scope, Span, source_name};
 use super::{Printer, put};
-use crate::lower::NOT_UNROLLED;
-use crate::resources::Part;
+use crate::StorageFormat;
+use crate::error::Error;
+use crate::lower::refuse_array;
 use crate::support::scalar_name;
-use crate::survey::{Usage, is_handle, pointee_of};
 
 /// A texture as WGSL has it.
 #[derive(Clone, Copy)]
@@ -38,82 +40,6 @@ impl Texture {
     }
 }
 
-fn storage_format(format: ImageFormat) -> Option<(&'static str, ScalarKind)> {
-    use ImageFormat as F;
-    let name = match format {
-        F::Rgba32f => "rgba32float",
-        F::Rgba16f => "rgba16float",
-        F::Rg32f => "rg32float",
-        F::Rg16f => "rg16float",
-        F::R32f => "r32float",
-        F::R16f => "r16float",
-        F::R11fG11fB10f => "rg11b10ufloat",
-        F::Rgba16 => "rgba16unorm",
-        F::Rgb10A2 => "rgb10a2unorm",
-        F::Rgba8 => "rgba8unorm",
-        F::Rg16 => "rg16unorm",
-        F::Rg8 => "rg8unorm",
-        F::R16 => "r16unorm",
-        F::R8 => "r8unorm",
-        F::Rgba16Snorm => "rgba16snorm",
-        F::Rgba8Snorm => "rgba8snorm",
-        F::Rg16Snorm => "rg16snorm",
-        F::Rg8Snorm => "rg8snorm",
-        F::R16Snorm => "r16snorm",
-        F::R8Snorm => "r8snorm",
-        F::Rgba32i => "rgba32sint",
-        F::Rgba16i => "rgba16sint",
-        F::Rgba8i => "rgba8sint",
-        F::Rg32i => "rg32sint",
-        F::Rg16i => "rg16sint",
-        F::Rg8i => "rg8sint",
-        F::R32i => "r32sint",
-        F::R16i => "r16sint",
-        F::R8i => "r8sint",
-        F::Rgba32ui => "rgba32uint",
-        F::Rgba16ui => "rgba16uint",
-        F::Rgb10a2ui => "rgb10a2uint",
-        F::Rgba8ui => "rgba8uint",
-        F::Rg32ui => "rg32uint",
-        F::Rg16ui => "rg16uint",
-        F::Rg8ui => "rg8uint",
-        F::R32ui => "r32uint",
-        F::R16ui => "r16uint",
-        F::R8ui => "r8uint",
-        _ => return None,
-    };
-    let kinds = [("sint", Sint), ("uint", Uint)];
-    let kind = kinds.into_iter().find(|(end, _)| name.ends_with(end));
-    Some((name, kind.map_or(Float, |(_, kind)| kind)))
-}
-
-/// Whether any WebGPU device lets one binding both read and write a format. One that the module
-/// leaves open is given four 32-bit channels.
-fn can_read_and_write(format: ImageFormat) -> bool {
-    use ImageFormat as F;
-    matches!(
-        format,
-        F::Rgba32f
-            | F::Rgba32i
-            | F::Rgba32ui
-            | F::Rgba16f
-            | F::Rgba16i
-            | F::Rgba16ui
-            | F::Rgba8
-            | F::Rgba8i
-            | F::Rgba8ui
-            | F::R32f
-            | F::R32i
-            | F::R32ui
-            | F::R16f
-            | F::R16i
-            | F::R16ui
-            | F::R8
-            | F::R8i
-            | F::R8ui
-    ) || storage_format(format).is_none()
-}
-
 fn is_storage(image: ImageType) -> bool {
     image.sampled == Some(false) && image.dim != Dim::SubpassData
 }
@@ -121,8 +47,10 @@ fn is_storage(image: ImageType) -> bool {
 /// The type that WGSL gives the components of an image's texels.
 pub(crate) fn texel_of(module: &Module, image: ImageType) -> Option<Scalar> {
     let mut texel = module.numeric(image.texel)?.scalar;
-    if let Some((_, kind)) = storage_format(image.format).filter(|_| is_storage(image)) {
-        texel.kind = kind;
+    if is_storage(image)
+        && let Some(format) = StorageFormat::of(image.format)
+    {
+        texel.kind = format.kind();
     }
     if texel.kind == Float {
         texel.width = texel.width.max(32);
@@ -145,72 +73,111 @@ impl Printer<'_> {
         })
     }
 
-    /// Names the texture or a sampler of a variable or parameter.
-    pub(super) fn name_part(&mut self, root: Value, part: Part, scope: Scope) -> Span {
-        let module = self.module;
-        let is_sampler = module.type_kind(pointee_of(module, root)) == TypeKind::Sampler;
-        let name =
-            source_name(module, root).unwrap_or(if is_sampler { b"sampler" } else { b"texture" });
-        let suffix: &[u8] = match part {
-            Part::Comparison if self.survey.usage(root).has(Usage::SAMPLER) => b"_comparison",
-            Part::Sampler | Part::Comparison if !is_sampler => b"_sampler",
-            _ => b"",
-        };
-        let name = self.names.claim(&[name, suffix].concat(), scope);
-        self.part_names.insert((root, part), name);
+    /// Whether a parameter that is a texture or a sampler is written. One that is not used has
+    /// nothing to decide its type.
+    pub(super) fn is_used_handle(&self, param: Value) -> bool {
+        let uses = [Usage::TEXTURE, Usage::SAMPLER, Usage::COMPARISON];
+        uses.into_iter().any(|it| self.survey.usage(param).has(it))
+    }
+
+    fn is_sampler(&self, root: Value) -> bool {
+        self.module.type_kind(pointee_of(self.module, root)) == TypeKind::Sampler
+    }
+
+    /// Names a variable or parameter that is a texture or a sampler.
+    pub(super) fn name_handle(&mut self, root: Value, scope: Scope) -> Span {
+        let name = source_name(self.module, root).unwrap_or_else(|| match self.is_sampler(root) {
+            true if self.lowered.origins.of(root).is_half => b"texture_sampler",
+            true => b"sampler",
+            false => b"texture",
+        });
+        let name = self.names.claim(name, scope);
+        self.spellings[root].text = Some(name);
         name
     }
 
-    /// Writes the texture or a sampler of an image, sampler or sampled image.
-    pub(super) fn handle(&mut self, value: Value, part: Part) {
+    /// Writes a sampler, an image, or the image of a sampled image.
+    pub(super) fn handle(&mut self, value: Value) {
         let module = self.module;
-        let root = match part {
-            Part::Main => self.survey.root(value),
-            Part::Sampler | Part::Comparison => self.survey.sampler_root(module, value),
-        };
+        let root = self.survey.root(value);
         let Some(root) = root.filter(|&it| is_handle(module, pointee_of(module, it))) else {
             return self.refuse_handle(value);
         };
-        let name = self
-            .part_names
-            .get(&(root, part))
-            .copied()
-            .unwrap_or_else(|| {
-                if !module.is_global(root) {
-                    self.refuse_pointer(value);
-                }
-                self.variables.push((root, part));
-                self.name_part(root, part, Scope::Module)
-            });
+        let name = self.spellings[root].text.unwrap_or_else(|| {
+            if !module.is_global(root) {
+                self.refuse_pointer(value);
+            }
+            self.variables.push(root);
+            self.name_handle(root, Scope::Module)
+        });
         put!(self, name);
+    }
+
+    /// Writes the sampler of a sampled image.
+    pub(super) fn sampler_of(&mut self, image: Value) {
+        match sampler_in(self.module, image) {
+            Some(sampler) => self.handle(sampler),
+            None => self.refuse_handle(image),
+        }
+    }
+
+    #[cold]
+    fn refuse_access(&mut self, format: StorageFormat, origin: FormatOrigin, access: Access) {
+        let how = match access {
+            Access::ReadWrite => "both read and written",
+            _ => "read",
+        };
+        let feature = format!("a storage texture of {format} that is {how}");
+        let mut error = Error::unsupported(self.module, self.site, feature);
+        if origin == FormatOrigin::Chosen {
+            let widest = StorageFormat::widest(format.kind());
+            error = error.with_hint(format!(
+                "give it a format like {widest} with --storage-format"
+            ));
+        }
+        self.error.get_or_insert(error);
     }
 
     #[cold]
     pub(super) fn refuse_handle(&mut self, value: Value) {
         let module = self.module;
-        match self
-            .survey
-            .root(value)
-            .map(|it| module.type_kind(pointee_of(module, it)))
-        {
-            Some(TypeKind::RuntimeArray { .. }) => {
-                self.refuse("an array of resources with no length")
+        let is_array = |&it: &Value| array_element(module, pointee_of(module, it)).is_some();
+        match self.survey.root(value).filter(is_array) {
+            Some(array) => {
+                _ = self
+                    .error
+                    .get_or_insert(refuse_array(module, self.site, array))
             }
-            Some(TypeKind::Array { .. }) => self.refuse(NOT_UNROLLED),
-            _ => self.refuse_pointer(value),
+            None => self.refuse_pointer(value),
         }
     }
 
-    pub(super) fn handle_type(&mut self, root: Value, part: Part) {
-        match (part, self.texture(root)) {
-            (Part::Sampler, _) => put!(self, "sampler"),
-            (Part::Comparison, _) => put!(self, "sampler_comparison"),
-            (Part::Main, Some(texture)) => self.texture_type(texture, self.survey.usage(root)),
-            (Part::Main, None) => self.refuse("a texture of this type"),
+    pub(super) fn handle_type(&mut self, root: Value) {
+        match self.texture(root) {
+            Some(texture) => self.texture_type(root, texture),
+            None if !self.is_sampler(root) => self.refuse("a texture of this type"),
+            None if self.survey.usage(root).has(Usage::COMPARISON) => {
+                put!(self, "sampler_comparison")
+            }
+            None => put!(self, "sampler"),
         }
     }
 
-    fn texture_type(&mut self, texture: Texture, usage: Usage) {
+    /// The access of a storage texture's variable or parameter.
+    pub(super) fn texture_access(&self, root: Value) -> Access {
+        let usage = self.survey.usage(root);
+        let image = image_of(self.module, pointee_of(self.module, root));
+        let format = image.map(|it| self.lowered.storage.format(self.module, root, it).0);
+        match Access::allowing(usage.has(Usage::READ), usage.has(Usage::WRITE)) {
+            // Only its size is asked for, which any access allows.
+            access if !usage.has(Usage::READ) && format.is_some_and(|it| !it.allows(access)) => {
+                Access::WriteOnly
+            }
+            access => access,
+        }
+    }
+
+    fn texture_type(&mut self, root: Value, texture: Texture) {
         let Texture {
             image,
             is_depth,
@@ -248,35 +215,24 @@ impl Printer<'_> {
         } else if !is_storage {
             return put!(self, "texture_", shape, "<", texel.vec(1), ">");
         }
-        let format = storage_format(image.format)
-            .map(|(name, _)| name)
-            .unwrap_or_else(|| {
-                let name = match texel.kind {
-                    Sint => "rgba32sint",
-                    Uint => "rgba32uint",
-                    _ => "rgba32float",
-                };
-                self.warn(format_args!(
-                    "a storage texture with no format is given {name}"
-                ));
-                name
-            });
-        let access = match (usage.has(Usage::READ), usage.has(Usage::WRITE)) {
-            (true, true) if !can_read_and_write(image.format) => {
-                let feature =
-                    format!("a storage texture of {format} that is both read and written");
-                return self.refuse(feature);
-            }
-            (true, true) => "read_write",
-            (false, true) => "write",
-            (_, false) => "read",
+        let (format, origin) = self.lowered.storage.format(self.module, root, image);
+        if origin == FormatOrigin::Guessed {
+            self.warn(format_args!(
+                "a storage texture with no format is given {format}: `--storage-format` chooses another"
+            ));
+        }
+        let access = match self.texture_access(root) {
+            access if !format.allows(access) => return self.refuse_access(format, origin, access),
+            Access::ReadOnly => "read",
+            Access::WriteOnly => "write",
+            _ => "read_write",
         };
         put!(
             self,
             "texture_storage_",
             shape,
             "<",
-            format,
+            format.name(),
             ", ",
             access,
             ">"

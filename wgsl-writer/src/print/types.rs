@@ -1,13 +1,11 @@
 //! The names of types, and the declarations of structs.
 
-use std::borrow::Cow;
+use ir_core::{IdMap, Module, Numeric, ScalarKind, Type, TypeKind};
+use text_writer::names::{Scope, Span, member_names, source_name};
 
-use ir_core::{AnnotationKind, Module, Numeric, ScalarKind, Type, TypeKind};
-use smallvec::SmallVec;
-
+use super::extents::Extent;
 use super::helpers::LOCAL_NAMES;
-use super::names::{Scope, Span, source_name};
-use super::{Printer, Put, put};
+use super::{END, GAP, Printer, Put, put};
 use crate::support::{MAX_TYPE_DEPTH, feature_of, missing_for};
 
 /// The most members that WGSL's compilers take in one struct.
@@ -15,30 +13,32 @@ const MAX_MEMBERS: usize = 16_383;
 
 /// How a type is written, once it has been.
 #[derive(Clone, Copy, Default)]
-pub(super) struct TypeName {
+struct TypeName {
     text: Span,
-    /// Where a struct's names start in [`Printer::member_names`].
+    /// Where a struct's names start in [`Types::member_names`].
     members: u32,
     /// How deep other types nest in it.
     depth: u32,
 }
 
-/// A name for each member of a struct. They need not be distinct.
-pub(crate) fn member_names(module: &Module, ty: Type) -> SmallVec<[Cow<'_, [u8]>; 16]> {
-    let mut names: SmallVec<_> = module.members(ty).map(|_| Cow::default()).collect();
-    for annotation in module.annotations(ty) {
-        if let (AnnotationKind::Name(name), Some(member)) = (annotation.kind(), annotation.member())
-            && let Some(slot) = names.get_mut(member as usize)
-        {
-            *slot = Cow::Borrowed(module.bytes(name));
+/// What is known of the types that have been mentioned.
+pub(super) struct Types {
+    names: IdMap<Type, TypeName>,
+    member_names: Vec<Span>,
+    pub(super) extents: IdMap<Type, Option<Extent>>,
+    /// How deep the type or constant that is being written lies in others.
+    pub(super) depth: u32,
+}
+
+impl Types {
+    pub(super) fn new(module: &Module) -> Self {
+        Self {
+            names: IdMap::with_len(module.type_count()),
+            member_names: Vec::new(),
+            extents: IdMap::new(),
+            depth: 0,
         }
     }
-    for (index, name) in names.iter_mut().enumerate() {
-        if name.is_empty() {
-            *name = format!("member_{index}").into_bytes().into();
-        }
-    }
-    names
 }
 
 impl Put for Numeric {
@@ -70,20 +70,20 @@ impl Put for Type {
 impl Printer<'_> {
     #[inline]
     fn type_name(&mut self, ty: Type) -> TypeName {
-        if self.types[ty].text.is_empty() {
+        if self.types.names[ty].text.is_empty() {
             self.name_type(ty);
         }
-        self.types[ty]
+        self.types.names[ty]
     }
 
     fn name_type(&mut self, ty: Type) {
         let module = self.module;
         if self.error.is_some() {
             return;
-        } else if self.depth > MAX_TYPE_DEPTH {
+        } else if self.types.depth > MAX_TYPE_DEPTH {
             return self.exceed("the nesting of types", MAX_TYPE_DEPTH.into());
         }
-        self.depth += 1;
+        self.types.depth += 1;
         let mut depth = 0;
         let text = match (module.numeric(ty), module.type_kind(ty)) {
             (Some(numeric), _) if self.lowered.layouts.atomics.contains(&ty) => {
@@ -120,11 +120,11 @@ impl Printer<'_> {
         if depth > MAX_TYPE_DEPTH {
             self.exceed("the nesting of types", MAX_TYPE_DEPTH.into());
         }
-        self.depth -= 1;
+        self.types.depth -= 1;
         if depth > 0 {
             self.check_addressable(ty);
         }
-        (self.types[ty].text, self.types[ty].depth) = (text, depth);
+        (self.types.names[ty].text, self.types.names[ty].depth) = (text, depth);
     }
 
     /// The types of its members have their names.
@@ -139,33 +139,29 @@ impl Printer<'_> {
         if wanted.len() > MAX_MEMBERS {
             self.exceed("the number of a struct's members", MAX_MEMBERS as u64);
         }
-        self.types[ty].members = self.member_names.len() as u32;
+        self.types.names[ty].members = self.types.member_names.len() as u32;
         self.names.begin_struct();
         self.aside(
-            |p| &mut p.structs,
+            |it| &mut it.structs,
             |p| {
-                put!(p, "struct ", name, " {\n");
-                for ((index, member), wanted) in (0..).zip(module.members(ty)).zip(&wanted) {
-                    let member_name = p.names.claim(wanted, Scope::Members);
-                    p.member_names.push(member_name);
-                    put!(p, "    ");
-                    if let Some(&size) = p.lowered.layouts.member_sizes.get(&(ty, index)) {
-                        // A number with no suffix becomes an `i32`.
-                        let suffix = if i32::try_from(size).is_ok() { "" } else { "u" };
-                        put!(p, "@size(", size, suffix, ") ");
+                put!(p, "struct ", name);
+                p.braces(|p| {
+                    for ((index, member), wanted) in (0..).zip(module.members(ty)).zip(&wanted) {
+                        let member_name = p.names.claim(wanted, Scope::Members);
+                        p.types.member_names.push(member_name);
+                        p.page.start_line();
+                        if let Some(&size) = p.lowered.layouts.member_sizes.get(&(ty, index)) {
+                            // A number with no suffix becomes an `i32`.
+                            let suffix = if i32::try_from(size).is_ok() { "" } else { "u" };
+                            put!(p, "@size(", size, suffix, ") ");
+                        }
+                        put!(p, member_name, ":", GAP, member, ",", END);
                     }
-                    put!(p, member_name, ": ", member, ",\n");
-                }
-                // WGSL has no empty struct.
-                put!(
-                    p,
                     if wanted.is_empty() {
-                        "    unused: u32,\n"
-                    } else {
-                        ""
-                    },
-                    "}\n\n"
-                );
+                        // WGSL has no empty struct.
+                        p.line(|p| put!(p, "unused: u32,"));
+                    }
+                });
             },
         );
         name
@@ -174,7 +170,8 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn member_name(&mut self, ty: Type, member: u32) -> Span {
         let index = self.type_name(ty).members + member;
-        self.member_names
+        self.types
+            .member_names
             .get(index as usize)
             .copied()
             .unwrap_or_default()

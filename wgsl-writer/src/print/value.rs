@@ -1,15 +1,20 @@
 //! How each value is written where it is used.
 
-use ir_core::{Block, Inst, InstKind, Numeric, Op, Opcode, ScalarKind, Value, ValueDef};
+use ir_core::conventions::is_reference;
+use ir_core::{Construct, Inst, InstKind, Numeric, Op, Opcode, ScalarKind, Value, ValueDef};
+use text_writer::arrange::Logical;
+use text_writer::flags;
+use text_writer::names::{Scope, Span, source_name};
+use text_writer::page::Group;
+use text_writer::tree::{Condition, Form};
 
-use super::names::Span;
-use super::{Printer, Put, put};
+use super::{COMMA, GAP, Printer, Put, put};
+use crate::Target;
 use crate::lower::MAX_COPIED_PARTS;
-use crate::survey::{Behaviour, flags};
 
 flags! {
     /// What else is known of a value.
-    Traits {
+    pub(super) Traits {
         /// A WGSL compiler evaluates it, and rejects overflow and the like.
         CONSTANT = 0,
         /// It depends on an override, so that happens when a pipeline is made.
@@ -18,12 +23,12 @@ flags! {
         LATE = 2,
         /// Its first operand must be hidden from the compiler's evaluation.
         DEFERRED = 3,
-        /// It must be written before the next statement that could change it.
-        PENDING = 4,
-        /// It is a variable or pointer parameter that is written as the value that it holds.
-        HOLDS_VALUE = 5,
-        /// It is a variable that its first store declares.
-        DECLARED_BY_STORE = 6,
+        /// It is written as its result.
+        FOLDED = 4,
+        /// The traits of its operation are worked out.
+        CLASSIFIED = 5,
+        /// It is a pointer parameter.
+        POINTER = 6,
         /// It is a block of builtins, with a variable for each member.
         SPLIT = 7,
         /// It is a literal that starts with a minus sign.
@@ -31,40 +36,12 @@ flags! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Form {
-    /// It is global and not yet mentioned, or it is not yet defined.
-    #[default]
-    Unseen,
-    /// Its expression stands at its one use.
-    Inline,
-    /// Its expression costs nothing, and stands at each use.
-    Repeated,
-    /// A name or literal.
-    Text(Span),
-    /// The name of a pointer parameter.
-    Pointer(Span),
-    /// It is written as another value, which is not an alias.
-    Alias(Value),
-}
-
+/// How a value is spelled.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Slot {
-    pub(super) form: Form,
+pub(super) struct Spelling {
+    /// Its name or literal, once it is declared or mentioned.
+    pub(super) text: Option<Span>,
     pub(super) traits: Traits,
-    /// What its expression does, if that is not yet written.
-    pub(super) behaviour: Behaviour,
-    /// How many times it is written, up to 255.
-    pub(super) uses: u8,
-    /// How deep its expression nests.
-    pub(super) depth: u8,
-    /// Of a variable: 1 if it is only ever written by one store of the whole, up to 255.
-    pub(super) writes: u8,
-    /// The straight run of code that its first use is in.
-    pub(super) region: Option<Block>,
-    pub(super) first_use: Option<Inst>,
-    /// The step of its last use.
-    pub(super) last_use: u32,
 }
 
 /// How loosely an expression binds, and so the loosest that needs no brackets in some place.
@@ -73,7 +50,11 @@ pub(super) enum Level {
     Postfix,
     Unary,
     Product,
+    /// No expression has this level. It takes what `Product` does, where that is no factor.
+    Term,
     Sum,
+    /// No expression has this level. It takes what `Sum` does, where that is no term.
+    Compared,
     Shift,
     Bits,
     Compare,
@@ -114,33 +95,57 @@ impl Put for (Value, Level) {
     }
 }
 
+impl Put for Condition {
+    #[inline]
+    fn put(self, printer: &mut Printer<'_>) {
+        printer.condition(self.value, self.when, Level::Any);
+    }
+}
+
 impl Printer<'_> {
     /// The value that `value` is written as.
     #[inline]
     pub(super) fn resolve(&self, value: Value) -> Value {
-        match self.slots[value].form {
-            Form::Alias(source) => source,
-            _ => value,
-        }
+        self.tree().resolve(value)
     }
 
     /// The traits of the value that `value` is written as.
     #[inline]
     pub(super) fn traits(&mut self, value: Value) -> Traits {
         let value = self.resolve(value);
-        if self.slots[value].form == Form::Unseen {
+        match self.tree().form(value) {
+            Form::Outside => {
+                self.text(value);
+                self.spellings[value].traits
+            }
+            Form::Inline | Form::Repeated => self.operation_traits(value),
+            Form::Name(_) | Form::Alias(_) => Traits::NONE,
+        }
+    }
+
+    /// The name or literal of a value that is not written as an operation.
+    #[inline]
+    pub(super) fn text(&mut self, value: Value) -> Span {
+        if self.spellings[value].text.is_none() {
             self.mention(value);
         }
-        self.slots[value].traits
+        self.spellings[value].text.unwrap_or_default()
+    }
+
+    /// Gives a value of the function a name: that which the shader gives `namesake`, if any.
+    pub(super) fn name_local(&mut self, value: Value, namesake: Value) -> Span {
+        let name = match source_name(self.module, namesake) {
+            Some(name) => self.names.claim(name, Scope::Function),
+            None => self.names.temporary(),
+        };
+        self.spellings[value].text = Some(name);
+        name
     }
 
     /// The instruction of a value that is written at its one use.
     #[inline]
     pub(super) fn inline_inst(&self, value: Value) -> Option<Inst> {
-        let value = self.resolve(value);
-        self.module
-            .def_inst(value)
-            .filter(|_| self.slots[value].form == Form::Inline)
+        self.tree().inline_inst(self.module, value)
     }
 
     /// The shape of a scalar or vector.
@@ -168,22 +173,48 @@ impl Printer<'_> {
             self.call_helper_for(&super::helpers::RUNTIME, self.module.type_of(value));
             return put!(self, "(", value, ")");
         }
-        match self.slots[value].form {
-            Form::Text(text) => {
-                if place == Level::Postfix && self.slots[value].traits.has(Traits::NEGATIVE) {
-                    put!(self, "(", text, ")");
-                } else {
-                    put!(self, text);
-                }
-            }
+        match self.tree().form(value) {
             Form::Inline | Form::Repeated => self.expression(value, place),
             Form::Alias(source) => self.value(source, place),
-            Form::Pointer(name) => self.bracketed(Level::Unary, place, |p| put!(p, "*", name)),
-            Form::Unseen => {
-                self.mention(value);
-                self.value(value, place);
+            Form::Name(owner) => put!(self, self.text(owner)),
+            Form::Outside => {
+                let (text, traits) = (self.text(value), self.spellings[value].traits);
+                if !traits.has(Traits::NEGATIVE | Traits::POINTER) {
+                    return put!(self, text);
+                }
+                let star = if traits.has(Traits::POINTER) { "*" } else { "" };
+                self.bracketed(Level::Unary, place, |p| put!(p, star, text));
             }
         }
+    }
+
+    /// Writes operators of one level with their operands, in brackets if `place` needs them.
+    #[inline]
+    pub(super) fn chain(&mut self, level: Level, place: Level, write: impl FnOnce(&mut Self)) {
+        // Only a chain of this level asks for such an operand, and this goes on it.
+        if level == place && matches!(level, Level::Sum | Level::Product | Level::And | Level::Or) {
+            return write(self);
+        }
+        self.bracketed(level, place, |p| {
+            p.page.open(Group::Chain);
+            write(p);
+            p.page.close();
+        });
+    }
+
+    fn short_circuit(&mut self, construct: Construct, place: Level) {
+        if let Some(Logical { is_and, operands }) = self.tree().logical(self.module, construct) {
+            self.lazy(if is_and { Level::And } else { Level::Or }, operands, place);
+        }
+    }
+
+    /// Writes `&&` or `||`, as `level` says.
+    pub(super) fn lazy(&mut self, level: Level, [first, second]: [Value; 2], place: Level) {
+        let operator = if level == Level::And { "&& " } else { "|| " };
+        self.chain(level, place, |p| {
+            put!(p, (first, level), GAP, operator);
+            p.conditionally(|p| put!(p, (second, level)));
+        });
     }
 
     /// Writes the operation that makes a value.
@@ -195,16 +226,22 @@ impl Printer<'_> {
             ValueDef::BlockParam(_) | ValueDef::FunctionParam(_) => return,
         };
         let outer = std::mem::replace(&mut self.site, inst.into());
-        self.defer_next = self.slots[value].traits.has(Traits::DEFERRED);
+        let traits = self.operation_traits(value);
+        self.defer_next = traits.has(Traits::DEFERRED);
         let ty = module.type_of(value);
         match module.op(inst) {
+            _ if traits.has(Traits::FOLDED) => self.folded(value, place),
             _ if self.lowered.obligations.precise.contains(&value) => self.precise(inst, value),
             Op::Ordinary(InstKind::Load) if self.lowered.uniform_loads.contains(&inst) => {
                 put!(self, "workgroupUniformLoad(");
                 self.address(module.arg(inst, 0));
                 put!(self, ")");
             }
-            Op::Ordinary(InstKind::Load) => self.value(module.arg(inst, 0), place),
+            Op::Ordinary(InstKind::Load) if is_reference(module, ty) => self.refuse_pointer(value),
+            Op::Ordinary(InstKind::Load) => {
+                self.check_sized(ty);
+                self.memory(module.arg(inst, 0), place);
+            }
             Op::Ordinary(InstKind::Access { .. }) => self.access(inst),
             Op::Ordinary(InstKind::Call) => self.call(inst),
             Op::Ordinary(InstKind::Builtin(builtin)) => self.builtin(builtin, inst, ty, place),
@@ -238,7 +275,8 @@ impl Printer<'_> {
         }
     }
 
-    /// Writes a value, as the other kind of integer if `kind` is that.
+    /// Writes a value, as the other kind of integer if `kind` is that. WGSL's builtins and
+    /// attributes take one sign where SPIR-V's take either.
     pub(super) fn value_as(&mut self, value: Value, kind: ScalarKind, place: Level) {
         let Some(mut numeric) = self.numeric(value).filter(|it| it.scalar.is_int()) else {
             return self.value(value, place);
@@ -264,19 +302,27 @@ impl Printer<'_> {
     }
 
     /// Writes an operand whose constant values a WGSL compiler checks. It is hidden from the
-    /// compiler unless every component is known to be `allowed`.
+    /// compiler unless every component is known to be `allowed`. `kind` is the sign that WGSL
+    /// wants of it, where the opcode leaves that open.
     pub(super) fn checked(
         &mut self,
         value: Value,
-        kind: ScalarKind,
+        kind: Option<ScalarKind>,
         place: Level,
         allowed: impl Fn(u64) -> bool,
     ) {
         if self.traits(value).has(Traits::CONSTANT) {
-            let known = super::constants::components(self.module, self.resolve(value));
-            self.defer_next |= !known.map_or(self.in_override, |it| it.into_iter().all(allowed));
+            let known = self.known(value);
+            self.defer_next |= !known.map_or(self.overrides.in_initializer, |it| {
+                it.into_iter().all(allowed)
+            });
+        } else if self.options.target == Target::Wgpu {
+            self.defer_next |= !self.constant_parts(value).into_iter().all(allowed);
         }
-        self.value_as(value, kind, place);
+        match kind {
+            Some(kind) => self.value_as(value, kind, place),
+            None => self.value(value, place),
+        }
     }
 
     /// Writes `name(arguments…)`.
@@ -286,7 +332,7 @@ impl Printer<'_> {
         put!(self, ")");
     }
 
-    /// Writes items with commas between them. `write` gets each with its place.
+    /// Writes the items between two brackets. `write` gets each with its place.
     #[inline]
     pub(super) fn list<T>(
         &mut self,
@@ -294,14 +340,16 @@ impl Printer<'_> {
         mut write: impl FnMut(&mut Self, T, Level),
     ) {
         let mut items = items.into_iter().peekable();
+        self.page.open(Group::List);
         while let Some(item) = items.next() {
             if items.peek().is_some() {
                 write(self, item, Level::ARGUMENT);
-                put!(self, ", ");
+                put!(self, COMMA);
             } else {
                 write(self, item, Level::Any);
             }
         }
+        self.page.close();
     }
 
     /// Writes an expression that `write` makes of `made` scalars, converted to those of `wanted`.

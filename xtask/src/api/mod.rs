@@ -8,13 +8,13 @@ mod surface;
 use std::fs;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use self::surface::Surface;
 use crate::{paths, process};
 
 /// The packages that others build on, each after those that it depends on.
-pub(crate) const LIBRARIES: [&str; 11] = [
+pub(crate) const LIBRARIES: [&str; 12] = [
     "spirv-syntax",
     "ir-core",
     "glsl-ext",
@@ -22,6 +22,7 @@ pub(crate) const LIBRARIES: [&str; 11] = [
     "spirv-writer",
     "ir-passes",
     "ir-reflect",
+    "text-writer",
     "wgsl-writer",
     "ir-exec",
     "ir-data",
@@ -58,6 +59,10 @@ pub fn run(args: &Args) -> Result<()> {
         let path = paths::workspace().join(format!("api/{name}.txt"));
         let listing = fs::read_to_string(&path).with_context(|| path.display().to_string())?;
         let changes = surface.changes_from(&listing);
+        // Its members would be on no listing, and so could change unseen.
+        if let Some(line) = changes.new.iter().find(|it| it.contains(" = crate::")) {
+            bail!("a public item is defined in a hidden module; move it to a private one: {line}");
+        }
         changes.gone.iter().for_each(|it| println!("gone: {it}"));
         changes.new.iter().for_each(|it| println!("new: {it}"));
         broken += changes.gone.len();

@@ -24,10 +24,10 @@ pub fn twice(x: u32) -> u32 { x }
 
 const USER: &str = "pub fn take(_: &base::Moved) {}";
 
-fn surfaces(base: &str) -> Result<Vec<Surface>> {
+fn surfaces(base: &str, user: &str) -> Result<Vec<Surface>> {
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("base.rs"), base)?;
-    fs::write(folder.path().join("user.rs"), USER)?;
+    fs::write(folder.path().join("user.rs"), user)?;
     let run = |program: &str, args: &[&str]| {
         process::run(
             Command::new(program)
@@ -44,19 +44,26 @@ fn surfaces(base: &str) -> Result<Vec<Surface>> {
     Surface::of_crates(&["doc/base.json", "doc/user.json"].map(|it| folder.path().join(it)))
 }
 
+fn gone(before: &[Surface], after: &[Surface]) -> Vec<String> {
+    let of_crate = |(before, after): (&Surface, &Surface)| {
+        let listing = Vec::from_iter(before.lines()).join("\n");
+        Vec::from_iter(
+            after
+                .changes_from(&listing)
+                .gone
+                .into_iter()
+                .map(String::from),
+        )
+    };
+    before.iter().zip(after).flat_map(of_crate).collect()
+}
+
 /// Each change replaces one text by another.
 fn check(changes: &[(&str, &str)], is_break: bool) -> Result<()> {
-    let before = surfaces(BASE)?;
-    let listings = Vec::from_iter(
-        before
-            .iter()
-            .map(|it| Vec::from_iter(it.lines()).join("\n")),
-    );
+    let before = surfaces(BASE, USER)?;
     for (old, new) in changes {
         assert!(BASE.contains(old), "{old}");
-        let after = surfaces(&BASE.replace(old, new))?;
-        let pairs = after.iter().zip(&listings);
-        let gone = Vec::from_iter(pairs.flat_map(|(it, listing)| it.changes_from(listing).gone));
+        let gone = gone(&before, &surfaces(&BASE.replace(old, new), USER)?);
         assert_eq!(!gone.is_empty(), is_break, "`{old}` to `{new}`: {gone:?}");
     }
     Ok(())
@@ -105,4 +112,28 @@ fn any_other_change_is_taken() -> Result<()> {
         ),
     ];
     check(&changes, false)
+}
+
+#[test]
+#[ignore = "needs the version of rustdoc that `cargo xtask api` needs"]
+fn a_type_may_move_to_another_crate_if_it_is_exported_whole() -> Result<()> {
+    let own = "#[derive(Clone)] pub struct Place { pub x: u32 }
+        impl Place { pub fn near(&self) -> bool { true } }";
+    let uses = "pub fn find() -> Place { Place { x: 1 } }";
+    let before = surfaces(BASE, &format!("{own} {uses}"))?;
+    for (moved, import, is_break) in [
+        (own.into(), "pub use", false),
+        (own.into(), "use", true),
+        (own.replace("pub fn near", "fn near"), "pub use", true),
+        (own.replace("#[derive(Clone)]", ""), "pub use", true),
+        (own.replace("-> bool { true }", "{}"), "pub use", true),
+    ] {
+        let base = format!("{BASE} mod hidden {{ {moved} }} pub use hidden::Place;");
+        let gone = gone(
+            &before,
+            &surfaces(&base, &format!("{import} base::Place; {uses}"))?,
+        );
+        assert_eq!(!gone.is_empty(), is_break, "{import}, {moved}: {gone:?}");
+    }
+    Ok(())
 }

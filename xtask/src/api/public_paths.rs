@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use public_api::PublicApi;
 use regex_lite::{Captures, Regex};
-use rustdoc_types::{Crate, ItemKind, ItemSummary};
+use rustdoc_types::{Crate, ItemEnum, ItemKind, ItemSummary};
 
 /// Stands for the modules of a type that no user can name.
 pub(super) const UNNAMEABLE: &str = "::_::";
@@ -18,8 +18,12 @@ static PATH: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-/// From each path of a type, public or not, to its shortest public one.
-pub(super) struct PublicPaths(HashMap<String, String>);
+pub(super) struct PublicPaths {
+    /// From each path of a type, public or not, to its shortest public one in its own crate.
+    names: HashMap<String, String>,
+    /// The same for each path by which another of our crates exports it.
+    exported: HashMap<String, String>,
+}
 
 impl PublicPaths {
     pub(super) fn new(crates: &[(Crate, PublicApi)]) -> Self {
@@ -51,22 +55,51 @@ impl PublicPaths {
             names.extend(public.iter().map(|it| (it.clone(), name.clone())));
             names.entry(definition.clone()).or_insert(name);
         }
-        Self(names)
+        let mut exported = HashMap::new();
+        for (json, api) in crates {
+            for item in api.items() {
+                if let ItemEnum::Use(it) = &json.index[&item.id()].inner
+                    && let Some(source) = it.id.and_then(|id| json.paths.get(&id))
+                    && let Some(name) = names.get(&source.path.join("::"))
+                    && let Some(declared) = PATH.captures(&item.to_string())
+                {
+                    exported.insert(declared[2].to_owned(), name.clone());
+                }
+            }
+        }
+        names.extend(exported.clone());
+        Self { names, exported }
+    }
+
+    /// What stands for a line in another crate's listing, if the line is about a type that moved
+    /// there and is still exported from here.
+    pub(super) fn follow(&self, line: &str) -> Option<String> {
+        let mut has_moved = false;
+        let follow = |found: &Captures| {
+            let (keyword, path) = (found.get(1).map_or("", |it| it.as_str()), &found[2]);
+            let moved = renamed(&self.exported, path).filter(|_| keyword != "use ");
+            has_moved |= moved.is_some();
+            moved.map_or(found[0].to_owned(), |it| format!("{keyword}{it}"))
+        };
+        let line = PATH.replace_all(line, follow).into_owned();
+        has_moved.then(|| self.respell(&line))
     }
 
     /// The line with that one name wherever it mentions a type, or a member of one.
     pub(super) fn respell(&self, line: &str) -> String {
         let respell = |found: &Captures| {
-            let path = &found[2];
-            let owner = path.rmatch_indices("::").map(|(at, _)| at);
-            let mut ends = [path.len()].into_iter().chain(owner);
-            match ends.find_map(|end| Some((self.0.get(&path[..end])?, &path[end..]))) {
-                Some((name, member)) if found.get(1).is_none() => format!("{name}{member}"),
-                _ => found[0].to_owned(),
-            }
+            let name = renamed(&self.names, &found[2]).filter(|_| found.get(1).is_none());
+            name.unwrap_or_else(|| found[0].to_owned())
         };
         PATH.replace_all(line, respell).into_owned()
     }
+}
+
+/// The path of a type or of one of its members, with the name that `names` has for the type.
+fn renamed(names: &HashMap<String, String>, path: &str) -> Option<String> {
+    let owners = path.rmatch_indices("::").map(|(at, _)| at);
+    let mut ends = [path.len()].into_iter().chain(owners);
+    ends.find_map(|end| Some(format!("{}{}", names.get(&path[..end])?, &path[end..])))
 }
 
 fn is_type(summary: &ItemSummary) -> bool {

@@ -16,6 +16,8 @@ use super::public_paths::{PublicPaths, UNNAMEABLE};
 
 pub(super) struct Surface {
     lines: BTreeSet<String>,
+    /// The lines of all our crates.
+    everywhere: Rc<BTreeSet<String>>,
     paths: Rc<PublicPaths>,
 }
 
@@ -34,8 +36,13 @@ impl Surface {
         };
         let crates = files.iter().map(open).collect::<Result<Vec<_>>>()?;
         let paths = Rc::new(PublicPaths::new(&crates));
-        let surfaces = crates.iter().map(|(json, api)| Self {
-            lines: (api.items().flat_map(|item| promises(json, item, &paths))).collect(),
+        let lines = Vec::from_iter(crates.iter().map(|(json, api)| {
+            BTreeSet::from_iter(api.items().flat_map(|item| promises(json, item, &paths)))
+        }));
+        let everywhere = Rc::new(BTreeSet::from_iter(lines.iter().flatten().cloned()));
+        let surfaces = lines.into_iter().map(|lines| Self {
+            lines,
+            everywhere: everywhere.clone(),
             paths: paths.clone(),
         });
         Ok(surfaces.collect())
@@ -48,7 +55,14 @@ impl Surface {
     pub(super) fn changes_from<'a>(&'a self, listing: &'a str) -> Changes<'a> {
         // A type may have gained a shorter path since it was listed.
         let listed = Vec::from_iter(listing.lines().map(|it| (it, self.paths.respell(it))));
-        let gone = listed.iter().filter(|(_, it)| !self.lines.contains(it));
+        let has_moved = |line| {
+            self.paths
+                .follow(line)
+                .is_some_and(|it| self.everywhere.contains(&it))
+        };
+        let gone = listed
+            .iter()
+            .filter(|(line, it)| !self.lines.contains(it) && !has_moved(line));
         let known = BTreeSet::from_iter(listed.iter().map(|(_, it)| it.as_str()));
         Changes {
             gone: gone.map(|&(line, _)| line).collect(),

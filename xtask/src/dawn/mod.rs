@@ -10,6 +10,7 @@
 //! ```
 
 mod rejection;
+pub mod scene;
 mod worker;
 
 use std::collections::BTreeMap;
@@ -20,6 +21,7 @@ pub use ::tests::wgsl_case::Buffers;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use walkdir::WalkDir;
+use wgsl_writer::report::Report;
 use xxhash_rust::xxh3::xxh3_128;
 
 pub use self::rejection::Rejection;
@@ -86,6 +88,36 @@ fn compile_on(
         })
     })?;
     Ok(answer.map(drop).map_err(Rejection::new))
+}
+
+/// Dawn's verdict on a pipeline for each entry point of `code` that is made only from `report`, as
+/// JSON, and on whether the report asks for more than is needed. Only a limit that the report
+/// states can be beyond the device.
+pub fn follow_report(code: &str, report: &Report) -> Result<Result<(), Rejection>> {
+    let devices = report.device.iter().map(|it| &it.required_limits);
+    let layouts = [&report.render_layout, &report.compute_layout]
+        .into_iter()
+        .flatten();
+    let raises_limits = devices
+        .chain(layouts.map(|it| &it.limits))
+        .any(|it| !it.is_empty());
+    // As in `compile_with`.
+    let driver = (raises_limits || code.contains("override")).then_some(Kind::Lavapipe);
+    let request = serde_json::json!({ "code": code, "report": report });
+    let package = fs::read(Tool::Dawn.path()?.with_file_name("package.json"))?;
+    let texts = [
+        &package,
+        worker::SCRIPT.as_bytes(),
+        request.to_string().as_bytes(),
+    ]
+    .map(xxh3_128);
+    let answer = memo::remember(&(texts, driver), || {
+        Ok(match worker::send(driver, &request, false)? {
+            Ok(answer) => Reply::Answered(answer.map(|_| Vec::new())),
+            Err(death) => Reply::Died(death.to_string()),
+        })
+    })?;
+    Ok(answer.map(drop).map_err(Rejection::of_report))
 }
 
 /// The buffers after Dawn has run `code` on `driver`, or why it could not.
@@ -189,6 +221,57 @@ pub fn run(args: &Args) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[ignore = "needs Dawn"]
+    fn a_report_that_asks_for_too_little_or_too_much_is_rejected() -> Result<()> {
+        let module = ir_core::parse(include_str!("../../../api/report.shir"))?;
+        let output =
+            wgsl_writer::write_with(&module, &wgsl_writer::Options::default().with_report(true))?;
+        let right = output.pipeline_report().expect("it was asked for");
+        assert_eq!(follow_report(output.text(), right)?, Ok(()));
+        let faults: [fn(&mut Report) -> Option<()>; 5] = [
+            |it| {
+                it.entry_points[0].inputs[0]
+                    .format
+                    .replace("uint32".into())
+                    .map(drop)
+            },
+            |it| {
+                it.entry_points[1].layout.as_mut()?.groups[0]
+                    .entries
+                    .pop()
+                    .map(drop)
+            },
+            |it| it.render_layout.as_mut()?.groups.pop().map(drop),
+            |it| {
+                it.entry_points[2]
+                    .device
+                    .as_mut()?
+                    .required_limits
+                    .pop_last()
+                    .map(drop)
+            },
+            |it| {
+                it.entry_points[2]
+                    .device
+                    .as_mut()?
+                    .required_features
+                    .insert("shader-f16".into())
+                    .then_some(())
+            },
+        ];
+        for (index, plant) in faults.into_iter().enumerate() {
+            let mut wrong = right.clone();
+            plant(&mut wrong).expect("the report has that part");
+            let verdict = follow_report(output.text(), &wrong)?;
+            assert!(
+                matches!(verdict, Err(Rejection::Invalid(_))),
+                "{index}: {verdict:?}"
+            );
+        }
+        Ok(())
+    }
 
     #[test]
     fn the_tolerance_is_for_floats_alone() {

@@ -36,7 +36,7 @@ function fragmentStage(module, entryPoint, constants, outputs) {
 }
 
 // A vertex stage that writes `varyings`, or a fragment stage that reads them.
-function partner(stage, varyings) {
+function partner(device, stage, varyings) {
   const members = varyings.map(({ attributes, type }, at) => `${attributes} m${at}: ${type},`);
   const code = [
     varyings.some(({ type }) => /f16|^vec\dh$/.test(type)) ? 'enable f16;' : '',
@@ -46,26 +46,32 @@ function partner(stage, varyings) {
   return { module: device.createShaderModule({ code: code.join('\n') }) };
 }
 
-async function makePipelines(source, module, constants) {
+const DEPTH_STENCIL = { format: 'depth32float', depthWriteEnabled: true, depthCompare: 'always' };
+
+function entryPointsOf(source) {
   const code = source.replace(/\/\/.*|\/\*[^]*?\*\//g, '');
-  let left = code.match(/@(vertex|fragment|compute)\b/g)?.length ?? 0;
-  for (const [, attributes, entryPoint, parameters, result] of code.matchAll(FUNCTION)) {
+  const found = [...code.matchAll(FUNCTION)].flatMap(([, attributes, entryPoint, parameters, result]) => {
     const stage = /@(vertex|fragment|compute)\b/.exec(attributes)?.[1];
-    if (!stage) continue;
-    left--;
+    if (!stage) return [];
+    const inputs = located(code, [...parameters.slice(1, -1).matchAll(MEMBER)]);
+    return [{ stage, entryPoint, inputs, outputs: located(code, result ? [RESULT.exec(result)] : []) }];
+  });
+  const count = code.match(/@(vertex|fragment|compute)\b/g)?.length ?? 0;
+  if (found.length !== count) throw new Error('the judge cannot read an entry point');
+  return found;
+}
+
+async function makePipelines(code, module, constants) {
+  for (const { stage, entryPoint, inputs, outputs } of entryPointsOf(code)) {
     if (stage === 'compute') {
       await device.createComputePipelineAsync({ layout: 'auto', compute: { module, entryPoint, constants } });
       continue;
     }
-    const inputs = located(code, [...parameters.slice(1, -1).matchAll(MEMBER)]);
-    const outputs = located(code, result ? [RESULT.exec(result)] : []);
     const stages =
       stage === 'vertex'
-        ? { vertex: vertexStage(module, entryPoint, constants, inputs), fragment: { ...partner('fragment', outputs), targets: [] } }
-        : { vertex: partner('vertex', inputs), fragment: fragmentStage(module, entryPoint, constants, outputs) };
-    const depthStencil = { format: 'depth32float', depthWriteEnabled: true, depthCompare: 'always' };
-    await device.createRenderPipelineAsync({ layout: 'auto', depthStencil, ...stages });
+        ? { vertex: vertexStage(module, entryPoint, constants, inputs), fragment: { ...partner(device, 'fragment', outputs), targets: [] } }
+        : { vertex: partner(device, 'vertex', inputs), fragment: fragmentStage(module, entryPoint, constants, outputs) };
+    await device.createRenderPipelineAsync({ layout: 'auto', depthStencil: DEPTH_STENCIL, ...stages });
   }
-  if (left) throw new Error('the judge cannot read an entry point');
   return {};
 }

@@ -17,7 +17,17 @@ const OF_THE_DEVICE: &[&str] = &["exceeds the maximum", "use of workgroup storag
 /// Heads a list of limits, with one on each line.
 const LIST: &str = "infringes limits:\n - ";
 
+/// Heads the limits that a report asks for in vain.
+const STATED: &str = "the report states limits that the device lacks:\n";
+
 impl Rejection {
+    pub(super) fn of_report(complaint: String) -> Self {
+        match complaint.strip_prefix(STATED) {
+            Some(limits) => Self::BeyondDevice(limits.into()),
+            None => Self::Invalid(complaint),
+        }
+    }
+
     pub(super) fn new(complaint: String) -> Self {
         let cause = complaint.lines().next().unwrap_or_default();
         match complaint.split_once(LIST) {

@@ -27,7 +27,7 @@ async function compile(code) {
   return module;
 }
 
-const DECLARATION = /@group\((\d+)\)\s*@binding\((\d+)\)\s*var(<[^>]*>)?\s*\w+\s*:\s*([^;]+);/g;
+const DECLARATION = /@group\((\d+)\)\s*@binding\((\d+)\)\s*var(<[^>]*>)?\s*(\w+)\s*:\s*([^;]+);/g;
 const [SIDE, LAYERS, FRAGMENTS] = [8, 12, 64];
 
 const POINTS = `
@@ -94,7 +94,7 @@ function begin(encoder, module, isFragment, constants) {
 
 async function run(code, module, buffers, overrides) {
   const [groups, made] = [[], []];
-  for (const [, group, digits, space, type] of code.matchAll(DECLARATION)) {
+  for (const [, group, digits, space, name, type] of code.matchAll(DECLARATION)) {
     const binding = Number(digits);
     let resource;
     if (space) {
@@ -103,7 +103,9 @@ async function run(code, module, buffers, overrides) {
       const usage = Usage.MAP_READ | Usage.COPY_DST;
       made.push([binding, resource.buffer, device.createBuffer({ size: resource.buffer.size, usage })]);
     } else if (type.startsWith('sampler')) {
-      resource = device.createSampler(type === 'sampler' ? {} : { compare: 'less' });
+      const mode = name.startsWith('tiled') ? 'repeat' : 'clamp-to-edge';
+      const compare = type === 'sampler' ? undefined : 'less';
+      resource = device.createSampler({ addressModeU: mode, addressModeV: mode, compare });
     } else {
       resource = makeTexture(type, binding);
     }
@@ -135,10 +137,10 @@ async function run(code, module, buffers, overrides) {
 
 reply({ Ok: {} });
 for await (const line of createInterface({ input: process.stdin })) {
-  const { code, buffers, overrides } = JSON.parse(line);
+  const { code, buffers, overrides, report, scene } = JSON.parse(line);
   device.pushErrorScope('validation');
-  const answer = await compile(code)
-    .then((module) => (buffers ? run(code, module, buffers, overrides) : makePipelines(code, module, overrides)))
+  const use = (module) => (buffers ? run(code, module, buffers, overrides) : makePipelines(code, module, overrides));
+  const answer = await (scene ? runScene(scene) : report ? followReport(code, report) : compile(code).then(use))
     .then((Ok) => ({ Ok }), (error) => ({ Err: error.message }));
   const invalid = await device.popErrorScope();
   reply(invalid && answer.Ok ? { Err: invalid.message } : answer);

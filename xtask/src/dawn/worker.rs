@@ -8,13 +8,18 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Buffers, Overrides};
 use crate::driver::Kind;
 use crate::tools::Tool;
 
-pub(super) const SCRIPT: &str = concat!(include_str!("pipelines.mjs"), include_str!("worker.mjs"));
+pub(super) const SCRIPT: &str = concat!(
+    include_str!("pipelines.mjs"),
+    include_str!("report.mjs"),
+    include_str!("scene.mjs"),
+    include_str!("worker.mjs")
+);
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
@@ -43,16 +48,24 @@ pub(super) fn ask(
     overrides: &Overrides,
     buffers: Option<&Buffers>,
 ) -> Result<Result<Answer, Death>> {
+    let request = json!({ "code": code, "overrides": overrides, "buffers": buffers });
+    send(driver, &request, buffers.is_some())
+}
+
+pub(super) fn send(
+    driver: Option<Kind>,
+    request: &Value,
+    runs: bool,
+) -> Result<Result<Answer, Death>> {
     let mut worker = match IDLE.with_borrow_mut(|idle| idle.remove(&driver)) {
         Some(worker) => worker,
         None => Worker::start(driver).context("cannot start Dawn under `node`")?,
     };
     worker.jobs += 1;
-    let request = json!({ "code": code, "overrides": overrides, "buffers": buffers });
     let sent = worker.input.write_all(format!("{request}\n").as_bytes());
     let answer = sent.map_or(Err(Death::Crashed), |()| worker.receive());
     // A failed run may have lost the device.
-    let is_sound = matches!((&answer, buffers), (Ok(Ok(_)), _) | (Ok(_), None));
+    let is_sound = matches!((&answer, runs), (Ok(Ok(_)), _) | (Ok(_), false));
     if is_sound && worker.jobs < JOBS_PER_PROCESS {
         IDLE.with_borrow_mut(|idle| idle.insert(driver, worker));
     }

@@ -115,10 +115,13 @@ impl<'a> Subject<'a> {
         output.as_deref().map_err(|it| Stop::Failed(it.clone()))
     }
 
-    /// The module as WGSL, or the refusal.
+    /// The module as WGSL with its report, or the refusal.
     pub fn wgsl(&self) -> Outcome<&Wgsl> {
         let module = self.module()?;
-        Ok(self.wgsl.get_or_init(|| wgsl_writer::write(module)))
+        let options = wgsl_writer::Options::default().with_report(true);
+        Ok(self
+            .wgsl
+            .get_or_init(|| wgsl_writer::write_with(module, &options)))
     }
 
     /// Fails unless `spirv-val` passes `words` in the environment in which it passes the input.

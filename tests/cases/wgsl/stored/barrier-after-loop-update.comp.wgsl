@@ -9,8 +9,12 @@ var<workgroup> s: array<u32, 64>;
 fn main(@builtin(local_invocation_index) gl_LocalInvocationIndex: u32) {
     let next = gl_LocalInvocationIndex + 1u;
     var k = 0u;
-    for (; k < 2u; workgroupBarrier()) {
+    loop {
+        if k >= 2u { break; }
         k++;
+        continuing {
+            workgroupBarrier();
+        }
     }
     s[gl_LocalInvocationIndex] = next;
     workgroupBarrier();

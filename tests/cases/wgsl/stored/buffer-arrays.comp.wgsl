@@ -1,6 +1,6 @@
 // report: parts_0 is at @group(0) @binding(1): element 0 of @group(0) @binding(1)
-// report: parts_1 is at @group(0) @binding(2): element 1 of @group(0) @binding(1)
-// report: parts_2 is at @group(0) @binding(3): element 2 of @group(0) @binding(1)
+// report: parts_1 is at @group(0) @binding(633): element 1 of @group(0) @binding(1)
+// report: parts_2 is at @group(0) @binding(634): element 2 of @group(0) @binding(1)
 struct Out {
     i: i32,
     j: i32,
@@ -17,8 +17,8 @@ struct Part {
 
 @group(0) @binding(0) var<storage, read_write> out: Out;
 @group(0) @binding(1) var<storage, read_write> parts_0: Part;
-@group(0) @binding(2) var<storage, read_write> parts_1: Part;
-@group(0) @binding(3) var<storage, read_write> parts_2: Part;
+@group(0) @binding(633) var<storage, read_write> parts_1: Part;
+@group(0) @binding(634) var<storage, read_write> parts_2: Part;
 
 @compute @workgroup_size(1)
 fn main() {

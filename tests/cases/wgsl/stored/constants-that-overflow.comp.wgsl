@@ -52,10 +52,14 @@ fn main() {
     data.o[14] = bitcast<u32>(16777216.0 + data.x);
     if data.never != 0 {
         let v = vec3f(data.x);
-        data.o[0] = u32(data.never / zero + mod_i32(data.never, zero) + (data.never << u32(wide)) + extractBits(data.never, 30u, u32(far)) + clamp(data.never, far, zero));
-        data.x = sqrt(minus) + log(none) + pow(minus, 0.5) + acos(huge) + data.x / none + inverseSqrt(none) + exp(huge) + atanh(minus);
+        data.o[0] = u32(data.never / zero + mod_i32(data.never, zero) + (data.never << u32(wide))
+            + extractBits(data.never, 30u, u32(far)) + clamp(data.never, far, zero));
+        data.x = sqrt(minus) + log(none) + pow(minus, 0.5) + acos(huge) + data.x / none + inverseSqrt(none) + exp(huge)
+            + atanh(minus);
         let indexable_1 = constant();
-        data.x = data.x + (normalize(vec3f(none)).x + v[far] + indexable_1[far] + smoothstep(none, none, data.x) + clamp(data.x, huge, none) + ldexp(data.x, big));
+        data.x = data.x
+            + (normalize(vec3f(none)).x + v[far] + indexable_1[far] + smoothstep(none, none, data.x)
+                + clamp(data.x, huge, none) + ldexp(data.x, big));
         data.o[1] = pack2x16float(vec2f(huge)) + u32(minus) + u32(i32(huge)) + data.o[zero - 1];
     }
 }

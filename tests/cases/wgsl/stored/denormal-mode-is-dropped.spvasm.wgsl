@@ -5,12 +5,8 @@ struct Struct {
 
 @group(0) @binding(0) var<storage, read_write> buffer: Struct;
 
-fn runtime_f32(a: f32) -> f32 {
-    return a;
-}
-
 @compute @workgroup_size(1)
 fn main() {
     buffer.member_0[0] = bitcast<u32>(bitcast<f32>(buffer.member_0[5]) * 1.0);
-    buffer.member_0[1] = bitcast<u32>(runtime_f32(1.1754943508222875e-38) * 0.5);
+    buffer.member_0[1] = 4194304u;
 }

@@ -98,10 +98,6 @@ fn outer_product_vec3f(a: vec3f, b: vec2<f32>) -> mat2x3f {
     return mat2x3f(a * b.x, a * b.y);
 }
 
-fn runtime_vec4f(a: vec4f) -> vec4f {
-    return a;
-}
-
 fn reflect_f32(i: f32, n: f32) -> f32 {
     return i - 2 * (n * i) * n;
 }
@@ -151,12 +147,27 @@ fn main() {
     put(vec4f(tmp3.member_0, tmp5, tmp4.member_0, f32(exponent.z)));
     let tmp6 = data.v;
     let tmp7 = inverse_mat2x2f(mat2x2f(tmp6.xy, tmp6.zw));
-    put_1(mat4x4f(vec4f(tmp7[0].x, tmp7[0].y, 0.0, 0.0), vec4f(tmp7[1].x, tmp7[1].y, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0)));
+    put_1(mat4x4f(
+        vec4f(tmp7[0].x, tmp7[0].y, 0.0, 0.0),
+        vec4f(tmp7[1].x, tmp7[1].y, 0.0, 0.0),
+        vec4f(0.0, 0.0, 1.0, 0.0),
+        vec4f(0.0, 0.0, 0.0, 1.0)
+    ));
     let tmp8 = inverse_mat3x3f(mat3x3f(data.v.xyz, data.v.wxy, data.v.zwx));
-    put_1(mat4x4f(vec4f(tmp8[0].x, tmp8[0].y, tmp8[0].z, 0.0), vec4f(tmp8[1].x, tmp8[1].y, tmp8[1].z, 0.0), vec4f(tmp8[2].x, tmp8[2].y, tmp8[2].z, 0.0), vec4f(0.0, 0.0, 0.0, 1.0)));
+    put_1(mat4x4f(
+        vec4f(tmp8[0].x, tmp8[0].y, tmp8[0].z, 0.0),
+        vec4f(tmp8[1].x, tmp8[1].y, tmp8[1].z, 0.0),
+        vec4f(tmp8[2].x, tmp8[2].y, tmp8[2].z, 0.0),
+        vec4f(0.0, 0.0, 0.0, 1.0)
+    ));
     put_1(inverse_mat4x4f(mat4x4f(data.v, data.v.yxwz, data.v.zwyx * 2.0, data.v.wzxy + vec4f(1.0))));
     let tmp9 = outer_product_vec3f(data.v.xyz, data.v.zw);
-    put_1(mat4x4f(vec4f(tmp9[0].x, tmp9[0].y, tmp9[0].z, 0.0), vec4f(tmp9[1].x, tmp9[1].y, tmp9[1].z, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0)));
+    put_1(mat4x4f(
+        vec4f(tmp9[0].x, tmp9[0].y, tmp9[0].z, 0.0),
+        vec4f(tmp9[1].x, tmp9[1].y, tmp9[1].z, 0.0),
+        vec4f(0.0, 0.0, 1.0, 0.0),
+        vec4f(0.0, 0.0, 0.0, 1.0)
+    ));
     let tmp10 = data.v;
     let tmp11 = mat2x2f(tmp10.xy, tmp10.zw);
     let tmp12 = data.v.wzyx;
@@ -165,28 +176,47 @@ fn main() {
     let tmp15 = data.v.x;
     let tmp16 = mat2x2f(vec2f(tmp15, 0.0), vec2f(0.0, tmp15));
     let tmp17 = mat2x2f(tmp14[0] - tmp16[0], tmp14[1] - tmp16[1]);
-    put_1(mat4x4f(vec4f(tmp17[0].x, tmp17[0].y, 0.0, 0.0), vec4f(tmp17[1].x, tmp17[1].y, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0)));
+    put_1(mat4x4f(
+        vec4f(tmp17[0].x, tmp17[0].y, 0.0, 0.0),
+        vec4f(tmp17[1].x, tmp17[1].y, 0.0, 0.0),
+        vec4f(0.0, 0.0, 1.0, 0.0),
+        vec4f(0.0, 0.0, 0.0, 1.0)
+    ));
     let tmp18 = data.v;
     let tmp19 = mat2x2f(tmp18.xy, tmp18.zw);
     let tmp20 = mat2x2f(-tmp19[0], -tmp19[1]);
     let tmp21 = data.v.yzwx;
     let tmp22 = mat2x2f(tmp21.xy, tmp21.zw);
     let tmp23 = mat2x2f(tmp20[0] / tmp22[0], tmp20[1] / tmp22[1]);
-    put_1(mat4x4f(vec4f(tmp23[0].x, tmp23[0].y, 0.0, 0.0), vec4f(tmp23[1].x, tmp23[1].y, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0)));
+    put_1(mat4x4f(
+        vec4f(tmp23[0].x, tmp23[0].y, 0.0, 0.0),
+        vec4f(tmp23[1].x, tmp23[1].y, 0.0, 0.0),
+        vec4f(0.0, 0.0, 1.0, 0.0),
+        vec4f(0.0, 0.0, 0.0, 1.0)
+    ));
     put(round(data.v));
     put(sign(data.v));
     put(fract(data.v));
     put(step(vec4f(0.3), data.v));
-    put(smoothstep(runtime_vec4f(vec4f(0.0)), vec4f(3.0), data.v));
+    put(smoothstep(vec4f(0.0), vec4f(3.0), data.v));
     put(mix(data.v, data.v.wzyx, vec4f(0.25)));
-    put(smoothstep(runtime_vec4f(vec4f(3.0)), vec4f(0.0), data.v));
+    put(smoothstep(vec4f(3.0), vec4f(0.0), data.v));
     put(clamp(data.v, vec4f(-1.0), vec4f(data.v.y)));
     put(atan2(data.v, data.v.yzwx) * 0.01);
     put(fma(data.v, data.v, data.v));
-    put(vec4f(sign(data.v.x), reflect_f32(data.v.y, 1.0), refract_f32(0.5, -1.0, data.v.z), face_forward_f32(data.v.x, data.v.y, data.v.z)));
+    put(vec4f(
+        sign(data.v.x),
+        reflect_f32(data.v.y, 1.0),
+        refract_f32(0.5, -1.0, data.v.z),
+        face_forward_f32(data.v.x, data.v.y, data.v.z)
+    ));
     let tmp24 = data.v;
-    put(vec4f(length(data.v.x), distance(data.v.x, data.v.y), data.v.x * data.v.y, determinant(mat2x2f(tmp24.xy, tmp24.zw))));
+    put(vec4f(
+        length(data.v.x), distance(data.v.x, data.v.y), data.v.x * data.v.y, determinant(mat2x2f(tmp24.xy, tmp24.zw))
+    ));
     put(vec4f(unpack2x16float(pack2x16float(data.v.xy)), unpack2x16snorm(pack2x16snorm(data.v.xz))));
     put(unpack4x8unorm(pack4x8unorm(data.v)));
-    put(vec4f(data.v.x - (data.v.y - data.v.z), data.v.x / (data.v.y / data.v.w), -(-data.v.x), -(data.v.x + data.v.y)));
+    put(
+        vec4f(data.v.x - (data.v.y - data.v.z), data.v.x / (data.v.y / data.v.w), -(-data.v.x), -(data.v.x + data.v.y))
+    );
 }

@@ -11,5 +11,18 @@ struct Data {
 @compute @workgroup_size(1)
 fn main() {
     let tmp1 = data.offsets;
-    data.texels = vec4f(textureGather(0, picture, picture_sampler, vec2f(0.25) + vec2f(tmp1[0]) / vec2f(textureDimensions(picture, 0))).w, textureGather(0, picture, picture_sampler, vec2f(0.25) + vec2f(tmp1[1]) / vec2f(textureDimensions(picture, 0))).w, textureGather(0, picture, picture_sampler, vec2f(0.25) + vec2f(tmp1[2]) / vec2f(textureDimensions(picture, 0))).w, textureGather(0, picture, picture_sampler, vec2f(0.25) + vec2f(tmp1[3]) / vec2f(textureDimensions(picture, 0))).w);
+    data.texels = vec4f(
+        textureGather(
+            0, picture, picture_sampler, vec2f(0.25) + vec2f(tmp1[0]) / vec2f(textureDimensions(picture, 0))
+        ).w,
+        textureGather(
+            0, picture, picture_sampler, vec2f(0.25) + vec2f(tmp1[1]) / vec2f(textureDimensions(picture, 0))
+        ).w,
+        textureGather(
+            0, picture, picture_sampler, vec2f(0.25) + vec2f(tmp1[2]) / vec2f(textureDimensions(picture, 0))
+        ).w,
+        textureGather(
+            0, picture, picture_sampler, vec2f(0.25) + vec2f(tmp1[3]) / vec2f(textureDimensions(picture, 0))
+        ).w
+    );
 }

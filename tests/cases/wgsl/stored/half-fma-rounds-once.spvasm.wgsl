@@ -30,5 +30,6 @@ fn fused_half_f32(a: f16, b: f16, c: f16) -> f32 {
 @compute @workgroup_size(1)
 fn main() {
     let tmp1 = bitcast<vec2h>(buffer.member_0[0] + 1007696928u);
-    buffer.member_0[0] = bitcast<u32>(vec2h(half_nearest_f32(fused_half_f32(tmp1.x, tmp1.y, 5.960464477539063e-8h)), 0.0h));
+    buffer.member_0[0] =
+        bitcast<u32>(vec2h(half_nearest_f32(fused_half_f32(tmp1.x, tmp1.y, 5.960464477539063e-8h)), 0.0h));
 }

@@ -19,10 +19,6 @@ fn mod_i32(a: i32, b: i32) -> i32 {
     return select(size, -size, b < i32(0));
 }
 
-fn runtime_vec2u(a: vec2u) -> vec2u {
-    return a;
-}
-
 fn put(x: i32) {
     let tmp1 = n;
     n = tmp1 + 1;
@@ -61,7 +57,7 @@ fn main() {
     put(data.a >> u32(data.b));
     put_1(u32(data.a) >> u32(data.b));
     put(data.b << u32(data.last));
-    put_2(vec2i(data.a, data.b) << runtime_vec2u(vec2u(1u)));
+    put_2(vec2i(data.a, data.b) << vec2u(1u));
     put_3(vec2u(data.bits) >> vec2u(vec2i(data.b, data.last)));
     put((data.a & data.b) | ((data.last ^ data.ones) & ~data.a));
     put(data.a << u32(data.b + 1));

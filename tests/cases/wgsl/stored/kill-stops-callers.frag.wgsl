@@ -32,11 +32,7 @@ fn main(@location(0) @interpolate(flat) index_1: u32) {
     if index % 2u == 0u {
         var round_ = 0u;
         loop {
-            switch 0u {
-                default: {
-                    out.o[index]++;
-                }
-            }
+            out.o[index]++;
             let tmp1 = through(round_);
             if killed {
                 return;

@@ -22,7 +22,8 @@ struct Data {
 @compute @workgroup_size(1)
 fn main() {
     let tmp1 = data.i;
-    data.sum = data.one_a + f32(data.next) + f32(select(data.two_last_b, data.two_others[tmp1].b, u32(tmp1) < 1u)) + f32(data.after);
+    data.sum = data.one_a + f32(data.next) + f32(select(data.two_last_b, data.two_others[tmp1].b, u32(tmp1) < 1u))
+        + f32(data.after);
     let tmp2 = data.i - 1;
     let tmp3 = S(data.one_a, data.one_b);
     let tmp4 = u32(tmp2) < 1u;

@@ -59,13 +59,41 @@ fn dim(light: ptr<function, Light>) -> Light {
 @compute @workgroup_size(1)
 fn main() {
     var tmp1: array<Light_1, 3>;
-    let tmp2 = Light_2(in.lights[2].at, in.lights[2].on, array<f32, 2>(in.lights[2].falloff[0].value, in.lights[2].falloff[1].value), mat2x2f(in.lights[2].cone[0].value, in.lights[2].cone[1].value), in.lights[2].mask);
+    let tmp2 = Light_2(
+        in.lights[2].at,
+        in.lights[2].on,
+        array<f32, 2>(in.lights[2].falloff[0].value, in.lights[2].falloff[1].value),
+        mat2x2f(in.lights[2].cone[0].value, in.lights[2].cone[1].value),
+        in.lights[2].mask
+    );
     kept.at = tmp2.at;
     kept.on = tmp2.on != 0u;
     kept.falloff = array<f32, 2>(tmp2.falloff[0], tmp2.falloff[1]);
     kept.cone = tmp2.cone;
     kept.mask = tmp2.mask;
-    let tmp3 = array<Light_2, 3>(Light_2(in.lights[0].at, in.lights[0].on, array<f32, 2>(in.lights[0].falloff[0].value, in.lights[0].falloff[1].value), mat2x2f(in.lights[0].cone[0].value, in.lights[0].cone[1].value), in.lights[0].mask), Light_2(in.lights[1].at, in.lights[1].on, array<f32, 2>(in.lights[1].falloff[0].value, in.lights[1].falloff[1].value), mat2x2f(in.lights[1].cone[0].value, in.lights[1].cone[1].value), in.lights[1].mask), Light_2(in.lights[2].at, in.lights[2].on, array<f32, 2>(in.lights[2].falloff[0].value, in.lights[2].falloff[1].value), mat2x2f(in.lights[2].cone[0].value, in.lights[2].cone[1].value), in.lights[2].mask));
+    let tmp3 = array<Light_2, 3>(
+        Light_2(
+            in.lights[0].at,
+            in.lights[0].on,
+            array<f32, 2>(in.lights[0].falloff[0].value, in.lights[0].falloff[1].value),
+            mat2x2f(in.lights[0].cone[0].value, in.lights[0].cone[1].value),
+            in.lights[0].mask
+        ),
+        Light_2(
+            in.lights[1].at,
+            in.lights[1].on,
+            array<f32, 2>(in.lights[1].falloff[0].value, in.lights[1].falloff[1].value),
+            mat2x2f(in.lights[1].cone[0].value, in.lights[1].cone[1].value),
+            in.lights[1].mask
+        ),
+        Light_2(
+            in.lights[2].at,
+            in.lights[2].on,
+            array<f32, 2>(in.lights[2].falloff[0].value, in.lights[2].falloff[1].value),
+            mat2x2f(in.lights[2].cone[0].value, in.lights[2].cone[1].value),
+            in.lights[2].mask
+        )
+    );
     var tmp4 = 0u;
     while tmp4 < 3u {
         let tmp5 = tmp3[tmp4];

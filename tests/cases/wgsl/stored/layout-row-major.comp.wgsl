@@ -76,16 +76,81 @@ fn main() {
     let tmp5 = out.i;
     let tmp6 = out.i;
     let tmp7 = out.i;
-    out.o[6] = vec4f(vec3f(in.bones[tmp6].narrow[tmp7][0].value[tmp5], in.bones[tmp6].narrow[tmp7][1].value[tmp5], in.bones[tmp6].narrow[tmp7][2].value[tmp5]), in.small[1].value.x);
+    out.o[6] = vec4f(
+        vec3f(
+            in.bones[tmp6].narrow[tmp7][0].value[tmp5],
+            in.bones[tmp6].narrow[tmp7][1].value[tmp5],
+            in.bones[tmp6].narrow[tmp7][2].value[tmp5]
+        ),
+        in.small[1].value.x
+    );
     let tmp8 = out.i;
-    let tmp9 = Bone_4(transpose(in.bones[tmp8].pose), in.bones[tmp8].weight, array<mat2x3f, 2>(mat2x3f(vec3f(in.bones[tmp8].narrow[0][0].value.x, in.bones[tmp8].narrow[0][1].value.x, in.bones[tmp8].narrow[0][2].value.x), vec3f(in.bones[tmp8].narrow[0][0].value.y, in.bones[tmp8].narrow[0][1].value.y, in.bones[tmp8].narrow[0][2].value.y)), mat2x3f(vec3f(in.bones[tmp8].narrow[1][0].value.x, in.bones[tmp8].narrow[1][1].value.x, in.bones[tmp8].narrow[1][2].value.x), vec3f(in.bones[tmp8].narrow[1][0].value.y, in.bones[tmp8].narrow[1][1].value.y, in.bones[tmp8].narrow[1][2].value.y))));
+    let tmp9 = Bone_4(
+        transpose(in.bones[tmp8].pose),
+        in.bones[tmp8].weight,
+        array<mat2x3f, 2>(
+            mat2x3f(
+                vec3f(
+                    in.bones[tmp8].narrow[0][0].value.x,
+                    in.bones[tmp8].narrow[0][1].value.x,
+                    in.bones[tmp8].narrow[0][2].value.x
+                ),
+                vec3f(
+                    in.bones[tmp8].narrow[0][0].value.y,
+                    in.bones[tmp8].narrow[0][1].value.y,
+                    in.bones[tmp8].narrow[0][2].value.y
+                )
+            ),
+            mat2x3f(
+                vec3f(
+                    in.bones[tmp8].narrow[1][0].value.x,
+                    in.bones[tmp8].narrow[1][1].value.x,
+                    in.bones[tmp8].narrow[1][2].value.x
+                ),
+                vec3f(
+                    in.bones[tmp8].narrow[1][0].value.y,
+                    in.bones[tmp8].narrow[1][1].value.y,
+                    in.bones[tmp8].narrow[1][2].value.y
+                )
+            )
+        )
+    );
     bone.pose = tmp9.pose;
     bone.weight = tmp9.weight;
     bone.narrow[0] = tmp9.narrow[0];
     bone.narrow[1] = tmp9.narrow[1];
     out.o[7] = vec4f(bone.pose[out.j], bone.narrow[1][0].z);
     let tmp10 = out.j;
-    let tmp11 = Bone_4(transpose(in.bones[tmp10].pose), in.bones[tmp10].weight, array<mat2x3f, 2>(mat2x3f(vec3f(in.bones[tmp10].narrow[0][0].value.x, in.bones[tmp10].narrow[0][1].value.x, in.bones[tmp10].narrow[0][2].value.x), vec3f(in.bones[tmp10].narrow[0][0].value.y, in.bones[tmp10].narrow[0][1].value.y, in.bones[tmp10].narrow[0][2].value.y)), mat2x3f(vec3f(in.bones[tmp10].narrow[1][0].value.x, in.bones[tmp10].narrow[1][1].value.x, in.bones[tmp10].narrow[1][2].value.x), vec3f(in.bones[tmp10].narrow[1][0].value.y, in.bones[tmp10].narrow[1][1].value.y, in.bones[tmp10].narrow[1][2].value.y))));
+    let tmp11 = Bone_4(
+        transpose(in.bones[tmp10].pose),
+        in.bones[tmp10].weight,
+        array<mat2x3f, 2>(
+            mat2x3f(
+                vec3f(
+                    in.bones[tmp10].narrow[0][0].value.x,
+                    in.bones[tmp10].narrow[0][1].value.x,
+                    in.bones[tmp10].narrow[0][2].value.x
+                ),
+                vec3f(
+                    in.bones[tmp10].narrow[0][0].value.y,
+                    in.bones[tmp10].narrow[0][1].value.y,
+                    in.bones[tmp10].narrow[0][2].value.y
+                )
+            ),
+            mat2x3f(
+                vec3f(
+                    in.bones[tmp10].narrow[1][0].value.x,
+                    in.bones[tmp10].narrow[1][1].value.x,
+                    in.bones[tmp10].narrow[1][2].value.x
+                ),
+                vec3f(
+                    in.bones[tmp10].narrow[1][0].value.y,
+                    in.bones[tmp10].narrow[1][1].value.y,
+                    in.bones[tmp10].narrow[1][2].value.y
+                )
+            )
+        )
+    );
     out.plain.pose = tmp11.pose;
     out.plain.weight = tmp11.weight;
     out.plain.narrow[0] = tmp11.narrow[0];
@@ -102,12 +167,18 @@ fn main() {
     both.square[out.i][out.j] = -4.0;
     both.square[2].x = vec2f(-5.0, -6.0).x;
     both.square[0].x = vec2f(-5.0, -6.0).y;
-    let tmp14 = transpose(mat2x4f(vec4f(in.tall[0].value.x, in.tall[1].value.x, in.tall[2].value.x, in.tall[3].value.x), vec4f(in.tall[0].value.y, in.tall[1].value.y, in.tall[2].value.y, in.tall[3].value.y)));
+    let tmp14 = transpose(mat2x4f(
+        vec4f(in.tall[0].value.x, in.tall[1].value.x, in.tall[2].value.x, in.tall[3].value.x),
+        vec4f(in.tall[0].value.y, in.tall[1].value.y, in.tall[2].value.y, in.tall[3].value.y)
+    ));
     both.flat_ones[out.i] = transpose(mat4x2f(tmp14[0], tmp14[1], tmp14[2], tmp14[3]));
     let tmp15 = out.j;
     let tmp16 = vec2f(both.flat_ones[0][0][tmp15], both.flat_ones[0][1][tmp15]) * 2.0;
     both.flat_ones[0][0][tmp15] = tmp16.x;
     both.flat_ones[0][1][tmp15] = tmp16.y;
     let tmp17 = transpose(both.square);
-    both.other = mat2x2f(vec2f(in.small[0].value.x, in.small[1].value.x), vec2f(in.small[0].value.y, in.small[1].value.y)) * mat2x2f(tmp17[0].xy, tmp17[1].xy);
+    both.other = mat2x2f(
+        vec2f(in.small[0].value.x, in.small[1].value.x), vec2f(in.small[0].value.y, in.small[1].value.y)
+    )
+        * mat2x2f(tmp17[0].xy, tmp17[1].xy);
 }

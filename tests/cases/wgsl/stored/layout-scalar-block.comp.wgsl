@@ -77,7 +77,12 @@ fn main() {
     out.basis[tmp5][2] = tmp4.z;
     let tmp6 = out.i;
     out.basis[out.j][out.i] = vec3f(in.points[tmp6].value_x, in.points[tmp6].value_y, in.points[tmp6].value_z)[out.j];
-    let tmp7 = Vertex_2(vec3f(in.first.at_x, in.first.at_y, in.first.at_z), vec3f(in.first.normal_x, in.first.normal_y, in.first.normal_z), vec2f(in.first.uv_x, in.first.uv_y), in.first.weight);
+    let tmp7 = Vertex_2(
+        vec3f(in.first.at_x, in.first.at_y, in.first.at_z),
+        vec3f(in.first.normal_x, in.first.normal_y, in.first.normal_z),
+        vec2f(in.first.uv_x, in.first.uv_y),
+        in.first.weight
+    );
     let tmp8 = out.j;
     out.vertices[tmp8].at[0] = tmp7.at.x;
     out.vertices[tmp8].at[1] = tmp7.at.y;
@@ -88,7 +93,12 @@ fn main() {
     out.vertices[tmp8].uv[0] = tmp7.uv.x;
     out.vertices[tmp8].uv[1] = tmp7.uv.y;
     out.vertices[tmp8].weight = tmp7.weight;
-    let tmp9 = mat3x3f(vec3f(out.basis[0][0], out.basis[0][1], out.basis[0][2]), vec3f(out.basis[1][0], out.basis[1][1], out.basis[1][2]), vec3f(out.basis[2][0], out.basis[2][1], out.basis[2][2])) * vec3f(out.vertices[0].at[0], out.vertices[0].at[1], out.vertices[0].at[2]);
+    let tmp9 = mat3x3f(
+        vec3f(out.basis[0][0], out.basis[0][1], out.basis[0][2]),
+        vec3f(out.basis[1][0], out.basis[1][1], out.basis[1][2]),
+        vec3f(out.basis[2][0], out.basis[2][1], out.basis[2][2])
+    )
+        * vec3f(out.vertices[0].at[0], out.vertices[0].at[1], out.vertices[0].at[2]);
     let tmp10 = out.i;
     out.vertices[tmp10].normal[0] = tmp9.x;
     out.vertices[tmp10].normal[1] = tmp9.y;

@@ -91,7 +91,11 @@ fn main() {
     n = 0;
     put(in.first);
     let tmp1 = out.i;
-    let tmp2 = Leaf_2(in.branch.leaves[tmp1].a, array<vec2f, 2>(in.branch.leaves[tmp1].pair[0].value, in.branch.leaves[tmp1].pair[1].value), mat2x2f(in.branch.leaves[tmp1].turn[0].value, in.branch.leaves[tmp1].turn[1].value));
+    let tmp2 = Leaf_2(
+        in.branch.leaves[tmp1].a,
+        array<vec2f, 2>(in.branch.leaves[tmp1].pair[0].value, in.branch.leaves[tmp1].pair[1].value),
+        mat2x2f(in.branch.leaves[tmp1].turn[0].value, in.branch.leaves[tmp1].turn[1].value)
+    );
     param.a = tmp2.a;
     param.pair[0] = tmp2.pair[0];
     param.pair[1] = tmp2.pair[1];
@@ -99,7 +103,22 @@ fn main() {
     put_2(param);
     put_1(in.branch.leaves[0].turn[out.i].value);
     put(in.branch.leaves[out.i].turn[out.i].value[out.i]);
-    let tmp3 = Branch_2(array<Leaf_2, 2>(Leaf_2(in.branch.leaves[0].a, array<vec2f, 2>(in.branch.leaves[0].pair[0].value, in.branch.leaves[0].pair[1].value), mat2x2f(in.branch.leaves[0].turn[0].value, in.branch.leaves[0].turn[1].value)), Leaf_2(in.branch.leaves[1].a, array<vec2f, 2>(in.branch.leaves[1].pair[0].value, in.branch.leaves[1].pair[1].value), mat2x2f(in.branch.leaves[1].turn[0].value, in.branch.leaves[1].turn[1].value))), mat3x2f(in.branch.wide[0].value, in.branch.wide[1].value, in.branch.wide[2].value), in.branch.last);
+    let tmp3 = Branch_2(
+        array<Leaf_2, 2>(
+            Leaf_2(
+                in.branch.leaves[0].a,
+                array<vec2f, 2>(in.branch.leaves[0].pair[0].value, in.branch.leaves[0].pair[1].value),
+                mat2x2f(in.branch.leaves[0].turn[0].value, in.branch.leaves[0].turn[1].value)
+            ),
+            Leaf_2(
+                in.branch.leaves[1].a,
+                array<vec2f, 2>(in.branch.leaves[1].pair[0].value, in.branch.leaves[1].pair[1].value),
+                mat2x2f(in.branch.leaves[1].turn[0].value, in.branch.leaves[1].turn[1].value)
+            )
+        ),
+        mat3x2f(in.branch.wide[0].value, in.branch.wide[1].value, in.branch.wide[2].value),
+        in.branch.last
+    );
     whole.leaves[0].a = tmp3.leaves[0].a;
     whole.leaves[0].pair[0] = tmp3.leaves[0].pair[0];
     whole.leaves[0].pair[1] = tmp3.leaves[0].pair[1];
@@ -122,7 +141,10 @@ fn main() {
     param_1[2] = tmp5[2];
     put(sum(param_1));
     put_1(in.turns[out.i][out.j].value);
-    put_1(mat4x2f(in.turns[1][0].value, in.turns[1][1].value, in.turns[1][2].value, in.turns[1][3].value) * vec4f(1.0, 2.0, 3.0, 4.0));
+    put_1(
+        mat4x2f(in.turns[1][0].value, in.turns[1][1].value, in.turns[1][2].value, in.turns[1][3].value)
+            * vec4f(1.0, 2.0, 3.0, 4.0)
+    );
     put(in.three.z);
     put(in.three[out.j]);
     put(in.tail);

@@ -52,7 +52,12 @@ fn main() {
     data.wide[2].value = constant_1[2];
     data.wide[index.j].value = data.wide[index.i].value.yx;
     data.wide[index.i].value[index.i] = -10.0;
-    let tmp2 = Item_1(data.one.a, array<vec2f, 2>(data.one.pair[0].value, data.one.pair[1].value), mat2x2f(data.one.turn[0].value, data.one.turn[1].value), data.one.three);
+    let tmp2 = Item_1(
+        data.one.a,
+        array<vec2f, 2>(data.one.pair[0].value, data.one.pair[1].value),
+        mat2x2f(data.one.turn[0].value, data.one.turn[1].value),
+        data.one.three
+    );
     let tmp3 = index.j;
     data.items[tmp3].a = tmp2.a;
     data.items[tmp3].pair[0].value = tmp2.pair[0];

@@ -95,13 +95,13 @@ fn main() {
         tmp1 = -next();
     }
     data.o[5] = tmp1;
+    let tmp18 = next();
+    let tmp19 = counter;
     let tmp20 = next();
-    let tmp21 = counter;
-    let tmp22 = next();
-    var v = vec4i(tmp20, tmp21, tmp22, x);
-    let tmp23 = v.xy;
-    v.y = tmp23.x;
-    v.x = tmp23.y;
+    var v = vec4i(tmp18, tmp19, tmp20, x);
+    let tmp21 = v.xy;
+    v.y = tmp21.x;
+    v.x = tmp21.y;
     v[v.w] = v.x;
     var param_7 = v.z;
     bump(&param_7);
@@ -115,27 +115,27 @@ fn main() {
     let old = atomicLoad(&data.d[2]);
     atomicStore(&data.d[2], atomicLoad(&data.d[3]));
     atomicStore(&data.d[3], old);
+    let tmp22 = next();
+    data.o[tmp22] = counter;
+    let tmp23 = next();
     let tmp24 = next();
-    data.o[tmp24] = counter;
+    data.o[7] = select(tmp23, tmp24, next() > 0);
     let tmp25 = next();
-    let tmp26 = next();
-    data.o[7] = select(tmp25, tmp26, next() > 0);
-    let tmp27 = next();
-    let tmp28 = insertBits(tmp27, next(), 4u, 4u);
-    let tmp29 = tmp28 + atomicAdd(&data.d[1], atomicLoad(&data.d[1]));
-    data.o[8] = tmp29 + atomicLoad(&data.d[1]);
+    let tmp26 = insertBits(tmp25, next(), 4u, 4u);
+    let tmp27 = tmp26 + atomicAdd(&data.d[1], atomicLoad(&data.d[1]));
+    data.o[8] = tmp27 + atomicLoad(&data.d[1]);
     var k = 0;
     var last = -1;
     loop {
-        if !(k < 3) { break; }
+        if k >= 3 { break; }
         if k == 0 {
             fresh = 7;
         }
         data.o[9] = data.o[9] + select(last, fresh, k == 0);
         continuing {
-            let tmp30 = k;
-            k = tmp30 + 1;
-            last = tmp30;
+            let tmp28 = k;
+            k = tmp28 + 1;
+            last = tmp28;
         }
     }
 }

@@ -14,7 +14,8 @@ fn main() {
     let small = f32(data.w[1]);
     let sum = precise_f32(precise_f32(big) + precise_f32(small));
     let back = precise_f32(sum - precise_f32(big));
-    let error = precise_f32(precise_f32(precise_f32(big) - precise_f32(sum - back)) + precise_f32(precise_f32(small) - back));
+    let error =
+        precise_f32(precise_f32(precise_f32(big) - precise_f32(sum - back)) + precise_f32(precise_f32(small) - back));
     data.w[0] = u32(back);
     data.w[1] = u32(error);
 }

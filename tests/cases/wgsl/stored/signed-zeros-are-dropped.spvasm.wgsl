@@ -6,16 +6,12 @@ struct Struct {
 @group(0) @binding(0) var<storage, read> buffer: Struct;
 @group(0) @binding(1) var<storage, read_write> buffer_1: Struct;
 
-fn runtime_f32(a: f32) -> f32 {
-    return a;
-}
-
 @compute @workgroup_size(1)
 fn main() {
     let tmp1 = buffer.member_0[0];
     let tmp2 = -tmp1;
     buffer_1.member_0[0] = min(tmp1, tmp2);
     buffer_1.member_0[1] = max(tmp2, tmp1);
-    buffer_1.member_0[2] = min(runtime_f32(0.0), -0.0);
-    buffer_1.member_0[3] = max(runtime_f32(-0.0), 0.0);
+    buffer_1.member_0[2] = -0.0;
+    buffer_1.member_0[3] = 0.0;
 }

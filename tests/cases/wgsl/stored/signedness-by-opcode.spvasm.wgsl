@@ -11,14 +11,6 @@ fn mod_i32(a: i32, b: i32) -> i32 {
     return select(size, -size, b < i32(0));
 }
 
-fn runtime_i32(a: i32) -> i32 {
-    return a;
-}
-
-fn runtime_u32(a: u32) -> u32 {
-    return a;
-}
-
 fn mod_f32(a: f32, b: f32) -> f32 {
     return a - b * floor(a / b);
 }
@@ -81,9 +73,9 @@ fn main() {
     func_1(i32(u32(tmp3) >> u32(tmp4)));
     func(u32(i32(tmp1) >> u32(tmp4)));
     func(u32(tmp3) << u32(tmp4));
-    func_1(i32(u32(runtime_i32(-2)) >> 1u));
+    func_1(2147483647);
     func_1(i32(tmp1) & tmp4);
-    func_1(i32(countOneBits(tmp1)));
+    func_1(countOneBits(i32(tmp1)));
     func(u32(extractBits(i32(tmp1), 1u, u32(tmp4))));
     func_1(i32(extractBits(u32(tmp3), u32(tmp4), 4u)));
     func_2(i32(tmp1) < i32(tmp2));
@@ -100,8 +92,8 @@ fn main() {
     func(u32(min(i32(tmp1), i32(tmp2))));
     func_1(i32(min(u32(tmp3), u32(tmp4))));
     func_1(i32(max(u32(tmp3), tmp2)));
-    func(u32(clamp(i32(tmp1), i32(runtime_u32(4294967294u)), i32(tmp2))));
-    func_1(i32(clamp(u32(tmp3), u32(tmp4), u32(runtime_i32(-2)))));
+    func(u32(clamp(i32(tmp1), -2, i32(tmp2))));
+    func_1(i32(clamp(u32(tmp3), u32(tmp4), 4294967294u)));
     func(u32(firstLeadingBit(i32(tmp1))));
     func_1(i32(firstLeadingBit(u32(tmp3))));
     func(u32(firstTrailingBit(tmp3)));

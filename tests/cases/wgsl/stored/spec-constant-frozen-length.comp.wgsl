@@ -1,4 +1,4 @@
-// warning: specialization constant 0 keeps its default, since WGSL allows no override there ("COUNT")
+// warning: specialization constant 0 keeps its default, since WGSL allows no override there: choose its value with `--spec` ("COUNT")
 // report: specialization constant 0 has no override
 @id(1) override SCALE: i32 = 2;
 

@@ -21,6 +21,6 @@ fn main() {
         data.w[0] = u32(runtime_f32(FAR) * FAR);
     }
     if FAR < 0.0 {
-        data.w[1] = 5u / select(runtime_u32(0u), 1u, FAR < 1.0 && -FAR > 2.0);
+        data.w[1] = 5u / runtime_u32(select(0u, 1u, FAR < 1.0 && -FAR > 2.0));
     }
 }

@@ -11,7 +11,14 @@ override derived_5: u32 = derived_7 + derived_8;
 override derived_6: i32 = LEAST / select(STEP, 1, (STEP == 0) | ((LEAST == -2147483648) & (STEP == -1)));
 override derived_7: u32 = u32(derived_9) + 0u;
 override derived_8: u32 = TOTAL >> (PARTS & 31u);
-override derived_9: i32 = select((LEAST % select(STEP, 1, (STEP == 0) | ((LEAST == -2147483648) & (STEP == -1)))), (LEAST % select(STEP, 1, (STEP == 0) | ((LEAST == -2147483648) & (STEP == -1)))) + select(STEP, 1, (STEP == 0) | ((LEAST == -2147483648) & (STEP == -1))), ((LEAST % select(STEP, 1, (STEP == 0) | ((LEAST == -2147483648) & (STEP == -1)))) != 0) & (((LEAST % select(STEP, 1, (STEP == 0) | ((LEAST == -2147483648) & (STEP == -1)))) ^ select(STEP, 1, (STEP == 0) | ((LEAST == -2147483648) & (STEP == -1)))) < 0));
+override derived_9: i32 = select(
+    (LEAST % select(STEP, 1, (STEP == 0) | ((LEAST == -2147483648) & (STEP == -1)))),
+    (LEAST % select(STEP, 1, (STEP == 0) | ((LEAST == -2147483648) & (STEP == -1))))
+        + select(STEP, 1, (STEP == 0) | ((LEAST == -2147483648) & (STEP == -1))),
+    ((LEAST % select(STEP, 1, (STEP == 0) | ((LEAST == -2147483648) & (STEP == -1)))) != 0)
+        & (((LEAST % select(STEP, 1, (STEP == 0) | ((LEAST == -2147483648) & (STEP == -1))))
+            ^ select(STEP, 1, (STEP == 0) | ((LEAST == -2147483648) & (STEP == -1)))) < 0)
+);
 
 struct Data {
     w: array<u32>,

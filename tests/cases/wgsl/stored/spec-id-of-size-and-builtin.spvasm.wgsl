@@ -1,6 +1,5 @@
 @id(3) override spec: u32 = 1u;
-override derived: u32 = vec3u(derived_1, 1u, 1u).x;
-override derived_1: u32 = spec;
+override derived: u32 = vec3u(spec, 1u, 1u).x;
 
 struct Struct {
     member_0: atomic<u32>,

@@ -1,4 +1,4 @@
-// warning: a storage texture with no format is given rgba32float ("canvas")
+// warning: a storage texture with no format is given rgba32float: `--storage-format` chooses another ("canvas")
 @group(0) @binding(0) var canvas: texture_storage_2d<rgba32float, write>;
 
 @compute @workgroup_size(1)

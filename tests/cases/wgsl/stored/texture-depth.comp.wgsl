@@ -1,4 +1,5 @@
-// report: taps_comparison is at @group(0) @binding(5): the comparison sampler of @group(0) @binding(2)
+// warning: a sampler that is used with and without comparison is now two, so files converted apart may disagree: place all that compare with `--bind @comparison=+N` ("taps_comparison")
+// report: taps_comparison is at @group(0) @binding(552): the comparison sampler of @group(0) @binding(2)
 // report: shadow_sampler is at @group(0) @binding(503): the sampler of @group(0) @binding(3)
 // report: cascades_sampler is at @group(0) @binding(504): the sampler of @group(0) @binding(4)
 struct Data {
@@ -11,7 +12,7 @@ struct Data {
 @group(0) @binding(0) var<storage, read_write> data: Data;
 @group(0) @binding(1) var depth: texture_depth_2d;
 @group(0) @binding(2) var taps: sampler;
-@group(0) @binding(5) var taps_comparison: sampler_comparison;
+@group(0) @binding(552) var taps_comparison: sampler_comparison;
 @group(0) @binding(3) var shadow: texture_depth_2d;
 @group(0) @binding(503) var shadow_sampler: sampler_comparison;
 @group(0) @binding(4) var cascades: texture_depth_2d_array;

@@ -41,10 +41,27 @@ fn main() {
     let tmp5 = vec3i(data.one, data.two, 5);
     data.o[12] = textureLoad(layers, tmp5.xy, tmp5.z, 0);
     data.o[13] = textureGather(0, plain, plain_sampler, data.at + vec2f(0.03));
-    data.o[14] = textureGather(0, plain, plain_sampler, data.at + vec2f(0.03) + vec2f(vec2i(data.one, data.two)) / vec2f(textureDimensions(plain, 0)));
+    data.o[14] = textureGather(
+        0,
+        plain,
+        plain_sampler,
+        data.at + vec2f(0.03) + vec2f(vec2i(data.one, data.two)) / vec2f(textureDimensions(plain, 0))
+    );
     let tmp6 = data.at + vec2f(0.03);
-    data.o[15] = vec4f(textureGather(0, plain, plain_sampler, tmp6, vec2i(1, 0)).w, textureGather(0, plain, plain_sampler, tmp6, vec2i(-1, 0)).w, textureGather(0, plain, plain_sampler, tmp6, vec2i(2, 1)).w, textureGather(0, plain, plain_sampler, tmp6, vec2i(0)).w);
+    data.o[15] = vec4f(
+        textureGather(0, plain, plain_sampler, tmp6, vec2i(1, 0)).w,
+        textureGather(0, plain, plain_sampler, tmp6, vec2i(-1, 0)).w,
+        textureGather(0, plain, plain_sampler, tmp6, vec2i(2, 1)).w,
+        textureGather(0, plain, plain_sampler, tmp6, vec2i(0)).w
+    );
     let tmp7 = data.one;
-    data.o[16] = vec4f(vec3f(vec3i(vec3u(textureDimensions(layers, tmp7), textureNumLayers(layers)))), f32(i32(textureNumLevels(plain))));
-    data.o[17] = vec4f(vec2f(textureLoad(ids, vec2i(data.one, data.two), 0).xy), f32(vec2i(textureDimensions(ids, 0)).x / 8), f32(textureLoad(ids, vec2i(0), 0).w));
+    data.o[16] = vec4f(
+        vec3f(vec3i(vec3u(textureDimensions(layers, tmp7), textureNumLayers(layers)))),
+        f32(i32(textureNumLevels(plain)))
+    );
+    data.o[17] = vec4f(
+        vec2f(textureLoad(ids, vec2i(data.one, data.two), 0).xy),
+        f32(vec2i(textureDimensions(ids, 0)).x / 8),
+        f32(textureLoad(ids, vec2i(0), 0).w)
+    );
 }

@@ -20,5 +20,9 @@ fn main() {
     textureStore(counts, tmp2.xy, tmp2.z, vec4u(41u));
     textureBarrier();
     let tmp3 = vec3i(data.at, 4);
-    data.o = vec4u(textureLoad(counts, tmp3.xy, tmp3.z).x, before, vec2u(vec3i(vec3u(textureDimensions(counts), textureNumLayers(counts))).yz));
+    data.o = vec4u(
+        textureLoad(counts, tmp3.xy, tmp3.z).x,
+        before,
+        vec2u(vec3i(vec3u(textureDimensions(counts), textureNumLayers(counts))).yz)
+    );
 }

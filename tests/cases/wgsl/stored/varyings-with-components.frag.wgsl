@@ -23,7 +23,7 @@ fn main(
     @location(3) weight_1: f32,
     @location(4) @interpolate(linear, centroid) normal: vec3f,
     @location(5) @interpolate(flat) cell: vec2i,
-    @location(7) uv_1: vec3f,
+    @location(7) uv_1: vec4f,
     @builtin(front_facing) gl_FrontFacing: bool,
     @builtin(position) gl_FragCoord: vec4f,
     @builtin(sample_mask) gl_SampleMaskIn_1: u32,

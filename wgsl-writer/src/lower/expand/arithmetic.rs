@@ -1,10 +1,9 @@
 //! `modf` and `frexp` with a pointer, and the integer dot products.
 
-use ir_core::conventions::Family;
+use ir_core::conventions::{Family, pointee_of};
 use ir_core::{Builder, BuiltinFn, Inst, Module, Opcode, Scalar, Value};
 
 use super::result_type;
-use crate::survey::pointee_of;
 
 /// Takes both parts from `function`, which returns a struct.
 pub(super) fn store_second(b: &mut Builder<'_>, inst: Inst, function: BuiltinFn) -> Value {

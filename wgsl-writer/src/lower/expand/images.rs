@@ -72,7 +72,10 @@ pub(super) fn expand(
     } else if let Some(offset) = args.offset.take() {
         let level = args.level.filter(|&it| b.constant_bits(it) != Some(0));
         if op.action == ImageAction::Sample && (args.level.is_none() || level.is_some()) {
-            *warning = Some("an offset that WGSL does not take is scaled for one level of detail");
+            *warning = Some(
+                "an offset that WGSL does not take is scaled for one level of detail: \
+                 `-O --pass unroll -O` makes a constant of one that a short loop counts",
+            );
         }
         let shift = in_coordinates(b, inst, offset, level);
         let size = b

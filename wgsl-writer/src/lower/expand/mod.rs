@@ -3,16 +3,17 @@
 mod arithmetic;
 mod copies;
 mod images;
-mod subgroups;
 
 use ir_core::{Builder, BuiltinFn, Inst, InstKind, Module, Op, Opcode, Value};
+use ir_passes::IntegerSample;
+use text_writer::survey::texture_op;
 
 pub(crate) use self::copies::MAX_COPIED_PARTS;
-pub(super) use self::subgroups::{bits_below, builtin_input};
+use super::emulation::SUBGROUPS;
 use crate::Output;
-use crate::image::texture_op;
 
-/// Whether [`expand`] takes an instruction. It also takes every `modf` and `frexp` with a pointer.
+/// Whether [`expand`] or a pass of [`super::emulation`] takes an instruction. The first also takes
+/// every `modf` and `frexp` with a pointer.
 #[inline]
 pub(crate) fn expands(module: &Module, inst: Inst, opcode: Opcode) -> bool {
     match opcode {
@@ -22,16 +23,14 @@ pub(crate) fn expands(module: &Module, inst: Inst, opcode: Opcode) -> bool {
         }
         _ if arithmetic::is_integer_dot(opcode) => arithmetic::is_32_bits_wide(module, inst),
         _ => match texture_op(opcode) {
-            Some(op) => images::expands(module, inst, op),
-            None => subgroups::expands(opcode) && has_plain_numbers(module, inst),
+            Some(op) => {
+                images::expands(module, inst, op) || IntegerSample::of(module, inst, op).is_some()
+            }
+            None => {
+                opcode == Opcode::IsHelperInvocationEXT || SUBGROUPS.rewrites(module, inst, opcode)
+            }
         },
     }
-}
-
-/// The builder cannot work on the numbers of extensions, and the printer refuses them.
-fn has_plain_numbers(module: &Module, inst: Inst) -> bool {
-    let mut values = module.args(inst).chain(module.result(inst));
-    values.all(|it| module.numeric(module.type_of(it)).is_some())
 }
 
 /// Replaces an instruction. What replaces it may need expanding in turn.
@@ -58,7 +57,7 @@ pub(super) fn expand(module: &mut Module, inst: Inst, output: &mut Output) {
         Op::Ordinary(InstKind::Spirv(opcode)) => match texture_op(opcode) {
             Some(op) => images::expand(b, inst, op, &mut warning),
             None if arithmetic::is_integer_dot(opcode) => arithmetic::integer_dot(b, inst, opcode),
-            None => subgroups::expand(b, inst, opcode),
+            None => return,
         },
         Op::Ordinary(_) | Op::Terminator(_) => return,
     };

@@ -1,18 +1,18 @@
 //! Gives variables the types of their shapes, and rewrites each use of their memory to suit.
 
-use ir_core::conventions::Family;
+use ir_core::conventions::{Family, pointee_of};
 use ir_core::hash::FastMap;
 use ir_core::{
     Builder, Inst, InstKind, Module, Numeric, Op, Opcode, Operand, Scalar, Type, TypeKind, Value,
 };
 use smallvec::SmallVec;
+use text_writer::survey::Survey;
 
 use super::shape::{Field, Form, ShapeId, Shapes};
 use super::types::Types;
 use super::{Layouts, path_to};
 use crate::error::{Error, Result};
 use crate::lower::atomics;
-use crate::survey::{Survey, pointee_of};
 
 /// A longer array is converted by a loop.
 const MAX_UNROLLED: u64 = 4;

@@ -1,4 +1,4 @@
-//! Push constants as one struct of scalars and vectors.
+//! Push constants, or a small uniform buffer, as one struct of scalars and vectors.
 //!
 //! Immediate data can hold no array. A uniform buffer can hold a tight one only with a language
 //! feature that not every compiler has, and push constants are tight by default.
@@ -8,23 +8,28 @@
 //! p.weight[i]                               array(p.weight_0, p.weight_1)[i]
 //! ```
 
-use ir_core::conventions::{MatrixLayout, member_layouts, part_stride};
+use ir_core::conventions::{
+    MatrixLayout, MemoryKind, class_of, member_layouts, part_stride, pointee_of,
+};
 use ir_core::hash::FastMap;
 use ir_core::{
     AnnotationKind, Builder, Decoration, InstKind, Module, Opcode, Operand, StorageClass, Type,
     TypeKind, Value,
 };
+use text_writer::names::member_names;
+use text_writer::survey::Survey;
 
 use super::path_to;
 use super::plan::{AtomicPaths, Planner, Space};
 use crate::error::{Error, Result};
 use crate::lower::Lowered;
-use crate::print::member_names;
 use crate::support::MAX_TYPE_DEPTH;
-use crate::survey::{Survey, class_of, pointee_of};
 
 /// The most parts of a block, at all depths. No device has more than 4 KiB of push constants.
 const MAX_PARTS: usize = 4096;
+
+/// A uniform buffer of more parts is too slow to read whole for one index.
+const FEW_PARTS: usize = 64;
 
 /// The most parts that all the loads of a block may read. One with an index reads a whole array.
 const MAX_READS: usize = 1 << 18;
@@ -42,7 +47,9 @@ pub(super) fn push_constants(lowered: &mut Lowered<'_>, is_immediate: bool) -> R
             Some(block) => blocks.push(block),
             None if is_immediate => {
                 let what = "the number of parts of immediate data, each with an offset,";
-                return Err(Error::limit(module, variable, what, MAX_PARTS as u64));
+                let refusal = Error::limit(module, variable, what, MAX_PARTS as u64);
+                return Err(refusal
+                    .with_hint("`--push-constants GROUP:BINDING` makes them a uniform buffer"));
             }
             None => {}
         }
@@ -55,6 +62,30 @@ pub(super) fn push_constants(lowered: &mut Lowered<'_>, is_immediate: bool) -> R
             .into_iter()
             .try_for_each(|it| it.apply(module, survey))
     })?
+}
+
+/// Flattens the tight uniform buffers that have few parts, and gives the others.
+pub(in crate::lower) fn small_uniforms(lowered: &mut Lowered<'_>) -> Result<Vec<Value>> {
+    let module = &*lowered.module;
+    let (mut blocks, mut large) = (Vec::new(), Vec::new());
+    for &variable in &lowered.survey.globals {
+        if MemoryKind::of(module, variable) == MemoryKind::UniformBuffer
+            && must_be_flat(module, variable, false)
+        {
+            match Block::of(module, variable).filter(|it| it.parts <= FEW_PARTS) {
+                Some(block) => blocks.push(block),
+                None => large.push(variable),
+            }
+        }
+    }
+    if !blocks.is_empty() {
+        lowered.edit(|module, survey| {
+            blocks
+                .into_iter()
+                .try_for_each(|it| it.apply(module, survey))
+        })??;
+    }
+    Ok(large)
 }
 
 fn must_be_flat(module: &Module, variable: Value, is_immediate: bool) -> bool {
@@ -176,7 +207,10 @@ impl Block {
                 &[Operand::Literal(member.offset)],
             );
         }
-        let pointer = module.pointer_type(StorageClass::PushConstant, flat);
+        let pointer = module.pointer_type(
+            class_of(module, self.variable).expect("it is a variable"),
+            flat,
+        );
         module.set_type(self.variable, pointer);
         let mut reads = 0;
         for inst in survey.insts() {
@@ -194,7 +228,7 @@ impl Block {
                 );
                 module.rewrite(inst, Opcode::CopyObject, &[value.into()]);
                 if reads > MAX_READS {
-                    let what = "the number of parts that are read of push constants with an array";
+                    let what = "the number of parts that are read of a block with a tight array";
                     return Err(Error::limit(module, inst, what, MAX_READS as u64));
                 }
             }

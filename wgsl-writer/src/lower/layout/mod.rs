@@ -11,18 +11,21 @@ mod plan;
 mod shape;
 mod types;
 
-use ir_core::conventions::MemoryKind;
+use ir_core::conventions::{MemoryKind, class_of, pointee_of};
 use ir_core::hash::{FastMap, FastSet};
 use ir_core::{Inst, InstKind, Module, Op, Opcode, StorageClass, Type, TypeKind, Value};
 use smallvec::SmallVec;
+use text_writer::survey::Usage;
 
+pub(super) use self::flatten::small_uniforms;
 use self::plan::{AtomicPaths, Planner, Space};
 use self::shape::Form;
-use super::{Lowered, NOT_UNROLLED};
+use super::{Lowered, ONLY_WEBGPU, refuse_array};
 use crate::error::{Error, Result};
 use crate::resources::is_storage_buffer;
-use crate::survey::{Usage, class_of, pointee_of};
-use crate::{Options, PushConstants};
+use crate::{Options, PushConstants, Target};
+
+const MAX_NAGA_BYTES: u64 = i32::MAX as u64;
 
 /// What the printer must add to the module's types.
 #[derive(Default)]
@@ -37,6 +40,7 @@ pub(crate) struct Layouts {
 
 pub(super) fn lay_out(lowered: &mut Lowered<'_>, options: &Options) -> Result<()> {
     let is_immediate = options.push_constants == PushConstants::Immediate;
+    let is_for_naga = options.target == Target::Wgpu;
     flatten::push_constants(lowered, is_immediate)?;
     let (module, survey) = (&*lowered.module, &lowered.survey);
     let atomic_paths = AtomicPaths::of(module, survey);
@@ -62,10 +66,8 @@ pub(super) fn lay_out(lowered: &mut Lowered<'_>, options: &Options) -> Result<()
             }
             _ => continue,
         };
-        if matches!(module.type_kind(ty), TypeKind::RuntimeArray { .. }) {
-            return refuse("an array of resources with no length");
-        } else if space != Space::Workgroup && module.type_kind(ty) != TypeKind::Struct {
-            return refuse(NOT_UNROLLED);
+        if space != Space::Workgroup && module.type_kind(ty) != TypeKind::Struct {
+            return Err(refuse_array(module, variable, variable));
         }
         let shape = planner.variable(variable, ty, space);
         let found = &planner.shapes[shape];
@@ -73,6 +75,19 @@ pub(super) fn lay_out(lowered: &mut Lowered<'_>, options: &Options) -> Result<()
         lowered.layouts.needs_standard_layout |=
             found.is_loose && space == Space::Uniform && !is_immediate;
         match found.form {
+            _ if is_for_naga && lowered.layouts.needs_standard_layout => {
+                let feature = "a uniform buffer that is packed closer than std140, and cannot be read as words";
+                return Err(Error::unsupported(module, variable, feature).with_hint(ONLY_WEBGPU));
+            }
+            _ if is_for_naga && found.size > MAX_NAGA_BYTES => {
+                let refusal = Error::limit(
+                    module,
+                    variable,
+                    "the number of bytes in a buffer's type",
+                    MAX_NAGA_BYTES,
+                );
+                return Err(refusal.with_hint(ONLY_WEBGPU));
+            }
             Form::Omitted(feature) => return refuse(feature),
             _ if found.same.is_none() => _ = reshaped.insert(variable, shape),
             _ => {}

@@ -1,14 +1,14 @@
 //! Chooses the shape of each type, from its decorations and from where it lies.
 
-use ir_core::conventions::{MatrixLayout, MemberLayout, member_layouts, part_stride};
+use ir_core::conventions::{MatrixLayout, MemberLayout, member_layouts, part_stride, pointee_of};
 use ir_core::hash::FastMap;
 use ir_core::{Module, Numeric, ScalarKind, Type, TypeKind, Value};
 use smallvec::{SmallVec, smallvec};
+use text_writer::survey::Survey;
 
 use super::path_to;
 use super::shape::{Field, Form, Length, Shape, ShapeId, Shapes, width_of};
 use crate::support::{MAX_TYPE_DEPTH, feature_of, missing_for};
-use crate::survey::{Survey, pointee_of};
 
 /// No type is aligned to more, and uniform buffers want their structs and arrays aligned to it.
 const MAX_ALIGN: u32 = 16;

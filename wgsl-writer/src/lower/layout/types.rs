@@ -1,16 +1,17 @@
 //! Makes the type of each shape.
 
+use ir_core::conventions::class_of;
 use ir_core::hash::FastMap;
 use ir_core::{
     AnnotationKind, Module, Opcode, Operand, Scalar, ScalarKind, StorageClass, Type, Value,
 };
+use text_writer::names::member_names;
 
 use super::Layouts;
 use super::shape::{Form, Length, ShapeId, Shapes, width_of};
 use crate::lower::atomics;
-use crate::print::{COMPONENTS, member_names};
+use crate::print::COMPONENTS;
 use crate::resources::is_storage_buffer;
-use crate::survey::class_of;
 
 pub(super) struct Types<'a> {
     shapes: &'a Shapes,

@@ -83,13 +83,18 @@ pub(super) const ALL: &[Check] = &[
         run: wgsl::dawn_compiles_immediates,
     },
     Check {
+        name: "wgsl-choices",
+        about: "Dawn makes them with the declared access, other formats and no point size too",
+        run: wgsl::dawn_compiles_choices,
+    },
+    Check {
         name: "wgsl-spec",
         about: "Dawn makes them whatever values the overrides take",
         run: wgsl::overrides::take_any_value,
     },
     Check {
         name: "wgsl-naga",
-        about: "naga takes the WGSL too, but for the causes that docs/wgsl.md lists",
+        about: "naga takes all that --target wgpu writes, and Dawn makes its pipelines",
         run: wgsl::naga::agrees,
     },
     Check {

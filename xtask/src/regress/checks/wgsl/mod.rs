@@ -6,7 +6,10 @@ pub(super) mod overrides;
 mod peers;
 mod runs;
 
-use wgsl_writer::{Change, Options, Output, PushConstants, Reason};
+use anyhow::Context;
+use wgsl_writer::{
+    BindingSelector, Change, Options, Output, PushConstants, Reason, StorageAccess, StorageFormat,
+};
 
 use crate::corpus::{Shader, Suite, Variant};
 use crate::dawn::{self, Rejection};
@@ -22,7 +25,12 @@ const BEYOND_DEVICE: &str = "beyond the device";
 /// A refusal is tallied by its cause, and fails only a module that is known to be translatable.
 pub(super) fn dawn_compiles(subject: &Subject) -> Outcome {
     let refusal = match subject.wgsl()? {
-        Ok(output) => return makes_pipelines(output),
+        Ok(output)
+            if wgsl_writer::write(subject.module()?).is_ok_and(|it| it.text() == output.text()) =>
+        {
+            return makes_pipelines(output.text(), output);
+        }
+        Ok(_) => return Err(Stop::failed("report", "asking for it changes the text")),
         Err(refusal) => refusal,
     };
     let (shader, feature) = (subject.shader, refusal.feature());
@@ -46,15 +54,53 @@ pub(super) fn dawn_compiles_immediates(subject: &Subject) -> Outcome {
     if !translated(subject)?.report().iter().any(is_pushed) {
         return Err(Stop::DoesNotApply);
     }
-    let options = Options::default().with_push_constants(PushConstants::Immediate);
+    let options = Options::default()
+        .with_push_constants(PushConstants::Immediate)
+        .with_report(true);
     match wgsl_writer::write_with(subject.module()?, &options) {
-        Ok(output) => makes_pipelines(&output).and_then(|()| naga::takes(output.text())),
+        Ok(output) => {
+            makes_pipelines(output.text(), &output)?;
+            naga::takes(&naga::written(subject, PushConstants::Immediate)?)
+        }
         Err(refusal) => Err(Stop::skipped("refused as immediates", refusal.feature())),
     }
 }
 
-fn makes_pipelines(output: &Output) -> Outcome {
-    dawn::compile(output.text())?.map_err(|rejection| match rejection {
+/// And for the declared access, another format and a dropped point size, where they change anything.
+pub(super) fn dawn_compiles_choices(subject: &Subject) -> Outcome {
+    let formats = ["rgba8unorm", "r32sint", "r16uint"]
+        .into_iter()
+        .filter_map(StorageFormat::named);
+    let options = formats
+        .fold(Options::default(), |options, it| {
+            options.with_storage_format(BindingSelector::all(), it)
+        })
+        .with_storage_access(BindingSelector::all(), StorageAccess::Declared)
+        .with_point_size_dropped(true)
+        .with_report(true);
+    match (
+        wgsl_writer::write_with(subject.module()?, &options),
+        subject.wgsl()?,
+    ) {
+        (Ok(chosen), Ok(plain)) if chosen.text() == plain.text() => Err(Stop::DoesNotApply),
+        (Ok(chosen), _) => makes_pipelines(chosen.text(), &chosen),
+        (Err(refusal), Ok(_)) => Err(Stop::skipped("refused with the choices", refusal.feature())),
+        (Err(refusal), Err(_))
+            if refusal
+                .hint()
+                .is_some_and(|it| it.contains("--drop-point-size")) =>
+        {
+            Err(Stop::failed("refused", refusal))
+        }
+        (Err(_), Err(_)) => Err(Stop::DoesNotApply),
+    }
+}
+
+fn makes_pipelines(code: &str, output: &Output) -> Outcome {
+    let report = output
+        .pipeline_report()
+        .context("no report was asked for")?;
+    dawn::follow_report(code, report)?.map_err(|rejection| match rejection {
         Rejection::BeyondDevice(limit) => Stop::skipped(BEYOND_DEVICE, limit),
         Rejection::Invalid(complaint) => Stop::failed("Dawn rejects", complaint),
     })
@@ -79,7 +125,15 @@ pub(super) fn meaning_is_kept(subject: &Subject) -> Outcome {
     } else if case.runs.is_empty() {
         return Err(Stop::DoesNotApply);
     }
-    runs::of_case(&case, shader, subject.module()?, output)
+    runs::of_case(&case, shader, subject.module()?, output, output.text())?;
+    if case.runs.is_empty() {
+        return Ok(());
+    }
+    let for_wgpu = naga::written(subject, PushConstants::Uniform)?;
+    match naga::for_dawn(&for_wgpu, output) {
+        Some(code) => runs::of_case(&case, shader, subject.module()?, &for_wgpu, &code),
+        None => Ok(()),
+    }
 }
 
 /// The IR that `cargo test` opens is what the compiler makes of the case today.

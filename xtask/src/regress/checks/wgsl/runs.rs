@@ -36,7 +36,13 @@ pub(super) fn over_64_words(shader: &Shader, code: &str) -> Outcome {
     verdict.map_err(Stop::at("run"))
 }
 
-pub(super) fn of_case(case: &Case, shader: &Shader, module: &Module, output: &Output) -> Outcome {
+pub(super) fn of_case(
+    case: &Case,
+    shader: &Shader,
+    module: &Module,
+    output: &Output,
+    code: &str,
+) -> Outcome {
     for run in &case.runs {
         let overrides = run.spec.iter().map(|(id, value)| {
             let number = value
@@ -61,8 +67,7 @@ pub(super) fn of_case(case: &Case, shader: &Shader, module: &Module, output: &Ou
             _ => reference(run, shader, module, &dispatch.buffers)?,
         };
         dispatch.buffers.extend(added.map(filled));
-        dawn::gives(output.text(), &dispatch, &expected, case.tolerance)?
-            .map_err(Stop::at("run"))?;
+        dawn::gives(code, &dispatch, &expected, case.tolerance)?.map_err(Stop::at("run"))?;
     }
     Ok(())
 }

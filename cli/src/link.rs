@@ -1,0 +1,129 @@
+//! `shir convert --link`: one module of all the inputs.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use ir_core::Module;
+use ir_passes::{EntryOrigin, LinkOptions, Linked};
+
+use crate::constants::{Constants, is_in, resolve};
+use crate::failure::{Failure, Remarks, Result, name};
+use crate::format::Format;
+use crate::load::{LoadArgs, is_standard_stream, load};
+use crate::verify::around_link;
+
+/// What messages call the linked module, which has no file.
+pub(crate) fn title(inputs: &[PathBuf]) -> PathBuf {
+    let names = Vec::from_iter(inputs.iter().map(|it| name(it)));
+    names.join(" + ").into()
+}
+
+/// Reads the inputs, fixes `constants` and links them. With `verifies`, each entry point must do what it did in its input.
+pub(crate) fn load_linked(
+    paths: &[PathBuf],
+    args: &LoadArgs,
+    constants: &[Constants],
+    format: Format,
+    verifies: bool,
+) -> Result<(Module, Linking)> {
+    if let Some(folder) = paths.iter().find(|it| it.is_dir()) {
+        let message = format!("{} is a folder; `--link` takes files", folder.display());
+        return Err(Failure::wrong_call(message));
+    } else if paths.iter().filter(|it| is_standard_stream(it)).count() > 1 {
+        return Err(Failure::wrong_call("standard input can be read only once"));
+    }
+    let modules = paths.iter().map(|it| load(it, args));
+    let mut modules = modules.collect::<Result<Vec<_>>>()?;
+    fix_constants(&mut modules, paths, constants)?;
+    let originals = if verifies {
+        modules.clone()
+    } else {
+        Vec::new()
+    };
+    let names = paths.iter().map(|it| name(it));
+    // WGSL's bindings are checked once `--bind` has placed them.
+    let options = LinkOptions::default().with_binding_clashes_allowed(format == Format::Wgsl);
+    let linked = ir_passes::link_with(names.zip(modules), &options).map_err(Failure::refused)?;
+
+    let mut verified = Remarks::default();
+    for (input, original) in originals.into_iter().enumerate() {
+        verified.extend(verify_input(&linked, input, &original, &paths[input])?);
+    }
+    let renamed = linked.origins().iter().filter(|it| it.from != it.to);
+    let linking = Linking {
+        renamed: renamed.cloned().collect(),
+        warnings: linked.warnings().to_vec(),
+        verified,
+    };
+    Ok((linked.into_module(), linking))
+}
+
+/// Fixes each constant in the inputs that have it. An id means something only within its input, so
+/// after linking a name would also fix the others' constants of that id.
+fn fix_constants(modules: &mut [Module], paths: &[PathBuf], flags: &[Constants]) -> Result<()> {
+    let pairs = || flags.iter().flat_map(|it| &it.0);
+    if let Some((key, _)) = pairs().find(|(key, _)| !modules.iter().any(|it| is_in(it, key))) {
+        let message = format!("no input has the specialization constant {key}");
+        return Err(Failure::refused(message));
+    }
+    for (module, path) in modules.iter_mut().zip(paths) {
+        let own = Vec::from_iter(pairs().filter(|(key, _)| is_in(module, key)).cloned());
+        if !own.is_empty() {
+            let values =
+                resolve(&[Constants(own)], module).map_err(|it| Failure::in_file(path, it))?;
+            ir_passes::specialize_only(module, &values).map_err(|it| Failure::in_file(path, it))?;
+        }
+    }
+    Ok(())
+}
+
+/// What there is to say of linking, once the output is made.
+#[derive(Default)]
+pub(crate) struct Linking {
+    renamed: Vec<EntryOrigin>,
+    warnings: Vec<String>,
+    verified: Remarks,
+}
+
+impl Linking {
+    pub(crate) fn tell(self, paths: &[PathBuf], format: Format, remarks: &mut Remarks) {
+        // They are about what Vulkan asks of a device.
+        for warning in self.warnings.iter().filter(|_| format != Format::Wgsl) {
+            remarks.warn(&title(paths), warning);
+        }
+        for origin in &self.renamed {
+            remarks.note(&paths[origin.input], origin);
+        }
+        let first_names =
+            HashMap::<_, _>::from_iter(self.renamed.iter().map(|it| (&it.to, &it.from)));
+        for entry in remarks
+            .pipelines
+            .iter_mut()
+            .flat_map(|it| &mut it.entry_points)
+        {
+            if let Some(&name) = first_names.get(&entry.original_name) {
+                entry.original_name.clone_from(name);
+            }
+        }
+        remarks.extend(self.verified);
+    }
+}
+
+fn verify_input(linked: &Linked, input: usize, original: &Module, path: &Path) -> Result<Remarks> {
+    let mut remarks = Remarks::default();
+    for origin in linked.origins().iter().filter(|it| it.input == input) {
+        let alone = |module: &Module, name: &str| {
+            let mut module = module.clone();
+            ir_passes::keep_entry_point(&mut module, name, Some(origin.stage))
+                .map_err(|it| Failure::in_file(path, it))?;
+            module.entry_points_mut()[0].name = module.add_symbol(&origin.from);
+            Ok(module)
+        };
+        let (before, after) = (
+            alone(original, &origin.from)?,
+            alone(linked.module(), &origin.to)?,
+        );
+        remarks.extend(around_link(&before, &after, path)?);
+    }
+    Ok(remarks)
+}
