@@ -181,8 +181,14 @@ impl Lowerer<'_> {
         let Some(mut pointer) = self.pointers[arg].clone() else {
             return Ok(());
         };
-        if let Memory::Constant = pointer.target.kind {
-            pointer.target.kind = Memory::Mutable;
+        let earlier = self.pointers[receiver].as_ref().map(|it| &it.target.kind);
+        match (&pointer.target.kind, earlier) {
+            (Memory::Constant, _) => pointer.target.kind = Memory::Mutable,
+            // An input is not in memory, so a pointer's words cannot say which one it is of.
+            (Memory::Input(words), Some(Memory::Input(others))) if words != others => {
+                return unsupported("a pointer that chooses between two inputs");
+            }
+            _ => {}
         }
         self.pointers[receiver] = Some(pointer);
         Ok(())
