@@ -8,9 +8,9 @@ pub(crate) struct BindingArgs {
     /// (@sampler=+16)
     ///
     /// FROM is SET:BINDING, SET:FIRST-LAST, SET, a name, or nothing for all. `[N]`, `[FIRST-LAST]` or `[]`
-    /// may follow for the elements of an array, and then one of @uniform, @storage, @texture,
-    /// @image, @sampler, @comparison and @push. TO is SET:BINDING, SET, +N or -N. The first rule
-    /// that matches a resource counts, and one that matches nothing is no error.
+    /// may follow for the elements of an array, and then one of @uniform, @storage, @readonly,
+    /// @texture, @image, @sampler, @comparison and @push. TO is SET:BINDING, SET, +N or -N. The first
+    /// rule that matches a resource counts, and one that matches nothing is no error.
     #[arg(long, value_name = "FROM=TO,...")]
     bind: Vec<BindingMap>,
 

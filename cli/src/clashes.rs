@@ -1,11 +1,12 @@
-//! Bindings at which a vertex and a fragment shader need things that no one layout entry allows.
+//! Bindings and locations at which a vertex and a fragment shader need things that no one pipeline
+//! allows.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use wgsl_writer::Binding;
 use wgsl_writer::report::webgpu::{BindingType, PipelineLayout};
-use wgsl_writer::report::{EntryPoint, Report, Resource, ResourceKind, Stage};
+use wgsl_writer::report::{EntryPoint, Port, Report, Resource, ResourceKind, Stage};
 
 /// What two stages have at one binding.
 struct Clash<'a>([&'a Resource; 2]);
@@ -36,7 +37,7 @@ impl<'a> Clash<'a> {
                 "part them with `--bind @comparison=+550`"
             }
             [a, b] if a != b => {
-                "part the kinds, as with `--bind @uniform=+200,@storage=+300,@image=+400,@sampler=+500`"
+                "part the kinds, as with `--bind @uniform=+200,@readonly=+0,@storage=+300,@image=+400,@sampler=+500`"
             }
             _ if self.0[0].access != self.0[1].access => {
                 "one draw cannot have a resource both read-only and writable, and if they are two, \
@@ -77,28 +78,67 @@ pub(crate) fn in_linked(report: &Report) -> Option<String> {
     Some(format!("the stages do not match {clash}"))
 }
 
+/// Each input of a fragment shader that a vertex shader does not give as WebGPU wants it.
+fn unmatched([(first, vertex), (second, fragment)]: [(&str, &EntryPoint); 2]) -> Vec<String> {
+    let describe = |port: &Port| {
+        let words = [
+            port.interpolation.map(|it| it.to_string()),
+            port.sampling.map(|it| it.to_string()),
+        ];
+        let words = Vec::from_iter(words.into_iter().flatten());
+        format!("a {} ({})", port.ty, words.join(", "))
+    };
+    let unmatched = fragment.inputs.iter().filter_map(|input| {
+        let (at, taken) = (input.location, describe(input));
+        let output = vertex.outputs.iter().find(|it| it.location == at);
+        let (given, remedy) = match output.map(describe) {
+            Some(given) if given == taken => return None,
+            Some(given) => (given, "; `--link` makes them match, where Vulkan does"),
+            None => ("nothing".into(), ""),
+        };
+        Some(format!(
+            "at location {at}: {first} gives {given}, and {second} takes {taken}{remedy}"
+        ))
+    });
+    unmatched.collect()
+}
+
+/// What the files of one pipeline have in common: their folder, and their name up to its first dot
+/// less any word for a stage.
+fn family_of(input: &Path) -> Option<PathBuf> {
+    const STAGES: [&str; 8] = [
+        "vs", "vert", "vertex", "fs", "frag", "fragment", "ps", "pixel",
+    ];
+    let name = input.file_prefix()?.to_string_lossy();
+    let words = name.split(['_', '-']);
+    let words = words.filter(|word| !STAGES.iter().any(|it| it.eq_ignore_ascii_case(word)));
+    Some(input.parent()?.join(Vec::from_iter(words).join("_")))
+}
+
 /// The warnings about files that were converted apart, each given with its input.
 ///
 /// Unrelated shaders use one binding for different things all the time. So only a vertex and a
-/// fragment shader that alone share a folder and a name, such as `sky.vert` and `sky.frag`, count.
+/// fragment shader that alone share a folder and a name, such as `sky.vert` and `sky.frag` or `vs_sky`
+/// and `fs_sky`, count.
 pub(crate) fn in_batch<'a>(files: impl Iterator<Item = (&'a str, &'a Report)>) -> Vec<String> {
     let mut families = BTreeMap::<PathBuf, Vec<(&str, &EntryPoint)>>::new();
     for (input, report) in files {
         if let [entry] = &report.entry_points[..]
             && entry.stage != Stage::Compute
-            && let Some(name) = Path::new(input).file_prefix()
+            && let Some(family) = family_of(Path::new(input))
         {
-            let family = families.entry(Path::new(input).with_file_name(name));
-            family.or_default().push((input, entry));
+            families.entry(family).or_default().push((input, entry));
         }
     }
     let mut warnings = Vec::new();
-    for family in families.values() {
+    for family in families.values_mut() {
+        family.sort_by_key(|it| it.1.stage != Stage::Vertex);
         if let [(first, a), (second, b)] = family[..]
             && a.stage != b.stage
         {
             let clashes = Clash::between([a, b]).into_iter();
             let texts = clashes.map(|it| it.describe([first, second]));
+            let texts = texts.chain(unmatched([(first, a), (second, b)]));
             warnings.extend(texts.map(|it| format!("two stages fit no one pipeline {it}")));
         }
     }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use ir_core::Module;
-use ir_passes::{EntryOrigin, LinkOptions, Linked};
+use ir_passes::{EntryOrigin, LinkOptions, Linked, RenamedResource};
+use wgsl_writer::report::Resource;
 
 use crate::constants::{Constants, is_in, resolve};
 use crate::failure::{Failure, Remarks, Result, name};
@@ -23,7 +24,7 @@ pub(crate) fn load_linked(
     paths: &[PathBuf],
     args: &LoadArgs,
     constants: &[Constants],
-    format: Format,
+    options: &LinkOptions,
     verifies: bool,
 ) -> Result<(Module, Linking)> {
     if let Some(folder) = paths.iter().find(|it| it.is_dir()) {
@@ -41,9 +42,7 @@ pub(crate) fn load_linked(
         Vec::new()
     };
     let names = paths.iter().map(|it| name(it));
-    // WGSL's bindings are checked once `--bind` has placed them.
-    let options = LinkOptions::default().with_binding_clashes_allowed(format == Format::Wgsl);
-    let linked = ir_passes::link_with(names.zip(modules), &options).map_err(Failure::refused)?;
+    let linked = ir_passes::link_with(names.zip(modules), options).map_err(Failure::refused)?;
 
     let mut verified = Remarks::default();
     for (input, original) in originals.into_iter().enumerate() {
@@ -52,6 +51,7 @@ pub(crate) fn load_linked(
     let renamed = linked.origins().iter().filter(|it| it.from != it.to);
     let linking = Linking {
         renamed: renamed.cloned().collect(),
+        renamed_resources: linked.renamed_resources().to_vec(),
         warnings: linked.warnings().to_vec(),
         verified,
     };
@@ -81,6 +81,7 @@ fn fix_constants(modules: &mut [Module], paths: &[PathBuf], flags: &[Constants])
 #[derive(Default)]
 pub(crate) struct Linking {
     renamed: Vec<EntryOrigin>,
+    renamed_resources: Vec<RenamedResource>,
     warnings: Vec<String>,
     verified: Remarks,
 }
@@ -94,6 +95,9 @@ impl Linking {
         for origin in &self.renamed {
             remarks.note(&paths[origin.input], origin);
         }
+        for resource in &self.renamed_resources {
+            remarks.note(&paths[resource.input], resource);
+        }
         let first_names =
             HashMap::<_, _>::from_iter(self.renamed.iter().map(|it| (&it.to, &it.from)));
         for entry in remarks
@@ -104,8 +108,25 @@ impl Linking {
             if let Some(&name) = first_names.get(&entry.original_name) {
                 entry.original_name.clone_from(name);
             }
+            for resource in &mut entry.resources {
+                add_lost_names(resource, &self.renamed_resources);
+            }
         }
         remarks.extend(self.verified);
+    }
+}
+
+/// Lists under `merged` the names that other inputs had for a resource.
+fn add_lost_names(resource: &mut Resource, renamed: &[RenamedResource]) {
+    let from = resource.from.map(|it| (it.group, it.binding));
+    let name = resource.original_name.as_deref().unwrap_or_default();
+    for lost in renamed {
+        if lost.to == name && lost.binding.map(|it| (it.set, it.binding)) == from {
+            if resource.merged.is_empty() {
+                resource.merged.push(lost.to.clone());
+            }
+            resource.merged.push(lost.from.clone());
+        }
     }
 }
 

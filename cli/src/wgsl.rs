@@ -109,13 +109,8 @@ impl WgslArgs {
         self.target.among("WGSL", Target::all())
     }
 
-    /// The text of the module that was read from `path`, with the warnings and the report.
-    pub(crate) fn write(
-        &self,
-        module: Module,
-        path: &Path,
-        wishes: Wishes,
-    ) -> Result<(Vec<u8>, Remarks)> {
+    /// What these flags choose, but for the target.
+    pub(crate) fn options(&self) -> Options {
         let mut options =
             Options::default().with_push_constants(self.push_constants.unwrap_or_default());
         options = self.bindings.apply(options);
@@ -128,8 +123,18 @@ impl WgslArgs {
         for (which, length) in &self.array_length {
             options = options.with_array_length(which.clone(), *length);
         }
-        options = options
-            .with_point_size_dropped(self.drop_point_size)
+        options.with_point_size_dropped(self.drop_point_size)
+    }
+
+    /// The text of the module that was read from `path`, with the warnings and the report.
+    pub(crate) fn write(
+        &self,
+        module: Module,
+        path: &Path,
+        wishes: Wishes,
+    ) -> Result<(Vec<u8>, Remarks)> {
+        let options = self
+            .options()
             .with_y_flipped(wishes.flips_y)
             .with_target(self.target()?)
             .with_report(wishes.wants_report);

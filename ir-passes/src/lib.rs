@@ -56,7 +56,7 @@ pub use crate::indirection::arrays::{ArrayOptions, SplitElement, split_resource_
 pub use crate::indirection::choices::{ChoiceOptions, lower_choices};
 pub use crate::indirection::twins::{SamplerTwins, split_comparison_samplers};
 pub use crate::inline::{inline, inline_calls};
-pub use crate::link::{EntryOrigin, LinkOptions, Linked, link, link_with};
+pub use crate::link::{EntryOrigin, LinkOptions, Linked, RenamedResource, link, link_with};
 pub use crate::lower::helpers::lower_helper_invocation;
 #[doc(hidden)]
 pub use crate::lower::integer_sampling::IntegerSample;

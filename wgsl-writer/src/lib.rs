@@ -80,6 +80,8 @@ pub fn write_owned(module: Module, options: &Options) -> Result<Output, Error> {
 }
 
 fn translate(module: Cow<'_, Module>, options: &Options) -> Result<Output, Error> {
+    let looked_up = options.looked_up(&module);
+    let options = looked_up.as_deref().unwrap_or(options);
     lower::lower(module, options, |lowered, notes| {
         // Unused code that has a name is kept for the reader, unless it alone causes a refusal.
         let print = |unused| print::print(lowered, options, unused, notes.clone());

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use ir_core::Module;
 use text_writer::bindings::{Rules, Scheme};
 use text_writer::report::Choice;
 use text_writer::{BindingKind, BindingMap, BindingSelector, BindingTarget};
@@ -217,6 +218,30 @@ impl Options {
     pub fn with_report(mut self, is_wanted: bool) -> Self {
         self.makes_report = is_wanted;
         self
+    }
+
+    fn selectors(&self) -> impl Iterator<Item = &BindingSelector> {
+        (self.bindings.selectors())
+            .chain(self.storage_access.selectors())
+            .chain(self.storage_formats.selectors())
+            .chain(self.array_lengths.selectors())
+    }
+
+    /// Whether a rule goes by the name of a resource, which linking must then keep.
+    #[doc(hidden)]
+    pub fn selects_by_name(&self) -> bool {
+        self.selectors().any(BindingSelector::is_by_name)
+    }
+
+    /// These options, with the variables of `module` that their rules are for.
+    pub(crate) fn looked_up(&self, module: &Module) -> Option<Box<Self>> {
+        self.selectors().find(|it| it.needs_look_up())?;
+        let mut options = Box::new(self.clone());
+        options.bindings.look_up(module);
+        options.storage_access.look_up(module);
+        options.storage_formats.look_up(module);
+        options.array_lengths.look_up(module);
+        Some(options)
     }
 
     pub(crate) fn chooses_storage(&self) -> bool {

@@ -1,6 +1,9 @@
 //! `shir convert --link` and `--flip-y`.
 
+use serde_json::json;
+
 use crate::Sandbox;
+use crate::report::{Use, kernel};
 
 fn with_stages() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -201,4 +204,103 @@ fn stages_that_share_no_layout_are_refused() {
     );
     sandbox.fails(&link("cube.shir paint.shir"), 1, &["cube", "2d"]);
     sandbox.succeeds(&link("cube.shir flat.shir paint.shir"));
+}
+
+#[test]
+fn a_name_that_linking_loses_is_told_and_one_that_a_rule_uses_is_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.shir", stage_with_texture("vertex", "heights", "2D"));
+    sandbox.write("b.shir", stage_with_texture("fragment", "albedo", "2D"));
+    let call = "convert a.shir b.shir --link -o out.wgsl --report r.json";
+    let resource = |entry: usize| report(&sandbox)["entry_points"][entry]["resources"][0].clone();
+    let said = sandbox.succeeds(call).stderr;
+    assert!(
+        said.contains(r#"b.shir: "albedo" is now "heights""#),
+        "{said}"
+    );
+    assert_eq!(resource(1)["merged"], json!(["heights", "albedo"]));
+    for (name, bindings) in [("heights", [7, 0]), ("albedo", [0, 7])] {
+        sandbox.succeeds(&format!("{call} --bind {name}=0:7"));
+        assert_eq!(
+            [0, 1].map(|it| resource(it)["to"]["binding"].clone()),
+            bindings
+        );
+    }
+}
+
+#[test]
+fn only_its_own_pipeline_makes_a_texture_one_of_depths() {
+    let sandbox = Sandbox::new();
+    let ty = "sampled_image<image<f32, 2D, 0, 0, 0, 1, Unknown>>";
+    let stage = |stage, name: &str, code: &str| {
+        let code = format!("%1:{ty} = load %{name}\n{code}\n%2:u32 = bitcast<u32> %3");
+        stage_with(stage, name, &format!("UniformConstant, {ty}"), &code)
+    };
+    let samples = "%4:vec4<f32> = spirv.image_sample_explicit_lod %1, null<vec2<f32>>, Lod, 0.0f
+                   %3:f32 = spirv.composite_extract %4, 0";
+    let compares = "%3:f32 = spirv.image_sample_dref_implicit_lod %1, null<vec2<f32>>, 0.5f";
+    sandbox.write("terrain.shir", stage("vertex", "heights", samples));
+    sandbox.write("fog.shir", stage("vertex", "shadow", samples));
+    sandbox.write("mesh.shir", stage("fragment", "shadow", compares));
+    let kind = |inputs: &str| {
+        sandbox.succeeds(&format!(
+            "convert {inputs} --link -o out.wgsl --report r.json"
+        ));
+        report(&sandbox)["entry_points"][0]["resources"][0]["kind"].clone()
+    };
+    let parted = "--bind @comparison=+550";
+    assert_eq!(
+        kind(&format!("terrain.shir mesh.shir {parted}")),
+        "depth-texture"
+    );
+    assert_eq!(kind("terrain.shir mesh.shir --bind shadow=1:0"), "texture");
+    assert_eq!(
+        kind(&format!("terrain.shir fog.shir mesh.shir {parted}")),
+        "texture"
+    );
+    assert_eq!(
+        kind(&format!("fog.shir terrain.shir mesh.shir {parted}")),
+        "depth-texture"
+    );
+}
+
+#[test]
+fn both_stages_may_read_what_a_kernel_writes() {
+    let sandbox = Sandbox::new();
+    for stage in ["vertex", "fragment"] {
+        let text = stage_with_buffer(stage, "cells", "StorageBuffer", "");
+        sandbox.write(&format!("{stage}.shir"), text);
+    }
+    sandbox.write("kernel.shir", kernel(&[("cells", "Data", 0, Use::Writes)]));
+    for flags in ["", " --storage-access declared"] {
+        sandbox.succeeds(&format!(
+            "convert vertex.shir fragment.shir kernel.shir --link -o out.wgsl --report r.json{flags}"
+        ));
+        let file = report(&sandbox);
+        let access = [0, 1, 2].map(|it| &file["entry_points"][it]["resources"][0]["access"]);
+        assert_eq!(access, ["read-only", "read-only", "read-write"]);
+    }
+}
+
+#[test]
+fn linked_kernels_keep_their_own_views_and_access() {
+    let sandbox = Sandbox::new();
+    let views =
+        |[a, b]: [&'static str; 2], how| kernel(&[(a, "Data", 0, how), (b, "Wide", 0, how)]);
+    sandbox.write("reads.shir", views(["a", "b"], Use::ReadOnly));
+    sandbox.write("writes.shir", views(["c", "d"], Use::Writes));
+    sandbox.succeeds(
+        "convert reads.shir writes.shir --link -o out.wgsl --report r.json --storage-access declared",
+    );
+    let file = report(&sandbox);
+    let [reads, writes] = [0, 1].map(|it| &file["entry_points"][it]["resources"][0]);
+    assert_eq!(
+        [&reads["merged"], &writes["merged"]],
+        [&json!(["a", "b"]), &json!(["c", "d"])]
+    );
+    assert_eq!(
+        [&reads["access"], &reads["declared_access"]],
+        ["read-only"; 2]
+    );
+    assert_eq!(writes["access"], "read-write");
 }

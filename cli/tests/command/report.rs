@@ -170,3 +170,130 @@ fn views_of_one_buffer_are_one_resource_unless_the_map_names_one() {
     assert_eq!(apart[1]["to"]["binding"], 7);
     assert_eq!(apart[0]["merged"], serde_json::json!([]));
 }
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Use {
+    /// It is declared so, and read.
+    ReadOnly,
+    Writes,
+}
+
+/// A compute shader with storage buffers, each given as its name, its block, its binding and its use.
+pub(crate) fn kernel(buffers: &[(&str, &str, u32, Use)]) -> String {
+    let (mut variables, mut code) = (String::new(), String::new());
+    for &(name, block, binding, how) in buffers {
+        let access = if how == Use::ReadOnly {
+            "@NonWritable"
+        } else {
+            ""
+        };
+        variables += &format!(
+            "%{name}:ptr<StorageBuffer, !{block}> = var @DescriptorSet(0) @Binding({binding}) {access}\n"
+        );
+        code += &format!("%{name}_at:ptr<StorageBuffer, u32> = access %{name}, 0u\n");
+        code += &match how {
+            Use::ReadOnly => format!("%{name}_x:u32 = load %{name}_at\nstore %seen, %{name}_x\n"),
+            Use::Writes => format!("store %{name}_at, 1u\n"),
+        };
+    }
+    format!(
+        "shir 1
+        !Data = struct @Block {{ x: u32 @Offset(0) }}
+        !Wide = struct @Block {{ x: u32 @Offset(0), y: u32 @Offset(4) }}
+        %seen:ptr<Workgroup, u32> = var
+        {variables}
+        %main = @compute @workgroup_size(1u, 1u, 1u) func():void {{ $B1: {{
+          {code}
+        }} }}"
+    )
+}
+
+/// Converts `in.shir`, and gives what is said, and the name, binding and access of each resource.
+fn placed(sandbox: &Sandbox, flags: &str) -> (String, Vec<String>) {
+    let said = sandbox.succeeds(&format!(
+        "convert in.shir -o out.wgsl --report r.json{flags}"
+    ));
+    let report = json_in(sandbox, "r.json");
+    let resources = report["files"][0]["entry_points"][0]["resources"].as_array();
+    let show = |it: &Value| {
+        let parts = [&it["name"], &it["to"]["binding"], &it["access"]];
+        parts.map(Value::to_string).join(" ").replace('"', "")
+    };
+    (said.stderr, resources.unwrap().iter().map(show).collect())
+}
+
+#[test]
+fn a_read_only_and_a_writable_register_are_merged_with_a_warning_or_parted_by_kind() {
+    let sandbox = Sandbox::new();
+    let buffers = [
+        ("t0", "Data", 0, Use::ReadOnly),
+        ("u0", "Data", 0, Use::Writes),
+    ];
+    sandbox.write("in.shir", kernel(&buffers));
+    let (said, resources) = placed(&sandbox, "");
+    assert!(
+        said.contains("warning") && said.contains("--bind @readonly"),
+        "{said}"
+    );
+    assert_eq!(resources, ["t0 0 read-write"]);
+    let (said, resources) = placed(
+        &sandbox,
+        " --bind @readonly=+0,@storage=+300 --storage-access declared",
+    );
+    assert!(!said.contains("warning"), "{said}");
+    assert_eq!(resources, ["t0 0 read-only", "u0 300 read-write"]);
+}
+
+#[test]
+fn a_block_is_selected_only_by_a_name_that_no_resource_has() {
+    let sandbox = Sandbox::new();
+    let buffers = [
+        ("Data", "Data", 0, Use::Writes),
+        ("counts", "Data", 1, Use::Writes),
+        ("sums", "Wide", 2, Use::Writes),
+    ];
+    sandbox.write("in.shir", kernel(&buffers));
+    assert_eq!(
+        placed(&sandbox, " --bind Data=0:16,Wide=0:17").1,
+        [
+            "counts 1 read-write",
+            "Data 16 read-write",
+            "sums 17 read-write"
+        ]
+    );
+}
+
+#[test]
+fn a_pair_of_stages_is_warned_of_locations_that_differ() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "in/vs_sky.shir",
+        reader("vertex", "Uniform", "@Location(0)"),
+    );
+    let warnings = |decorations: &str| {
+        let fragment = format!(
+            "shir 1
+            %in:ptr<Input, f32> = var {decorations}
+            %out:ptr<Output, f32> = var @Location(0)
+            %main = @fragment func():void {{ $B1: {{
+              %1:f32 = load %in
+              store %out, %1
+            }} }}"
+        );
+        sandbox.write("in/fs_sky.shir", fragment);
+        sandbox.succeeds("convert in --to wgsl --out-dir out --report r.json");
+        json_in(&sandbox, "r.json")["warnings"].to_string()
+    };
+    assert_eq!(warnings("@Location(0)"), "[]");
+    for (decorations, parts) in [
+        ("@Location(0) @Flat", ["location 0", "f32 (flat); `--link`"]),
+        (
+            "@Location(0) @Centroid",
+            ["(perspective, center)", "(perspective, centroid)"],
+        ),
+        ("@Location(3)", ["location 3", "vs_sky.shir gives nothing"]),
+    ] {
+        let said = warnings(decorations);
+        assert!(parts.iter().all(|it| said.contains(it)), "{said}");
+    }
+}

@@ -7,7 +7,7 @@ use ir_core::hash::{FastMap, FastSet};
 use ir_core::{AnnotationKind, Declaration, Decoration, Module, Opcode, Operand, Type, TypeKind};
 
 use super::twins::{DEPTH, Likeness, Node, Twins};
-use super::{Input, resources};
+use super::{Input, LinkOptions, RenamedResource, resources};
 use crate::edit::{decoration_of, result};
 
 /// Looks at neither names nor depth, which Vulkan ignores in an image's type.
@@ -58,7 +58,7 @@ impl Likeness for Unions {
     }
 }
 
-pub(super) fn merge(inputs: Vec<Input>) -> Module {
+pub(super) fn merge(inputs: Vec<Input>, options: &LinkOptions) -> (Module, Vec<RenamedResource>) {
     let is_in_pipeline = resources::members_of_sole_pipeline(&inputs);
     let mut modules = inputs.into_iter().map(|it| it.module);
     let mut module = modules.next().expect("there is an input");
@@ -74,7 +74,8 @@ pub(super) fn merge(inputs: Vec<Input>) -> Module {
         }
     }
     let shapes = Twins::find(&module, &Shape);
-    let shared = resources::shared(&module, &shapes, &starts, &is_in_pipeline);
+    let shared = resources::shared(&module, &shapes, &starts, &is_in_pipeline, options);
+    let renamed = resources::renamed(&module, &shared, &starts);
     let mut unions = Unions::default();
     for &(variable, twin) in &shared {
         unions.join(&module, module.type_of(variable), module.type_of(twin));
@@ -96,7 +97,7 @@ pub(super) fn merge(inputs: Vec<Input>) -> Module {
             module.rewrite(inst, Opcode::CopyObject, &[source.into()]);
         }
     }
-    module
+    (module, renamed)
 }
 
 /// Image types that must become one, and differ on whether they hold depth, no longer say.

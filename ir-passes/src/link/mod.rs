@@ -18,7 +18,7 @@ use std::fmt::{self, Display};
 
 use ir_core::{ExecutionModel, Module};
 
-use crate::{Error, ErrorKind};
+use crate::{Binding, Error, ErrorKind};
 
 /// One of the modules that are linked.
 struct Input {
@@ -37,6 +37,7 @@ impl Input {
 #[non_exhaustive]
 pub struct LinkOptions {
     allows_binding_clashes: bool,
+    keeps_names: bool,
 }
 
 impl LinkOptions {
@@ -47,6 +48,14 @@ impl LinkOptions {
         self.allows_binding_clashes = are_allowed;
         self
     }
+
+    /// Keeps resources apart whose names differ, or those of their blocks, though they are of one
+    /// pipeline. It is for a caller that selects resources by name afterwards.
+    #[must_use]
+    pub fn with_names_kept(mut self, are_kept: bool) -> Self {
+        self.keeps_names = are_kept;
+        self
+    }
 }
 
 /// What [`link`] made.
@@ -54,6 +63,7 @@ impl LinkOptions {
 pub struct Linked {
     module: Module,
     origins: Vec<EntryOrigin>,
+    renamed_resources: Vec<RenamedResource>,
     warnings: Vec<String>,
 }
 
@@ -71,6 +81,11 @@ impl Linked {
     /// Where each of the module's entry points came from, in their order.
     pub fn origins(&self) -> &[EntryOrigin] {
         &self.origins
+    }
+
+    /// The resources that became one with an earlier input's of another name.
+    pub fn renamed_resources(&self) -> &[RenamedResource] {
+        &self.renamed_resources
     }
 
     /// What the module asks of a device that its inputs did not, apart from its version.
@@ -97,6 +112,30 @@ impl Display for EntryOrigin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (stage, from, to) = (self.stage, &self.from, &self.to);
         write!(f, "{stage} entry point {from:?} is now {to:?}")
+    }
+}
+
+/// A resource of one input that has another's name in a linked module.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RenamedResource {
+    /// The place of its module among the inputs, from 0.
+    pub input: usize,
+    /// The binding of both, unless they are push constants.
+    pub binding: Option<Binding>,
+    /// Its name in that module, or else its block's.
+    pub from: String,
+    /// The same in the linked module.
+    pub to: String,
+}
+
+impl Display for RenamedResource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} is now {:?}, since both are ", self.from, self.to)?;
+        match self.binding {
+            Some(binding) => write!(f, "at {binding}"),
+            None => f.write_str("the push constants"),
+        }
     }
 }
 
@@ -161,7 +200,7 @@ pub fn link_with<N: Into<String>>(
     memory_model::agree(&mut inputs, &mut warnings)?;
     version::agree(&mut inputs)?;
     let mut origins = entry_points::name_apart(&mut inputs);
-    let mut module = merge::merge(inputs);
+    let (mut module, renamed_resources) = merge::merge(inputs, options);
     // So that no name depends on the order of the inputs where a language has one scope for all stages.
     module.entry_points_mut().sort_by_key(|it| it.stage.0);
     origins.sort_by_key(|it| it.stage.0);
@@ -169,6 +208,7 @@ pub fn link_with<N: Into<String>>(
     Ok(Linked {
         module,
         origins,
+        renamed_resources,
         warnings,
     })
 }

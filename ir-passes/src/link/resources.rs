@@ -12,8 +12,9 @@ use ir_core::conventions::{
 use ir_core::hash::{FastMap, FastSet};
 use ir_core::{Decoration, ExecutionModel, Id, Module, Opcode, StorageClass, Value};
 
-use super::Input;
 use super::twins::{Node, Twins, decorations};
+use super::{Input, LinkOptions, RenamedResource};
+use crate::Binding;
 
 /// Whether each input holds only stages of the one pipeline that draws. If a stage comes twice,
 /// which shaders go together is not known, and none does.
@@ -36,10 +37,11 @@ pub(super) fn shared(
     shapes: &Twins,
     starts: &[usize],
     is_in_pipeline: &[bool],
+    options: &LinkOptions,
 ) -> Vec<(Value, Value)> {
     let uses = image_uses(module);
     let use_of = |variable| uses.get(&variable).copied().unwrap_or_default();
-    let input_of = |variable: Value| starts.partition_point(|&start| start <= variable.index());
+    let input_of = |variable| input_of(starts, variable);
     let resources = Vec::from_iter(module.variables().filter_map(|variable| {
         let (ty, descriptor) = (module.type_of(variable), descriptor_of(module, variable));
         let is_pushed = module.storage_class(ty) == Some(StorageClass::PushConstant);
@@ -67,6 +69,7 @@ pub(super) fn shared(
             slot,
             decorations(module, Node::Value(variable), &place),
             name_of(module, namesake),
+            options.keeps_names.then(|| names_of(module, variable)),
             ImageUse { compares, ..own },
         );
         // Two equal variables of one input stay two.
@@ -78,10 +81,38 @@ pub(super) fn shared(
     shared.collect()
 }
 
+/// Those of [`shared`] that lose their names.
+pub(super) fn renamed(
+    module: &Module,
+    shared: &[(Value, Value)],
+    starts: &[usize],
+) -> Vec<RenamedResource> {
+    let renamed = shared.iter().filter_map(|&(variable, first)| {
+        let from = name_of(module, variable)?;
+        let to = name_of(module, first).unwrap_or_default();
+        (from != to).then(|| RenamedResource {
+            input: input_of(starts, variable),
+            binding: Binding::of(module, variable),
+            from: from.into(),
+            to: to.into(),
+        })
+    });
+    renamed.collect()
+}
+
+fn input_of(starts: &[usize], variable: Value) -> usize {
+    starts.partition_point(|&start| start <= variable.index())
+}
+
 /// That of a variable, or else of its block.
 fn name_of(module: &Module, variable: Value) -> Option<Cow<'_, str>> {
-    let own = module.name(variable).filter(|it| !it.is_empty());
-    own.or_else(|| module.name(without_arrays(module, contents_of(module, variable))))
+    names_of(module, variable).into_iter().flatten().next()
+}
+
+/// That of a variable, and that of its block.
+fn names_of(module: &Module, variable: Value) -> [Option<Cow<'_, str>>; 2] {
+    let block = without_arrays(module, contents_of(module, variable));
+    [module.name(variable), module.name(block)].map(|name| name.filter(|it| !it.is_empty()))
 }
 
 /// The uses that decide an image's type in WGSL. Few formats of a storage image allow both reading

@@ -115,7 +115,8 @@ enum Memory {
     Workgroup,
 }
 
-/// For each memory, the variables that an entry point uses beside another of that memory.
+/// The sets of variables of one memory that entry points use side by side. Two entry points that
+/// share no view keep theirs apart, since each may have another buffer at the binding.
 fn shared_memories(module: &Module, variables: impl Iterator<Item = Value>) -> Vec<Vec<Value>> {
     let mut memories = BTreeMap::<Memory, Vec<Value>>::new();
     for variable in variables {
@@ -130,27 +131,36 @@ fn shared_memories(module: &Module, variables: impl Iterator<Item = Value>) -> V
         };
         memories.entry(memory).or_default().push(variable);
     }
-    let mut memories = Vec::from_iter(memories.into_values().filter(|it| it.len() > 1));
+    let memories = Vec::from_iter(memories.into_values().filter(|it| it.len() > 1));
     if memories.is_empty() {
         return memories;
     }
-    let (mut shared, mut seen) = (FastSet::default(), FastSet::default());
-    for entry in module
-        .entry_points()
-        .iter()
-        .filter(|it| seen.insert(it.function))
-    {
+    let (mut neighbours, mut seen) = (FastMap::<Value, Vec<Value>>::default(), FastSet::default());
+    let entries = module.entry_points().iter();
+    for entry in entries.filter(|it| seen.insert(it.function)) {
         let reached = FastSet::from_iter(module.variables_reached_from(entry.function));
         for views in &memories {
             let used = views.iter().copied().filter(|it| reached.contains(it));
-            if used.clone().count() > 1 {
-                shared.extend(used);
+            for (a, b) in used.clone().zip(used.skip(1)) {
+                neighbours.entry(a).or_default().push(b);
+                neighbours.entry(b).or_default().push(a);
             }
         }
     }
-    memories.retain_mut(|views| {
-        views.retain(|it| shared.contains(it));
-        !views.is_empty()
-    });
-    memories
+    let mut groups = Vec::<Vec<Value>>::new();
+    let mut places = FastMap::default();
+    for &view in memories.iter().flatten() {
+        if neighbours.contains_key(&view) {
+            let mut pending = vec![view];
+            while let Some(next) = pending.pop() {
+                places.insert(next, groups.len());
+                pending.extend(neighbours.remove(&next).into_iter().flatten());
+            }
+            groups.push(Vec::new());
+        }
+        if let Some(&place) = places.get(&view) {
+            groups[place].push(view);
+        }
+    }
+    groups
 }

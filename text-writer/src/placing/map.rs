@@ -2,10 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use ir_core::conventions::{contents_of, without_arrays};
-use ir_core::{Module, Value};
+use ir_core::conventions::{class_of, contents_of, without_arrays};
+use ir_core::{Module, StorageClass, Value};
 
-use super::{Binding, Resource};
+use super::{Binding, Resource, declared_access};
+use crate::report::Access;
 
 /// Rules that place resources. The first that matches a resource counts, and a rule that matches
 /// nothing is no error, so one map serves all the shaders of a renderer.
@@ -38,6 +39,9 @@ pub enum BindingKind {
     UniformBuffer,
     /// A storage buffer.
     StorageBuffer,
+    /// In a [`BindingSelector`], only the storage buffers that are declared read-only, as those in
+    /// HLSL's `t` registers are.
+    ReadOnlyBuffer,
     /// A sampled image or a subpass input.
     Texture,
     /// A storage image.
@@ -56,6 +60,8 @@ pub struct BindingSelector {
     pub(super) subject: Subject,
     pub(super) elements: Option<RangeInclusive<u32>>,
     pub(super) kind: Option<BindingKind>,
+    /// What [`Self::look_up`] found, in order.
+    variables: Vec<Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -104,17 +110,27 @@ impl BindingMap {
         self
     }
 
-    /// Whether a rule is for this variable by its name, and so tells it from others at its binding.
     #[doc(hidden)]
-    pub fn names(&self, module: &Module, variable: Value) -> bool {
-        let mut subjects = self.rules.iter().map(|(from, _)| &from.subject);
-        subjects.any(|it| matches!(it, Subject::Name(name) if has_name(module, variable, name)))
+    pub fn selectors(&self) -> impl Iterator<Item = &BindingSelector> {
+        self.rules.iter().map(|it| &it.0)
+    }
+
+    #[doc(hidden)]
+    pub fn look_up(&mut self, module: &Module) {
+        self.rules.iter_mut().for_each(|it| it.0.look_up(module));
+    }
+
+    /// The first rule that tells a variable from others of its binding and kind. Two such variables
+    /// are one resource only if they have the same.
+    #[doc(hidden)]
+    pub fn parting_rule(&self, variable: Value) -> Option<usize> {
+        self.selectors().position(|it| it.found(variable))
     }
 
     /// The first rule for a resource, which would be at `home` without one.
-    pub(super) fn find(&self, module: &Module, resource: &Resource, home: Binding) -> Option<Hit> {
+    pub(super) fn find(&self, resource: &Resource, home: Binding) -> Option<Hit> {
         let mut rules = self.rules.iter().enumerate();
-        let (rule, (from, to)) = rules.find(|(_, (from, _))| from.selects(module, resource))?;
+        let (rule, (from, to)) = rules.find(|(_, (from, _))| from.selects(resource))?;
         let binding = i64::from(home.binding);
         let (set, first) = match *to {
             BindingTarget::At { set, binding: at } => (set, i64::from(at) + from.rank(resource)),
@@ -155,6 +171,7 @@ impl BindingSelector {
             subject,
             elements: None,
             kind: None,
+            variables: Vec::new(),
         }
     }
 
@@ -178,7 +195,7 @@ impl BindingSelector {
         Self::of(Subject::Bindings(set, bindings))
     }
 
-    /// The variable of this name in the module, or the buffer whose block has it.
+    /// The resources of this name in the module. If none has it, the buffers whose block does.
     pub fn named(name: impl Into<String>) -> Self {
         Self::of(Subject::Name(name.into()))
     }
@@ -199,10 +216,55 @@ impl BindingSelector {
     }
 
     #[doc(hidden)]
-    pub fn selects(&self, module: &Module, resource: &Resource) -> bool {
-        let is_kind = self.kind.is_none_or(|kind| {
-            kind == resource.kind || kind == BindingKind::Sampler && resource.kind.is_sampler()
-        });
+    pub fn is_by_name(&self) -> bool {
+        matches!(self.subject, Subject::Name(_))
+    }
+
+    /// Whether it selects nothing until [`Self::look_up`].
+    #[doc(hidden)]
+    pub fn needs_look_up(&self) -> bool {
+        self.is_by_name() || self.kind == Some(BindingKind::ReadOnlyBuffer)
+    }
+
+    /// Finds the variables that have its name and its access, before a lowering changes those.
+    pub(super) fn look_up(&mut self, module: &Module) {
+        if !self.needs_look_up() {
+            return;
+        }
+        let mut found = Vec::from_iter(module.variables().filter(|&it| is_resource(module, it)));
+        if let Subject::Name(name) = &self.subject {
+            // glslang gives buffers of one type a single block, which it names after the first.
+            let is_own = |&it: &Value| module.name(it).is_some_and(|it| it == *name);
+            let is_of_block = |&it: &Value| {
+                let block = without_arrays(module, contents_of(module, it));
+                module.name(block).is_some_and(|it| it == *name)
+            };
+            match found.iter().any(is_own) {
+                true => found.retain(is_own),
+                false => found.retain(is_of_block),
+            }
+        }
+        if self.kind == Some(BindingKind::ReadOnlyBuffer) {
+            found.retain(|&it| declared_access(module, it) == Access::ReadOnly);
+        }
+        found.sort_unstable();
+        self.variables = found;
+    }
+
+    fn found(&self, variable: Value) -> bool {
+        self.variables.binary_search(&variable).is_ok()
+    }
+
+    pub(super) fn selects(&self, resource: &Resource) -> bool {
+        let is_found = || self.found(resource.origin.variable);
+        let is_kind = match self.kind {
+            None => true,
+            Some(BindingKind::Sampler) => resource.kind.is_sampler(),
+            Some(BindingKind::ReadOnlyBuffer) => {
+                resource.kind == BindingKind::StorageBuffer && is_found()
+            }
+            Some(kind) => kind == resource.kind,
+        };
         let is_element = (self.elements.as_ref())
             .is_none_or(|all| resource.origin.element.is_some_and(|it| all.contains(&it)));
         let declared = resource.declared;
@@ -212,7 +274,7 @@ impl BindingSelector {
             Subject::Bindings(set, all) => {
                 declared.is_some_and(|it| it.set == *set && all.contains(&it.binding))
             }
-            Subject::Name(name) => has_name(module, resource.origin.variable, name),
+            Subject::Name(_) => is_found(),
         };
         is_kind && is_element && is_subject()
     }
@@ -228,7 +290,10 @@ impl BindingSelector {
     }
 }
 
-fn has_name(module: &Module, variable: Value, name: &str) -> bool {
-    let block = without_arrays(module, contents_of(module, variable));
-    [module.name(variable), module.name(block)].contains(&Some(name.into()))
+fn is_resource(module: &Module, variable: Value) -> bool {
+    use StorageClass as C;
+    matches!(
+        class_of(module, variable),
+        Some(C::Uniform | C::UniformConstant | C::StorageBuffer | C::PushConstant)
+    )
 }

@@ -15,6 +15,6 @@ pub use ir_passes::Binding;
 
 use self::map::{BindingKind, BindingMap, BindingSelector, BindingTarget};
 pub use self::place::{Doubt, Placement, Placements, place};
-pub use self::resource::{Origin, Origins, Resource};
+pub use self::resource::{Origin, Origins, Resource, declared_access};
 pub use self::rules::Rules;
 pub use self::scheme::Scheme;

@@ -7,9 +7,10 @@ use std::str::FromStr;
 use super::map::Subject;
 use super::{BindingKind, BindingMap, BindingSelector, BindingTarget};
 
-const KINDS: [(&str, BindingKind); 7] = [
+const KINDS: [(&str, BindingKind); 8] = [
     ("uniform", BindingKind::UniformBuffer),
     ("storage", BindingKind::StorageBuffer),
+    ("readonly", BindingKind::ReadOnlyBuffer),
     ("texture", BindingKind::Texture),
     ("image", BindingKind::StorageImage),
     ("sampler", BindingKind::Sampler),
@@ -35,8 +36,8 @@ impl std::error::Error for BindingMapError {}
 ///
 /// `FROM` is `SET:BINDING`, `SET:FIRST-LAST`, `SET`, a name, or nothing for all. `[N]`,
 /// `[FIRST-LAST]` or `[]` may follow for elements, and then one of `@uniform`, `@storage`,
-/// `@texture`, `@image`, `@sampler`, `@comparison` and `@push`. `TO` is `SET:BINDING`, `SET`, `+N`
-/// or `-N`.
+/// `@readonly`, `@texture`, `@image`, `@sampler`, `@comparison` and `@push`. `TO` is `SET:BINDING`,
+/// `SET`, `+N` or `-N`.
 impl FromStr for BindingMap {
     type Err = BindingMapError;
 

@@ -221,7 +221,7 @@ impl Placer<'_> {
                 (home, Claim::Guess, Some(Reason::Unbound))
             }
         };
-        let hit = self.map.find(module, &resource, home);
+        let hit = self.map.find(&resource, home);
         if let Some(hit) = hit {
             let feature = "a binding that the map (`--bind`) takes below 0 or past 32 bits";
             home = (hit.at).ok_or_else(|| Refusal::unsupported(module, variable, feature))?;
@@ -359,7 +359,7 @@ impl Placer<'_> {
         } = placement.resource;
         let mut text = String::from(match placement.resource.kind {
             BindingKind::UniformBuffer => "the uniform buffer",
-            BindingKind::StorageBuffer => "the storage buffer",
+            BindingKind::StorageBuffer | BindingKind::ReadOnlyBuffer => "the storage buffer",
             BindingKind::Texture => "the texture",
             BindingKind::StorageImage => "the storage image",
             BindingKind::Sampler => "the sampler",

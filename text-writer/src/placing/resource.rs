@@ -1,10 +1,11 @@
 //! What each resource of the text was in the module.
 
 use ir_core::conventions::{MemoryKind, contents_of, image_of, without_arrays};
-use ir_core::{Dim, Module, TypeKind, Value};
+use ir_core::{AnnotationKind, Decoration, Dim, Module, TypeKind, Value};
 use smallvec::SmallVec;
 
 use super::{Binding, BindingKind};
+use crate::report::Access;
 
 /// The part of a declared variable that a lowered one stands for. They sort as they are best declared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,4 +92,27 @@ fn kind_of(module: &Module, variable: Value) -> BindingKind {
         }
         _ => BindingKind::UniformBuffer,
     }
+}
+
+/// What the decorations of a variable, or of all its block's members, allow.
+pub fn declared_access(module: &Module, variable: Value) -> Access {
+    let block = without_arrays(module, contents_of(module, variable));
+    let allows = |which| {
+        let mut is_open = vec![true; module.members(block).count()];
+        for annotation in module.annotations(block) {
+            if annotation.kind() == AnnotationKind::Decoration(which)
+                && let Some(slot) = annotation
+                    .member()
+                    .and_then(|it| is_open.get_mut(it as usize))
+            {
+                *slot = false;
+            }
+        }
+        module.decoration(variable, which).is_none()
+            && (is_open.is_empty() || is_open.contains(&true))
+    };
+    Access::allowing(
+        allows(Decoration::NonReadable),
+        allows(Decoration::NonWritable),
+    )
 }

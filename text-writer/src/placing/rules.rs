@@ -29,14 +29,22 @@ impl<T: Copy + Display> Rules<T> {
         self.0.is_empty()
     }
 
-    pub fn find(&self, module: &Module, resource: &Resource) -> Option<T> {
-        self.own(module, resource).or_else(|| self.general().next())
+    pub fn selectors(&self) -> impl Iterator<Item = &BindingSelector> {
+        self.0.iter().map(|it| &it.0)
+    }
+
+    pub fn look_up(&mut self, module: &Module) {
+        self.0.iter_mut().for_each(|it| it.0.look_up(module));
+    }
+
+    pub fn find(&self, resource: &Resource) -> Option<T> {
+        self.own(resource).or_else(|| self.general().next())
     }
 
     /// What the first rule says that is for this resource, and not for all.
-    pub fn own(&self, module: &Module, resource: &Resource) -> Option<T> {
+    pub fn own(&self, resource: &Resource) -> Option<T> {
         let mut own = self.0.iter().filter(|it| !is_general(&it.0));
-        Some(own.find(|it| it.0.selects(module, resource))?.1)
+        Some(own.find(|it| it.0.selects(resource))?.1)
     }
 
     /// What the rules for all resources say.

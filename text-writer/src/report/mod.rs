@@ -128,6 +128,10 @@ parts! {
         /// Its type, as the language spells it.
         #[cfg_attr(feature = "serde", serde(rename = "type"))]
         pub ty: String,
+        /// For a vertex output or fragment input, how it varies. Both stages must say the same.
+        pub interpolation: Option<Interpolation>,
+        /// Where in a pixel such a one is taken, unless it is flat. The same holds.
+        pub sampling: Option<Sampling>,
         /// For a vertex input, the vertex format that holds just that type, by WebGPU's name.
         pub format: Option<String>,
         /// For a fragment output under dual-source blending, which source it is.
@@ -192,6 +196,28 @@ words! {
         WriteOnly = "write-only",
         /// Both.
         ReadWrite = "read-write",
+    }
+
+    /// How a value varies across a triangle.
+    Interpolation {
+        /// Evenly in space.
+        #[default]
+        Perspective = "perspective",
+        /// Evenly on the screen.
+        Linear = "linear",
+        /// Not at all.
+        Flat = "flat",
+    }
+
+    /// Where in its pixel a value is taken.
+    Sampling {
+        /// At the centre.
+        #[default]
+        Center = "center",
+        /// Somewhere that the triangle covers.
+        Centroid = "centroid",
+        /// At each sample.
+        Sample = "sample",
     }
 
     /// Where the format of a storage texture comes from.

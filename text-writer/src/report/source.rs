@@ -4,11 +4,11 @@ use ir_core::conventions::{
     Axis, MemoryKind, WorkgroupSize, WorkgroupSizes, contents_of, descriptor_of, without_arrays,
 };
 use ir_core::hash::FastMap;
-use ir_core::{
-    AnnotationKind, Declaration, Decoration, Module, Scalar, ScalarKind, TypeKind, Value,
-};
+use ir_core::{Declaration, Decoration, Module, Scalar, ScalarKind, TypeKind, Value};
 
 use super::{Access, Number, Override};
+use crate::BindingMap;
+use crate::bindings::declared_access;
 
 /// A size at the defaults, and the id of each axis.
 type Workgroup = (Option<[u32; 3]>, [Option<u32>; 3]);
@@ -28,14 +28,18 @@ pub struct Source {
 
 impl Source {
     /// Reads them from a module.
-    pub fn of(module: &Module) -> Self {
+    pub fn of(module: &Module, map: &BindingMap) -> Self {
         let mut source = Self {
             overrides: overrides(module),
             ..Self::default()
         };
         source.find_sizes(module);
-        // A host's layout has one access for a binding, so all the views of that count.
-        let place = |it| Some((descriptor_of(module, it)?, MemoryKind::of(module, it)));
+        // A host's layout has one access for a binding, so all the views of that count, used or not.
+        // Several entry points may each have a buffer of their own there.
+        let place = |it| {
+            let at = descriptor_of(module, it).filter(|_| module.entry_points().len() == 1)?;
+            Some((at, MemoryKind::of(module, it), map.parting_rule(it)))
+        };
         let mut shared = FastMap::<_, Access>::default();
         for variable in module.variables() {
             let own = declared_access(module, variable);
@@ -90,6 +94,15 @@ impl Source {
         }
     }
 
+    /// Notes that `variable` now stands for `view` too.
+    pub fn merge(&mut self, variable: Value, view: Value) {
+        if let Some(other) = self.access(view)
+            && let Some((_, access)) = self.resources.get_mut(&variable)
+        {
+            *access = access.or(other);
+        }
+    }
+
     /// The name of a variable, or else of its block.
     pub fn name(&self, variable: Value) -> Option<String> {
         self.resources.get(&variable)?.0.clone()
@@ -106,29 +119,6 @@ fn name_of(module: &Module, variable: Value) -> Option<String> {
     let names = [module.name(variable), module.name(block)];
     let name = names.into_iter().flatten().find(|it| !it.is_empty());
     name.map(Into::into)
-}
-
-/// What the decorations of a variable, or of all its block's members, allow.
-fn declared_access(module: &Module, variable: Value) -> Access {
-    let block = without_arrays(module, contents_of(module, variable));
-    let allows = |which| {
-        let mut is_open = vec![true; module.members(block).count()];
-        for annotation in module.annotations(block) {
-            if annotation.kind() == AnnotationKind::Decoration(which)
-                && let Some(slot) = annotation
-                    .member()
-                    .and_then(|it| is_open.get_mut(it as usize))
-            {
-                *slot = false;
-            }
-        }
-        module.decoration(variable, which).is_none()
-            && (is_open.is_empty() || is_open.contains(&true))
-    };
-    Access::allowing(
-        allows(Decoration::NonReadable),
-        allows(Decoration::NonWritable),
-    )
 }
 
 fn overrides(module: &Module) -> Vec<Override> {

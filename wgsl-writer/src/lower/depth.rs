@@ -10,7 +10,12 @@ use ir_core::hash::{FastMap, FastSet};
 use ir_core::{
     Dim, ExecutionModel, ImageType, Inst, Module, Opcode, Operand, ScalarKind, Step, Value,
 };
+use text_writer::BindingMap;
+use text_writer::names::source_name;
 use text_writer::survey::{Survey, Usage, texture_op};
+
+use super::Lowered;
+use crate::Options;
 
 /// The type of a texture for which WGSL has a depth texture.
 fn plain_texture(module: &Module, root: Value) -> Option<ImageType> {
@@ -61,29 +66,42 @@ fn colour_textures(module: &Module, survey: &Survey) -> Vec<Value> {
 }
 
 /// What a vertex shader uses at a binding with which a fragment shader compares, and the other way
-/// round. Two shaders of one stage share no pipeline, so their bindings say nothing of each other.
-fn compared_by_the_other_stage(module: &Module, survey: &Survey) -> FastSet<Value> {
-    let [vertex, fragment] = [ExecutionModel::Vertex, ExecutionModel::Fragment].map(|stage| {
-        let entries = module.entry_points().iter().filter(|it| it.stage == stage);
-        FastSet::from_iter(entries.flat_map(|it| survey.globals_reached(it.function)))
+/// round. Where a stage comes twice, which shaders share a pipeline is not known, so the two
+/// variables must also have one name.
+fn compared_by_the_other_stage(lowered: &Lowered<'_>, map: &BindingMap) -> FastSet<Value> {
+    let (module, survey) = (&*lowered.module, &lowered.survey);
+    let stages = [ExecutionModel::Vertex, ExecutionModel::Fragment];
+    let entries = |stage| (module.entry_points().iter()).filter(move |it| it.stage == stage);
+    let is_one_pipeline = stages.iter().all(|&it| entries(it).count() == 1);
+    let [vertex, fragment] = stages.map(|stage| {
+        FastSet::from_iter(entries(stage).flat_map(|it| survey.globals_reached(it.function)))
     });
+    let identity = |&variable: &Value| {
+        let declared = lowered.origins.of(variable).variable;
+        let name = match is_one_pipeline {
+            true => None,
+            false => Some(source_name(module, declared)?),
+        };
+        let at = descriptor_of(module, variable)?;
+        Some((at, map.parting_rule(declared), name))
+    };
     let mut found = FastSet::default();
     for (own, other) in [(&vertex, &fragment), (&fragment, &vertex)] {
         let compared = (other.iter()).filter(|&&it| survey.usage(it).has(Usage::DEPTH));
-        let places = FastSet::from_iter(compared.filter_map(|&it| descriptor_of(module, it)));
-        let is_there =
-            |it: &Value| descriptor_of(module, *it).is_some_and(|it| places.contains(&it));
-        found.extend(own.iter().copied().filter(is_there));
+        let compared = FastSet::from_iter(compared.filter_map(identity));
+        let is_same = |it: &Value| identity(it).is_some_and(|it| compared.contains(&it));
+        found.extend(own.iter().copied().filter(is_same));
     }
     found
 }
 
 /// Notes in the survey which other textures, and which parameters that take them, hold depth.
-pub(super) fn mark_depth_textures(module: &Module, survey: &mut Survey) {
+pub(super) fn mark_depth_textures(lowered: &mut Lowered<'_>, options: &Options) {
+    let (module, survey) = (&*lowered.module, &lowered.survey);
     let is_compared = |it: Value| survey.usage(it).has(Usage::DEPTH);
     let globals = || survey.globals.iter().copied();
     let compared = match module.entry_points().len() > 1 && globals().any(is_compared) {
-        true => compared_by_the_other_stage(module, survey),
+        true => compared_by_the_other_stage(lowered, &options.binding_map()),
         false => FastSet::default(),
     };
     let is_candidate = |it: Value| {
@@ -123,6 +141,6 @@ pub(super) fn mark_depth_textures(module: &Module, survey: &mut Survey) {
             .collect(),
     );
     for root in reach(candidates).difference(&colours) {
-        survey.add_usage(*root, Usage::DEPTH);
+        lowered.survey.add_usage(*root, Usage::DEPTH);
     }
 }

@@ -77,7 +77,7 @@ pub(crate) fn lower<T>(
         ir_passes::flip_y(module.to_mut());
     }
     let needs_source = options.makes_report || options.chooses_storage();
-    let source = needs_source.then(|| Box::new(Source::of(&module)));
+    let source = needs_source.then(|| Box::new(Source::of(&module, &options.binding_map())));
     let mut origins = Origins::default();
     let samplers_wait = resources::split_plain_samplers(&mut module, &mut origins)?;
     let survey = Survey::of(&module, expand::expands)?;
@@ -136,7 +136,7 @@ pub(crate) fn lower<T>(
     // Last, for the same reason, and since any lowering may mix signs.
     lowered.rectify_signs()?;
     // These two change no code, and must see the survey that the printer will.
-    depth::mark_depth_textures(&lowered.module, &mut lowered.survey);
+    depth::mark_depth_textures(&mut lowered, options);
     lowered.stages = Stages::of(&lowered.module, &lowered.survey, output);
     if let Cow::Owned(module) = &lowered.module {
         lowered.obligations.refresh(module);

@@ -102,7 +102,7 @@ impl Lowered<'_> {
                 // Its first element stands for it, so that `textures[]` selects it too.
                 let mut origin = origins.of(array);
                 origin.element = Some(0);
-                rules.find(module, &Resource::of(module, array, origin))
+                rules.find(&Resource::of(module, array, origin))
             };
             let made = references::split_arrays_unbound(module, &length).map_err(|_| {
                 let what = "the number of instructions, once arrays of resources are unrolled,";

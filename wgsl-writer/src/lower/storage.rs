@@ -89,7 +89,7 @@ pub(super) fn choose(
         {
             storage.formats.insert(variable, format);
         }
-        let rule = (options.storage_access).find(module, &resource_of(lowered, variable));
+        let rule = (options.storage_access).find(&resource_of(lowered, variable));
         if rule != Some(StorageAccess::Declared) {
             continue;
         }
@@ -153,7 +153,7 @@ fn chosen_format(
     output: &mut Output,
 ) -> Result<Option<StorageFormat>> {
     let (module, rules) = (&*lowered.module, &options.storage_formats);
-    let own = rules.own(module, &resource_of(lowered, variable));
+    let own = rules.own(&resource_of(lowered, variable));
     if let Some(declared) = StorageFormat::of(image.format) {
         if let Some(given) = own.filter(|&it| it != declared) {
             let what = format!(

@@ -1,12 +1,13 @@
 //! A second, read-only variable for a resource that a vertex shader reads and others write.
 //!
 //! WGSL gives a variable one access, and a vertex shader may name none that can be written. Two
-//! variables may share a binding if no entry point uses both.
+//! variables may share a binding if no entry point uses both. A fragment shader that only reads gets
+//! the second one too, since the stages of a pipeline must agree on the access.
 
-use ir_core::conventions::{callee_of, class_of, pointee_of};
-use ir_core::hash::FastSet;
+use ir_core::conventions::{Touch, arguments, callee_of, class_of, pointee_of, touch};
+use ir_core::hash::{FastMap, FastSet};
 use ir_core::{ExecutionModel, Function, Inst, InstKind, Module, Opcode, Value};
-use text_writer::survey::Usage;
+use text_writer::survey::{Survey, Usage};
 
 use super::storage::is_storage;
 use super::{Lowered, inlining};
@@ -33,6 +34,27 @@ fn entries(module: &Module, stage: ExecutionModel) -> impl Iterator<Item = Funct
         .map(|it| it.function)
 }
 
+/// The roots that a function and its callees may write through.
+fn written_from(module: &Module, survey: &Survey, entry: Function) -> FastSet<Value> {
+    let mut roots = FastSet::default();
+    for function in survey.graph.reached_from(entry) {
+        for inst in survey.insts_of(survey.facts(function)) {
+            if module.op(inst) == InstKind::Call.into() {
+                let passed = arguments(module, inst);
+                let passed = passed.filter(|&(param, _)| survey.usage(param).has(Usage::WRITE));
+                roots.extend(passed.filter_map(|(_, arg)| survey.root(arg)));
+                continue;
+            }
+            roots.extend(module.args(inst).enumerate().filter_map(|(position, arg)| {
+                let root = survey.root(arg)?;
+                (!matches!(touch(module, inst, position), Touch::None | Touch::Read))
+                    .then_some(root)
+            }));
+        }
+    }
+    roots
+}
+
 /// A vertex shader that itself writes still does so afterwards, and the printer refuses it.
 pub(super) fn separate(lowered: &mut Lowered<'_>, output: &mut Output) -> Result<()> {
     if !may_be_needed(lowered) {
@@ -47,17 +69,27 @@ pub(super) fn separate(lowered: &mut Lowered<'_>, output: &mut Output) -> Result
     if shared.is_empty() {
         return Ok(());
     }
-    inline_users(lowered, &vertex_entries, &shared)?;
+    // Each entry point that gets second variables, with the ones that it must keep.
+    let mut readers = FastMap::from_iter(vertex_entries.iter().map(|&it| (it, FastSet::default())));
+    for entry in entries(&lowered.module, ExecutionModel::Fragment) {
+        let kept = written_from(&lowered.module, &lowered.survey, entry);
+        let used = lowered.survey.globals_reached(entry);
+        if (used.iter()).any(|it| shared.contains(it) && !kept.contains(it)) {
+            readers.insert(entry, kept);
+        }
+    }
+    inline_users(lowered, &readers.keys().copied().collect(), &shared)?;
     let views = lowered.edit(|module, survey| {
-        let is_of_vertices = |module: &Module, inst| {
-            (module.function_of(inst)).is_some_and(|it| vertex_entries.contains(&it))
+        let only_reads = |module: &Module, inst, variable| {
+            let kept = module.function_of(inst).and_then(|it| readers.get(&it));
+            kept.is_some_and(|it| !it.contains(&variable))
         };
         // Nothing writes the resource while a draw has it bound for reading.
         for &atomic in &survey.work.atomics {
             let pointer = module.arg(atomic, 0);
             if module.op(atomic).opcode() == Some(Opcode::AtomicLoad)
-                && survey.root(pointer).is_some_and(|it| shared.contains(&it))
-                && is_of_vertices(module, atomic)
+                && let Some(root) = survey.root(pointer).filter(|it| shared.contains(it))
+                && only_reads(module, atomic, root)
             {
                 module.rewrite(atomic, InstKind::Load, &[pointer.into()]);
             }
@@ -70,7 +102,7 @@ pub(super) fn separate(lowered: &mut Lowered<'_>, output: &mut Output) -> Result
                 module.set_name(view, &format!("{name}_read"));
             }
             for used in module.uses(variable) {
-                if is_of_vertices(module, used.inst) {
+                if only_reads(module, used.inst, variable) {
                     module.set_operand(used.inst, used.index, view);
                 }
             }
@@ -94,7 +126,7 @@ pub(super) fn separate(lowered: &mut Lowered<'_>, output: &mut Output) -> Result
     Ok(())
 }
 
-/// Leaves no use of `shared` in a function that a vertex shader calls, and others may too.
+/// Leaves no use of `shared` in a function that one of `entries` calls, and others may too.
 fn inline_users(
     lowered: &mut Lowered<'_>,
     entries: &FastSet<Function>,

@@ -1,9 +1,9 @@
 //! An entry point's inputs and outputs, as the report has them.
 
-use ir_core::conventions::pointee_of;
+use ir_core::conventions::{Interpolation, Sampling, pointee_of};
 use ir_core::{EntryPoint, ExecutionModel, Module, Numeric, ScalarKind};
 use text_writer::part;
-use text_writer::report::Port as Located;
+use text_writer::report::{self, Port as Located};
 
 use crate::interface::{Piece, Port};
 use crate::print::{Printer, put};
@@ -19,6 +19,14 @@ pub(super) struct Interface {
 
 /// The ports of one direction, and the pieces that they carry.
 type Side<'a> = (&'a [Port], &'a [Piece]);
+
+/// What the locations of one direction are to a pipeline.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Attribute,
+    Varying,
+    Color,
+}
 
 impl Printer<'_> {
     /// Notes the ports of an entry point, as they are written.
@@ -38,9 +46,13 @@ impl Printer<'_> {
         };
         let clip =
             (outputs.0.iter()).find(|it| it.builtin.is_some_and(|it| it.name == "clip_distances"));
+        let (of_inputs, of_outputs) = match entry.stage {
+            ExecutionModel::Vertex => (Role::Attribute, Role::Varying),
+            _ => (Role::Varying, Role::Color),
+        };
         let interface = Interface {
-            inputs: self.located(inputs, entry.stage == ExecutionModel::Vertex),
-            outputs: self.located(outputs, false),
+            inputs: self.located(inputs, of_inputs),
+            outputs: self.located(outputs, of_outputs),
             builtin_inputs: builtins(inputs.0),
             builtin_outputs: builtins(outputs.0),
             clip_distances: clip.and_then(|it| module.part_count(it.ty?)).unwrap_or(0),
@@ -56,7 +68,7 @@ impl Printer<'_> {
         }
     }
 
-    fn located(&mut self, (ports, pieces): Side<'_>, are_attributes: bool) -> Vec<Located> {
+    fn located(&mut self, (ports, pieces): Side<'_>, role: Role) -> Vec<Located> {
         let mut all = Vec::new();
         for (index, port) in ports.iter().enumerate() {
             let (None, Some(numeric)) = (port.builtin, port.numeric) else {
@@ -65,11 +77,15 @@ impl Printer<'_> {
             let own = pieces.iter().filter(|it| it.port == Some(index));
             let first = own.min_by_key(|it| it.attributes.component.unwrap_or(0));
             let ty = self.capture(|p| put!(p, numeric));
+            let interpolation = (role == Role::Varying).then(|| interpolation_of(port, numeric));
             all.push(part!(Located {
                 location: port.attributes.location.unwrap_or(0),
                 name: first.and_then(|it| name_of(self.module, it)),
                 ty: self.names.string(ty),
-                format: are_attributes.then(|| vertex_format(numeric)),
+                interpolation,
+                sampling: (interpolation.filter(|&it| it != report::Interpolation::Flat))
+                    .map(|_| sampling_of(port)),
+                format: (role == Role::Attribute).then(|| vertex_format(numeric)),
                 blend_source: port
                     .is_blend_source
                     .then(|| port.attributes.index.unwrap_or(0)),
@@ -77,6 +93,23 @@ impl Printer<'_> {
         }
         all.sort_by_key(|it| (it.location, it.blend_source));
         all
+    }
+}
+
+fn interpolation_of(port: &Port, numeric: Numeric) -> report::Interpolation {
+    match port.attributes.interpolation {
+        _ if numeric.scalar.is_int() => report::Interpolation::Flat,
+        Interpolation::Flat => report::Interpolation::Flat,
+        Interpolation::Linear => report::Interpolation::Linear,
+        Interpolation::Perspective => report::Interpolation::Perspective,
+    }
+}
+
+fn sampling_of(port: &Port) -> report::Sampling {
+    match port.attributes.sampling {
+        Sampling::Center => report::Sampling::Center,
+        Sampling::Centroid => report::Sampling::Centroid,
+        Sampling::Sample => report::Sampling::Sample,
     }
 }
 
