@@ -66,10 +66,25 @@ impl Module {
     /// Every instruction in `block` and the blocks nested there, each before those it owns.
     #[inline]
     pub fn walk(&self, block: Block) -> impl Iterator<Item = Inst> + Clone + '_ {
-        self.steps(block).filter_map(|step| match step {
-            Step::Inst(inst) => Some(inst),
-            Step::Enter(_) | Step::Leave(_) | Step::End(_) => None,
+        std::iter::successors(self.first_inst(block), move |&inst| {
+            match (self.op(inst).construct(), self.next_inst(inst)) {
+                (None, Some(next)) => Some(next),
+                _ => self.inst_across_blocks(inst, block),
+            }
         })
+    }
+
+    /// The instruction of a walk of `within` that follows a construct, or the last of a block.
+    fn inst_across_blocks(&self, inst: Inst, within: Block) -> Option<Inst> {
+        let mut step = Step::Inst(inst);
+        loop {
+            step = self.next_step(step)?;
+            match step {
+                Step::Inst(next) => return Some(next),
+                Step::Leave(block) if block == within => return None,
+                Step::Enter(_) | Step::Leave(_) | Step::End(_) => {}
+            }
+        }
     }
 
     /// Every instruction of every function, in the order of the IR's text.

@@ -59,6 +59,9 @@ impl Functions {
 
     /// A call that closes a cycle.
     fn find_recursion(&self, roots: &[Function]) -> Option<Call> {
+        if self.calls.is_empty() {
+            return None;
+        }
         let graph = CallGraph::search(roots.iter().copied(), |function, calls| {
             let Range { start, end } = self.facts[function.index()].calls;
             calls.extend_from_slice(&self.calls[start as usize..end as usize]);
