@@ -6,7 +6,8 @@
 
 use spirv_syntax::{Opcode, StorageClass};
 
-use crate::{Inst, InstKind, Module, Op, Operand, Type, Value, ValueDef};
+use crate::conventions::Family;
+use crate::{IdMap, Inst, InstKind, Module, Op, Operand, Type, Value, ValueDef};
 
 /// An entry in a module's list of declarations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,6 +42,48 @@ impl Module {
             .filter(|&it| keep(self, it))
             .collect();
         self.declarations = kept;
+    }
+
+    /// The variables and specialization constants that are not listed, and that code or a
+    /// declaration uses all the same, oldest first.
+    #[doc(hidden)]
+    pub fn unlisted_in_use(&self) -> Vec<Inst> {
+        let listed = self.declarations.iter().filter_map(|&it| match it {
+            Declaration::Inst(inst) => Some(inst),
+            Declaration::Type(_) | Declaration::ForwardPointer(_) => None,
+        });
+        let counts = |inst| {
+            let family = self.op(inst).opcode().map(Family::of);
+            family == Some(Family::SpecConstant) || self.is_variable(inst)
+        };
+        let globals = self.all_values().filter_map(|it| match self.def(it) {
+            ValueDef::Global(inst) => Some(inst),
+            _ => None,
+        });
+        let globals = globals.filter(|&it| counts(it));
+        if globals.count() == listed.clone().filter(|&it| counts(it)).count() {
+            return Vec::new();
+        }
+
+        let code = listed.clone().chain(self.walk_functions());
+        let mut pending = Vec::from_iter(code.flat_map(|it| self.args(it)));
+        let of_types = self.all_types().flat_map(|it| self.type_operands(it));
+        let modes = self.functions().iter().flat_map(|&it| self.annotations(it));
+        let operands = of_types.chain(modes.flat_map(|it| it.operands(self)));
+        pending.extend(operands.filter_map(|it| it.value()));
+        let mut seen = IdMap::<Inst, bool>::with_len(self.inst_count());
+        listed.for_each(|it| seen[it] = true);
+        let mut found = Vec::new();
+        while let Some(value) = pending.pop() {
+            if let ValueDef::Global(inst) = self.def(value)
+                && !std::mem::replace(&mut seen[inst], true)
+            {
+                found.extend(counts(inst).then_some(inst));
+                pending.extend(self.args(inst));
+            }
+        }
+        found.sort_unstable();
+        found
     }
 
     /// Makes and lists a module-level instruction, even if there is one like it.

@@ -39,6 +39,7 @@ mod obstacle;
 mod opcodes;
 mod optimize;
 mod pipeline;
+mod plain_types;
 mod rectify;
 /// For the writers of text languages, which place resources themselves.
 mod registry;

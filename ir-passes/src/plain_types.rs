@@ -102,7 +102,7 @@ impl Plain {
     }
 }
 
-pub(super) fn strip_layouts(module: &mut Module) -> Result<(), Refusal> {
+pub(crate) fn strip_layouts(module: &mut Module) -> Result<(), Refusal> {
     let mut plain = Plain::default();
     let mut pointers = FastMap::default();
     for ty in module.all_types() {

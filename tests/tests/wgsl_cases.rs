@@ -48,10 +48,13 @@ fn check(shader: &Path) -> Result<(), Failed> {
             return Err(format!("a line has more than {WIDTH} columns:\n{line}").into());
         }
         case.check_with_naga(output.text())?;
-        let for_wgpu =
-            wgsl_writer::write_with(&module, &Options::default().with_target(Target::Wgpu))?;
-        naga_accepts(for_wgpu.text())
-            .map_err(|it| format!("naga refuses the text for wgpu: {it}"))?;
+        let mut optimized = module.clone();
+        ir_passes::optimize(&mut optimized);
+        for (module, when) in [(&module, ""), (&optimized, " after -O")] {
+            let options = Options::default().with_target(Target::Wgpu);
+            naga_accepts(wgsl_writer::write_with(module, &options)?.text())
+                .map_err(|it| format!("naga refuses the text for wgpu{when}: {it}"))?;
+        }
     }
 
     let path = stored_path(shader, "wgsl");

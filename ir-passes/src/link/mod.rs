@@ -7,7 +7,6 @@ mod entry_points;
 mod exclusions;
 mod memory_model;
 mod merge;
-mod plain_types;
 mod resources;
 mod stages;
 mod twins;

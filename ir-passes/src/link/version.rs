@@ -7,9 +7,10 @@ use ir_core::{
     Step, StorageClass, TypeKind, Value, Version,
 };
 
-use super::{Input, plain_types};
+use super::Input;
 use crate::Error;
 use crate::edit::{decoration_of, joins, start_of};
+use crate::plain_types::strip_layouts;
 
 pub(super) fn agree(inputs: &mut [Input]) -> Result<(), Error> {
     let versions = inputs.iter().map(|it| it.module.version());
@@ -36,7 +37,7 @@ pub(super) fn agree(inputs: &mut [Input]) -> Result<(), Error> {
             mark_helper_volatile(module);
         }
         let outcome = match crosses(Version::V1_5) {
-            true => plain_types::strip_layouts(module),
+            true => strip_layouts(module),
             false => Ok(()),
         };
         let outcome = (outcome.map_err(String::from))

@@ -7,7 +7,9 @@
 use ir_core::conventions::pointee_of;
 use ir_core::{Builder, BuiltIn, InstKind, Module, Opcode, Scalar, Value};
 
-use super::inputs::{ReadInput, builtin_variable, compute_input, declared, initialize};
+use super::inputs::{
+    ReadInput, builtin_variable, complete_interfaces, compute_input, declared, initialize,
+};
 use super::{private_flag, replace};
 
 /// Turns `HelperInvocation` and `OpIsHelperInvocationEXT` into a private variable, which each demote
@@ -45,7 +47,7 @@ pub fn lower_helper_invocation(module: &mut Module) -> bool {
             Builder::before(module, demote).store(flag, true);
         }
     }
-    module.complete_interfaces();
+    complete_interfaces(module);
     module.forget_uses();
     true
 }

@@ -1,6 +1,6 @@
 //! Builtin inputs that a lowering needs, and those that it works out itself.
 //!
-//! The module's interfaces must be completed after each of these.
+//! A pass that uses these ends with [`complete_interfaces`].
 
 use std::collections::BTreeSet;
 
@@ -38,12 +38,57 @@ pub(super) fn builtin_variable(module: &mut Module, builtin: BuiltIn, ty: impl I
         BuiltIn::SampleMask => module.set_name(variable, "coverage"),
         _ => {}
     }
-    let has = |stage| module.entry_points().iter().any(|it| it.stage == stage);
     let is_float = module.numeric(ty).is_some_and(|it| !it.scalar.is_int());
-    if !is_float && has(ExecutionModel::Fragment) && !has(ExecutionModel::Vertex) {
+    if !is_float && has_stage(module, ExecutionModel::Fragment) {
         module.decorate(variable, Decoration::Flat, &[]);
     }
     variable
+}
+
+fn has_stage(module: &Module, stage: ExecutionModel) -> bool {
+    module.entry_points().iter().any(|it| it.stage == stage)
+}
+
+/// Lists what each entry point now uses. An integer builtin must be `Flat` in a fragment shader and
+/// must not be in a vertex shader, so one that both use becomes two.
+pub(super) fn complete_interfaces(module: &mut Module) {
+    let stages = [ExecutionModel::Vertex, ExecutionModel::Fragment];
+    module.complete_interfaces();
+    if !stages.iter().all(|&it| has_stage(module, it)) {
+        return;
+    }
+    let entries = |module: &Module, stage| {
+        Vec::from_iter((module.entry_points().iter().filter(|it| it.stage == stage)).cloned())
+    };
+    let [vertex, fragment] = stages.map(|it| entries(module, it));
+    let [of_vertices, of_fragments] = [&vertex, &fragment]
+        .map(|all| BTreeSet::from_iter(all.iter().flat_map(|it| &it.interface).copied()));
+    for &variable in of_vertices.union(&of_fragments) {
+        let ty = pointee_of(module, variable);
+        if class_of(module, variable) != Some(StorageClass::Input)
+            || module.decoration(variable, Decoration::BuiltIn).is_none()
+            || !module.numeric(ty).is_some_and(|it| it.scalar.is_int())
+        {
+            continue;
+        }
+        module.retain_annotations(variable, |it| decoration_of(it) != Some(Decoration::Flat));
+        if !of_vertices.contains(&variable) {
+            module.decorate(variable, Decoration::Flat, &[]);
+        } else if of_fragments.contains(&variable)
+            && let Some(input) = ReadInput::of(module, variable)
+        {
+            let [plain, flat] = [(); 2].map(|()| module.add_variable(StorageClass::Input, ty));
+            for twin in [plain, flat] {
+                module.copy_annotations(variable, twin, |it| decoration_of(it).is_some());
+            }
+            module.decorate(flat, Decoration::Flat, &[]);
+            compute_input(module, &input, |b| {
+                let is_fragment = (fragment.iter()).any(|it| it.function == b.current_function());
+                b.load(if is_fragment { flat } else { plain })
+            });
+        }
+    }
+    module.complete_interfaces();
 }
 
 pub(super) fn load_builtin(b: &mut Builder<'_>, builtin: BuiltIn, ty: Numeric) -> Value {

@@ -11,7 +11,7 @@ use ir_core::{
     Operand, Scalar, Type, TypeKind, Value,
 };
 
-use super::inputs::load_builtin;
+use super::inputs::{complete_interfaces, load_builtin};
 use super::replace;
 use crate::edit::{decoration_of, result};
 
@@ -43,7 +43,7 @@ pub fn lower_subpass_inputs(module: &mut Module) -> bool {
         let texel = fetch(&mut Builder::before(module, read), read);
         replace(module, read, texel);
     }
-    module.complete_interfaces();
+    complete_interfaces(module);
     module.forget_uses();
     true
 }

@@ -11,7 +11,7 @@ use ir_core::{
     Scalar, Value,
 };
 
-use super::inputs::{ReadInput, compute_input, declared, load_builtin};
+use super::inputs::{ReadInput, complete_interfaces, compute_input, declared, load_builtin};
 use crate::edit::decoration_of;
 
 /// Gives each workgroup the same invocations in one row, and works out their old ids from their
@@ -69,7 +69,7 @@ pub fn flatten_workgroups(module: &mut Module) -> bool {
             b.bitcast(ty, id)
         });
     }
-    module.complete_interfaces();
+    complete_interfaces(module);
     module.forget_uses();
     true
 }

@@ -29,6 +29,7 @@ pub(super) fn check(
         Declaration::Inst(inst) => Some(inst),
         _ => None,
     });
+    let globals = globals.chain(module.unlisted_in_use());
     let mut has_any = false;
     for inst in module.walk_functions().chain(globals) {
         let values = module

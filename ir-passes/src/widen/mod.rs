@@ -75,10 +75,10 @@ pub fn widen_integers(module: &mut Module, options: &WidenOptions) -> Result<Rep
     })
 }
 
-/// Whether these instructions, or the entry points' inputs and outputs, have narrow integers. A
-/// buffer may hold some that they pass by.
+/// Whether these instructions, the listed expressions of specialization constants, or the entry
+/// points' inputs and outputs have narrow integers. A buffer may hold some that they pass by.
 #[doc(hidden)]
-pub fn uses_narrow_integers(module: &Module, mut insts: impl Iterator<Item = Inst>) -> bool {
+pub fn uses_narrow_integers(module: &Module, insts: impl Iterator<Item = Inst>) -> bool {
     let mut types = NarrowTypes::new(16);
     if !types.are_declared(module) {
         return false;
@@ -94,8 +94,12 @@ pub fn uses_narrow_integers(module: &Module, mut insts: impl Iterator<Item = Ins
             Some(StorageClass::Input | StorageClass::Output)
         )
     };
+    let expressions = module.declarations().iter().filter_map(|&it| match it {
+        Declaration::Inst(inst) if module.op(inst) == Opcode::SpecConstantOp.into() => Some(inst),
+        _ => None,
+    });
     listed.any(|&it| is_port(it) && holding(it) == Holding::Plain)
-        || insts.any(|inst| {
+        || insts.chain(expressions).any(|inst| {
             let is_length = module.op(inst) == Opcode::ArrayLength.into();
             let mut holdings = module
                 .args(inst)

@@ -21,11 +21,12 @@ mod transfer;
 use std::borrow::Cow;
 
 use ir_core::conventions::Site;
-use ir_core::{Module, Value};
+use ir_core::{Id, Inst, Module, Value, Version};
 
 use self::flow::Flow;
 use self::groups::Groups;
 use crate::Obstacle;
+use crate::plain_types::strip_layouts;
 
 /// Variables at one binding that have become one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -147,7 +148,13 @@ pub(crate) fn repack(module: &mut Cow<'_, Module>, goal: Goal<'_>) -> Result<Rep
         Goal::Narrow(width) => width,
         Goal::Views(_) | Goal::Chosen(_) | Goal::Walks => 0,
     };
+    let first_new = module.inst_count();
     let outcome = rewrite::rewrite(module, &flow, &groups, narrow)?;
+    // A loop that copies an array keeps it in a local variable, of the buffer's own type.
+    let is_new_local = |it: Inst| it.index() >= first_new && module.is_variable(it);
+    if module.version() >= Version::V1_5 && module.walk_functions().any(is_new_local) {
+        strip_layouts(module).map_err(|why| Obstacle::new(Site::Module, why))?;
+    }
     // A new loop or switch may come between a sampled image and its use.
     ir_core::validate(module)
         .map_err(|_| Obstacle::new(Site::Module, "a buffer that cannot be laid out as words"))?;

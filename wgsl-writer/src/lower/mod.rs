@@ -24,7 +24,7 @@ use std::borrow::Cow;
 
 use ir_core::conventions::Site;
 use ir_core::hash::{FastMap, FastSet};
-use ir_core::{EntryPoint, ExecutionModel, Inst, Module, Value};
+use ir_core::{Declaration, EntryPoint, ExecutionModel, Inst, Module, Value};
 use text_writer::bindings::Origins;
 use text_writer::bindings::Rules;
 use text_writer::report::Source;
@@ -72,6 +72,7 @@ pub(crate) fn lower<T>(
 ) -> Result<T> {
     let output = &mut Output::default();
     check_stages(&module)?;
+    list_what_is_used(&mut module);
     let is_vertex = |it: &EntryPoint| it.stage == ExecutionModel::Vertex;
     if options.flips_y && module.entry_points().iter().any(is_vertex) {
         ir_passes::flip_y(module.to_mut());
@@ -163,10 +164,19 @@ fn check_stages(module: &Module) -> Result<()> {
     })
 }
 
+/// The survey and the lowerings find variables and specialization constants in the list of
+/// declarations, and the optimiser takes expressions of the latter off it.
+fn list_what_is_used(module: &mut Cow<'_, Module>) {
+    for inst in module.unlisted_in_use() {
+        module.to_mut().list(Declaration::Inst(inst));
+    }
+}
+
 impl Lowered<'_> {
     /// Changes the module, and surveys it again.
     fn edit<T>(&mut self, change: impl FnOnce(&mut Module, &Survey) -> T) -> Result<T> {
         let outcome = change(self.module.to_mut(), &self.survey);
+        list_what_is_used(&mut self.module);
         (self.survey, self.proof) = (Survey::of(&self.module, expand::expands)?, None);
         self.storage.widen(&mut self.survey);
         Ok(outcome)

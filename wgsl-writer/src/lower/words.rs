@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use ir_core::conventions::{MemoryKind, class_of, contents_of, descriptor_of, without_arrays};
 use ir_core::hash::FastSet;
-use ir_core::{Module, StorageClass, Value};
+use ir_core::{Module, StorageClass, Value, Version};
 use ir_passes::{MergedViews, Obstacle, Repacked, WidenOptions};
 use smallvec::SmallVec;
 use text_writer::bindings::declared_access;
@@ -136,6 +136,8 @@ pub(super) fn run(
     pass: impl Fn(&mut Module) -> Result<Repacked, Obstacle>,
 ) -> Result<Result<Vec<MergedViews>, Obstacle>> {
     let outcome = lowered.edit(|module, _| {
+        // Later versions need a copy between a buffer's types and a local's, and WGSL does not.
+        module.set_version(module.version().min(Version::V1_4));
         ir_passes::remove_dead_functions(module);
         // Unused code is kept for the reader, unless it is in the way.
         pass(module).or_else(|_| {

@@ -113,7 +113,14 @@ impl Printer<'_> {
             }
             (SmoothStep, _) => {
                 put!(self, "smoothstep", OPEN);
-                self.bounds(arg(0), arg(1), |low, high| low != high);
+                // A compiler also works out the difference of the edges.
+                let most = match operand.scalar.width {
+                    16 => half::f16::MAX.into(),
+                    _ => f64::from(f32::MAX),
+                };
+                self.bounds(arg(0), arg(1), |low, high| {
+                    low != high && (high - low).abs() <= most
+                });
                 put!(self, COMMA, arg(2), CLOSE);
             }
             (Ldexp, _) => {
@@ -165,7 +172,7 @@ impl Printer<'_> {
     }
 
     /// Writes two arguments, whose order a WGSL compiler checks if both are constants.
-    fn bounds(&mut self, low: Value, high: Value, allowed: fn(f64, f64) -> bool) {
+    fn bounds(&mut self, low: Value, high: Value, allowed: impl Fn(f64, f64) -> bool) {
         if self.traits(low).has(Traits::CONSTANT) && self.traits(high).has(Traits::CONSTANT) {
             let scalar = self.numeric(low).map_or(Scalar::F32, |it| it.scalar);
             let [lows, highs] = [low, high].map(|it| self.known(it));

@@ -177,7 +177,7 @@ pub fn lower_subgroups(module: &mut Module, options: &SubgroupOptions) -> bool {
     let has_masks = options.lacks(Kind::Masks) && masks::compute_masks(module);
     let changed = has_masks || !chosen.is_empty();
     if changed {
-        module.complete_interfaces();
+        inputs::complete_interfaces(module);
         module.forget_uses();
     }
     changed

@@ -88,6 +88,11 @@ pub(super) const ALL: &[Check] = &[
         run: wgsl::dawn_compiles_choices,
     },
     Check {
+        name: "wgsl-optimized",
+        about: "Dawn makes them after -O too, and a WGSL case keeps its results",
+        run: wgsl::dawn_compiles_optimized,
+    },
+    Check {
         name: "wgsl-spec",
         about: "Dawn makes them whatever values the overrides take",
         run: wgsl::overrides::take_any_value,

@@ -96,6 +96,27 @@ pub(super) fn dawn_compiles_choices(subject: &Subject) -> Outcome {
     }
 }
 
+/// And after `-O`, which leaves the module in a state that no reader does. A case keeps its results.
+pub(super) fn dawn_compiles_optimized(subject: &Subject) -> Outcome {
+    let shader = subject.shader;
+    if shader.variant != Variant::Plain {
+        return Err(Stop::DoesNotApply);
+    }
+    translated(subject)?;
+    let mut module = subject.module()?.clone();
+    ir_passes::optimize(&mut module);
+    let output = wgsl_writer::write_owned(module, &Options::default().with_report(true));
+    let output = output.map_err(Stop::at("refused after -O"))?;
+    makes_pipelines(output.text(), &output)?;
+    runs::of_case(
+        &case::of(shader)?,
+        shader,
+        subject.module()?,
+        &output,
+        output.text(),
+    )
+}
+
 fn makes_pipelines(code: &str, output: &Output) -> Outcome {
     let report = output
         .pipeline_report()
