@@ -37,7 +37,7 @@ impl<'a> Clash<'a> {
                 "part them with `--bind @comparison=+550`"
             }
             [a, b] if a != b => {
-                "part the kinds, as with `--bind @uniform=+200,@readonly=+0,@storage=+300,@image=+400,@sampler=+500`"
+                "part the kinds, as with `--bind @uniform=+200,@readonly=+100,@storage=+300,@image=+400,@sampler=+500`"
             }
             _ if self.0[0].access != self.0[1].access => {
                 "one draw cannot have a resource both read-only and writable, and if they are two, \
@@ -103,9 +103,8 @@ fn unmatched([(first, vertex), (second, fragment)]: [(&str, &EntryPoint); 2]) ->
     unmatched.collect()
 }
 
-/// What the files of one pipeline have in common: their folder, and their name up to its first dot
-/// less any word for a stage.
-fn family_of(input: &Path) -> Option<PathBuf> {
+/// A file's path up to the first dot of its name, less any word for a stage.
+fn without_stage(input: &Path) -> Option<PathBuf> {
     const STAGES: [&str; 8] = [
         "vs", "vert", "vertex", "fs", "frag", "fragment", "ps", "pixel",
     ];
@@ -125,13 +124,20 @@ pub(crate) fn in_batch<'a>(files: impl Iterator<Item = (&'a str, &'a Report)>) -
     for (input, report) in files {
         if let [entry] = &report.entry_points[..]
             && entry.stage != Stage::Compute
-            && let Some(family) = family_of(Path::new(input))
+            && let Some(name) = Path::new(input).file_prefix()
         {
-            families.entry(family).or_default().push((input, entry));
+            let family = families.entry(Path::new(input).with_file_name(name));
+            family.or_default().push((input, entry));
+        }
+    }
+    let mut cousins = BTreeMap::<PathBuf, Vec<_>>::new();
+    for (path, family) in &families {
+        if let ([single], Some(name)) = (&family[..], without_stage(path)) {
+            cousins.entry(name).or_default().push(*single);
         }
     }
     let mut warnings = Vec::new();
-    for family in families.values_mut() {
+    for family in families.values_mut().chain(cousins.values_mut()) {
         family.sort_by_key(|it| it.1.stage != Stage::Vertex);
         if let [(first, a), (second, b)] = family[..]
             && a.stage != b.stage

@@ -96,7 +96,7 @@ fn translate(args: &Args, input: &Path, format: Format) -> Result<(Vec<u8>, Rema
             // WGSL's bindings are checked once `--bind` has placed them.
             let options = ir_passes::LinkOptions::default()
                 .with_binding_clashes_allowed(format == Format::Wgsl)
-                .with_names_kept(args.wgsl.options().selects_by_name());
+                .with_names_kept(args.wgsl.options().selected_names());
             link::load_linked(&args.inputs, &args.load, constants, &options, args.verify)?
         }
         false => (load(input, &args.load)?, Linking::default()),

@@ -227,10 +227,10 @@ impl Options {
             .chain(self.array_lengths.selectors())
     }
 
-    /// Whether a rule goes by the name of a resource, which linking must then keep.
+    /// The names of resources that rules go by, which linking must keep.
     #[doc(hidden)]
-    pub fn selects_by_name(&self) -> bool {
-        self.selectors().any(BindingSelector::is_by_name)
+    pub fn selected_names(&self) -> impl Iterator<Item = &str> {
+        self.selectors().filter_map(BindingSelector::name)
     }
 
     /// These options, with the variables of `module` that their rules are for.

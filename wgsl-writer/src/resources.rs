@@ -3,7 +3,7 @@
 use ir_core::conventions::MemoryKind;
 use ir_core::{Module, Value};
 use text_writer::BindingKind;
-use text_writer::bindings::{self, Placements, Resource};
+use text_writer::bindings::{self, Placements};
 use text_writer::survey::Usage;
 
 use crate::Options;
@@ -23,7 +23,7 @@ pub(crate) fn place(
 ) -> Result<Placements> {
     let (module, survey) = (&*lowered.module, &lowered.survey);
     let resources = resources.map(|variable| {
-        let mut resource = Resource::of(module, variable, lowered.origins.of(variable));
+        let mut resource = lowered.resource(variable);
         if survey.usage(variable).has(Usage::COMPARISON) {
             resource.kind = BindingKind::ComparisonSampler;
         }

@@ -219,6 +219,8 @@ fn a_name_that_linking_loses_is_told_and_one_that_a_rule_uses_is_kept() {
         "{said}"
     );
     assert_eq!(resource(1)["merged"], json!(["heights", "albedo"]));
+    sandbox.succeeds(&format!("{call} --bind other=0:7"));
+    assert_eq!(resource(1)["name"], "heights");
     for (name, bindings) in [("heights", [7, 0]), ("albedo", [0, 7])] {
         sandbox.succeeds(&format!("{call} --bind {name}=0:7"));
         assert_eq!(
@@ -280,6 +282,35 @@ fn both_stages_may_read_what_a_kernel_writes() {
         let access = [0, 1, 2].map(|it| &file["entry_points"][it]["resources"][0]["access"]);
         assert_eq!(access, ["read-only", "read-only", "read-write"]);
     }
+    let call = "convert vertex.shir fragment.shir kernel.shir --link -o out.wgsl";
+    let vertex = stage_with_buffer("vertex", "cells", "StorageBuffer", "");
+    sandbox.write(
+        "vertex.shir",
+        vertex.replace("@Binding(0)", "@Binding(0) @NonWritable"),
+    );
+    sandbox.succeeds(call);
+
+    // This call cannot be inlined, so the fragment shader keeps the kernel's variable throughout.
+    let looping = "loop [b: $B2, c: $B3] {
+          $B2: { continue }
+          $B3: { %4:bool = call %is_done
+                 break_if %4 exit_loop() next_iteration() }
+        }";
+    let callee = "
+        %is_done = func():bool { $B1: {
+          %5:ptr<StorageBuffer, u32> = access %cells, 0u
+          %6:u32 = load %5
+          %7:bool = spirv.i_equal %6, 0u
+          if %7 [t: $B2, f: $B3] {
+            $B2: { discard
+                   unreachable }
+            $B3: { exit_if }
+          }
+          ret true
+        } }";
+    let fragment = stage_with_buffer("fragment", "cells", "StorageBuffer", looping);
+    sandbox.write("fragment.shir", fragment + callee);
+    sandbox.fails(call, 1, &["read-only and writable"]);
 }
 
 #[test]

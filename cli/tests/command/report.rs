@@ -245,22 +245,40 @@ fn a_read_only_and_a_writable_register_are_merged_with_a_warning_or_parted_by_ki
 }
 
 #[test]
-fn a_block_is_selected_only_by_a_name_that_no_resource_has() {
+fn a_block_that_glslang_names_after_another_buffer_is_not_selected() {
     let sandbox = Sandbox::new();
     let buffers = [
-        ("Data", "Data", 0, Use::Writes),
         ("counts", "Data", 1, Use::Writes),
         ("sums", "Wide", 2, Use::Writes),
     ];
-    sandbox.write("in.shir", kernel(&buffers));
+    let text = kernel(&buffers).replacen("{ x: u32", "{ \"@data\": u32", 1);
+    sandbox.write("in.shir", text);
     assert_eq!(
         placed(&sandbox, " --bind Data=0:16,Wide=0:17").1,
-        [
-            "counts 1 read-write",
-            "Data 16 read-write",
-            "sums 17 read-write"
-        ]
+        ["counts 1 read-write", "sums 17 read-write"]
     );
+}
+
+#[test]
+fn a_rule_parts_only_the_views_that_it_places() {
+    let sandbox = Sandbox::new();
+    let buffers = [
+        ("a", "Data", 0, Use::ReadOnly),
+        ("b", "Data", 0, Use::Writes),
+    ];
+    sandbox.write("in.shir", kernel(&buffers));
+    for map in [
+        "0:3@readonly=0:20",
+        "1@readonly=+16",
+        "a@sampler=0:9",
+        "0:0=0:0,@readonly=+16",
+    ] {
+        assert_eq!(
+            placed(&sandbox, &format!(" --bind {map}")).1,
+            ["a 0 read-write"],
+            "{map}"
+        );
+    }
 }
 
 #[test]

@@ -32,11 +32,11 @@ impl Input {
 }
 
 /// The choices of [`link_with`].
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct LinkOptions {
     allows_binding_clashes: bool,
-    keeps_names: bool,
+    kept_names: Vec<String>,
 }
 
 impl LinkOptions {
@@ -48,11 +48,11 @@ impl LinkOptions {
         self
     }
 
-    /// Keeps resources apart whose names differ, or those of their blocks, though they are of one
-    /// pipeline. It is for a caller that selects resources by name afterwards.
+    /// Keeps a resource that has one of these names, or whose block does, apart from any that lacks
+    /// it, though they are of one pipeline. It is for a caller that selects by name afterwards.
     #[must_use]
-    pub fn with_names_kept(mut self, are_kept: bool) -> Self {
-        self.keeps_names = are_kept;
+    pub fn with_names_kept(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.kept_names = names.into_iter().map(Into::into).collect();
         self
     }
 }

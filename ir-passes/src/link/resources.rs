@@ -56,6 +56,7 @@ pub(super) fn shared(
         let (_, compares) = of_pipeline.entry(slot).or_insert((variable, false));
         *compares |= use_of(variable).compares;
     }
+    let is_kept = |name: &Cow<'_, str>| options.kept_names.iter().any(|it| it == name);
     let mut repeats = HashMap::<_, usize>::new();
     let mut firsts = HashMap::new();
     let shared = resources.into_iter().filter_map(|(variable, slot)| {
@@ -69,7 +70,7 @@ pub(super) fn shared(
             slot,
             decorations(module, Node::Value(variable), &place),
             name_of(module, namesake),
-            options.keeps_names.then(|| names_of(module, variable)),
+            names_of(module, variable).map(|name| name.filter(is_kept)),
             ImageUse { compares, ..own },
         );
         // Two equal variables of one input stay two.

@@ -54,7 +54,7 @@ fn has_stage(module: &Module, stage: ExecutionModel) -> bool {
 pub(super) fn complete_interfaces(module: &mut Module) {
     let stages = [ExecutionModel::Vertex, ExecutionModel::Fragment];
     module.complete_interfaces();
-    if !stages.iter().all(|&it| has_stage(module, it)) {
+    if module.entry_points().len() < 2 || !has_stage(module, ExecutionModel::Fragment) {
         return;
     }
     let entries = |module: &Module, stage| {

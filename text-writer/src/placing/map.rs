@@ -120,11 +120,14 @@ impl BindingMap {
         self.rules.iter_mut().for_each(|it| it.0.look_up(module));
     }
 
-    /// The first rule that tells a variable from others of its binding and kind. Two such variables
-    /// are one resource only if they have the same.
+    /// The rule for a resource or its elements, if that tells it from others of its binding and kind.
+    /// Two such variables are one resource only if they have the same.
     #[doc(hidden)]
-    pub fn parting_rule(&self, variable: Value) -> Option<usize> {
-        self.selectors().position(|it| it.found(variable))
+    pub fn parting_rule(&self, resource: &Resource) -> Option<usize> {
+        let rule = self.selectors().position(|it| {
+            (it.elements.is_none() || it.needs_look_up()) && it.selects_variable(resource)
+        })?;
+        self.rules[rule].0.needs_look_up().then_some(rule)
     }
 
     /// The first rule for a resource, which would be at `home` without one.
@@ -195,7 +198,7 @@ impl BindingSelector {
         Self::of(Subject::Bindings(set, bindings))
     }
 
-    /// The resources of this name in the module. If none has it, the buffers whose block does.
+    /// The variable of this name in the module, or the buffer whose block has it.
     pub fn named(name: impl Into<String>) -> Self {
         Self::of(Subject::Name(name.into()))
     }
@@ -216,14 +219,17 @@ impl BindingSelector {
     }
 
     #[doc(hidden)]
-    pub fn is_by_name(&self) -> bool {
-        matches!(self.subject, Subject::Name(_))
+    pub fn name(&self) -> Option<&str> {
+        match &self.subject {
+            Subject::Name(name) => Some(name),
+            Subject::All | Subject::Set(_) | Subject::Bindings(..) => None,
+        }
     }
 
     /// Whether it selects nothing until [`Self::look_up`].
     #[doc(hidden)]
     pub fn needs_look_up(&self) -> bool {
-        self.is_by_name() || self.kind == Some(BindingKind::ReadOnlyBuffer)
+        self.name().is_some() || self.kind == Some(BindingKind::ReadOnlyBuffer)
     }
 
     /// Finds the variables that have its name and its access, before a lowering changes those.
@@ -232,17 +238,8 @@ impl BindingSelector {
             return;
         }
         let mut found = Vec::from_iter(module.variables().filter(|&it| is_resource(module, it)));
-        if let Subject::Name(name) = &self.subject {
-            // glslang gives buffers of one type a single block, which it names after the first.
-            let is_own = |&it: &Value| module.name(it).is_some_and(|it| it == *name);
-            let is_of_block = |&it: &Value| {
-                let block = without_arrays(module, contents_of(module, it));
-                module.name(block).is_some_and(|it| it == *name)
-            };
-            match found.iter().any(is_own) {
-                true => found.retain(is_own),
-                false => found.retain(is_of_block),
-            }
+        if let Some(name) = self.name() {
+            found.retain(|&it| has_name(module, it, name));
         }
         if self.kind == Some(BindingKind::ReadOnlyBuffer) {
             found.retain(|&it| declared_access(module, it) == Access::ReadOnly);
@@ -251,12 +248,19 @@ impl BindingSelector {
         self.variables = found;
     }
 
-    fn found(&self, variable: Value) -> bool {
-        self.variables.binary_search(&variable).is_ok()
+    pub(super) fn selects(&self, resource: &Resource) -> bool {
+        let is_element = (self.elements.as_ref())
+            .is_none_or(|all| resource.origin.element.is_some_and(|it| all.contains(&it)));
+        is_element && self.selects_variable(resource)
     }
 
-    pub(super) fn selects(&self, resource: &Resource) -> bool {
-        let is_found = || self.found(resource.origin.variable);
+    /// As [`Self::selects`], whichever element it is.
+    fn selects_variable(&self, resource: &Resource) -> bool {
+        let is_found = || {
+            self.variables
+                .binary_search(&resource.origin.variable)
+                .is_ok()
+        };
         let is_kind = match self.kind {
             None => true,
             Some(BindingKind::Sampler) => resource.kind.is_sampler(),
@@ -265,8 +269,6 @@ impl BindingSelector {
             }
             Some(kind) => kind == resource.kind,
         };
-        let is_element = (self.elements.as_ref())
-            .is_none_or(|all| resource.origin.element.is_some_and(|it| all.contains(&it)));
         let declared = resource.declared;
         let is_subject = || match &self.subject {
             Subject::All => declared.is_some() || self.kind == Some(BindingKind::PushConstants),
@@ -276,7 +278,7 @@ impl BindingSelector {
             }
             Subject::Name(_) => is_found(),
         };
-        is_kind && is_element && is_subject()
+        is_kind && is_subject()
     }
 
     /// How far a selected resource's binding is from the first that could be selected.
@@ -288,6 +290,14 @@ impl BindingSelector {
             Subject::Name(_) => 0,
         })
     }
+}
+
+fn has_name(module: &Module, variable: Value, name: &str) -> bool {
+    let block = without_arrays(module, contents_of(module, variable));
+    // glslang gives HLSL's buffers of one type a single block, which it names after the first.
+    let is_made_up = || module.member_name(block, 0).is_some_and(|it| it == "@data");
+    module.name(variable).is_some_and(|it| it == name)
+        || module.name(block).is_some_and(|it| it == name) && !is_made_up()
 }
 
 fn is_resource(module: &Module, variable: Value) -> bool {

@@ -21,7 +21,7 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub(super) fn whole(variable: Value) -> Self {
+    pub(crate) fn whole(variable: Value) -> Self {
         Self {
             variable,
             element: None,

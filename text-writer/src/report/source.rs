@@ -8,7 +8,7 @@ use ir_core::{Declaration, Decoration, Module, Scalar, ScalarKind, TypeKind, Val
 
 use super::{Access, Number, Override};
 use crate::BindingMap;
-use crate::bindings::declared_access;
+use crate::bindings::{Origin, Resource, declared_access};
 
 /// A size at the defaults, and the id of each axis.
 type Workgroup = (Option<[u32; 3]>, [Option<u32>; 3]);
@@ -38,7 +38,8 @@ impl Source {
         // Several entry points may each have a buffer of their own there.
         let place = |it| {
             let at = descriptor_of(module, it).filter(|_| module.entry_points().len() == 1)?;
-            Some((at, MemoryKind::of(module, it), map.parting_rule(it)))
+            let rule = map.parting_rule(&Resource::of(module, it, Origin::whole(it)));
+            Some((at, MemoryKind::of(module, it), rule))
         };
         let mut shared = FastMap::<_, Access>::default();
         for variable in module.variables() {

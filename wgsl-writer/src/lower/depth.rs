@@ -77,13 +77,13 @@ fn compared_by_the_other_stage(lowered: &Lowered<'_>, map: &BindingMap) -> FastS
         FastSet::from_iter(entries(stage).flat_map(|it| survey.globals_reached(it.function)))
     });
     let identity = |&variable: &Value| {
-        let declared = lowered.origins.of(variable).variable;
+        let resource = lowered.resource(variable);
         let name = match is_one_pipeline {
             true => None,
-            false => Some(source_name(module, declared)?),
+            false => Some(source_name(module, resource.origin.variable)?),
         };
         let at = descriptor_of(module, variable)?;
-        Some((at, map.parting_rule(declared), name))
+        Some((at, map.parting_rule(&resource), name))
     };
     let mut found = FastSet::default();
     for (own, other) in [(&vertex, &fragment), (&fragment, &vertex)] {

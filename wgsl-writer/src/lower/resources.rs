@@ -49,6 +49,10 @@ fn split_samplers(module: &mut Module, origins: &mut Origins) -> Result<()> {
 }
 
 impl Lowered<'_> {
+    pub(crate) fn resource(&self, variable: Value) -> Resource {
+        Resource::of(&self.module, variable, self.origins.of(variable))
+    }
+
     /// As [`Self::edit`], for a pass that makes resources, and that dead code might stop.
     fn edit_resources<T>(
         &mut self,

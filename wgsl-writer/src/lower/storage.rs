@@ -3,7 +3,6 @@
 use ir_core::conventions::{callee_of, class_of, image_of, pointee_of};
 use ir_core::hash::{FastMap, FastSet};
 use ir_core::{Dim, ExecutionModel, ImageType, Inst, Module, StorageClass, Value};
-use text_writer::bindings::Resource;
 use text_writer::report::{Access, FormatOrigin, Source};
 use text_writer::survey::{Survey, Usage};
 
@@ -89,7 +88,7 @@ pub(super) fn choose(
         {
             storage.formats.insert(variable, format);
         }
-        let rule = (options.storage_access).find(&resource_of(lowered, variable));
+        let rule = (options.storage_access).find(&lowered.resource(variable));
         if rule != Some(StorageAccess::Declared) {
             continue;
         }
@@ -153,7 +152,7 @@ fn chosen_format(
     output: &mut Output,
 ) -> Result<Option<StorageFormat>> {
     let (module, rules) = (&*lowered.module, &options.storage_formats);
-    let own = rules.own(&resource_of(lowered, variable));
+    let own = rules.own(&lowered.resource(variable));
     if let Some(declared) = StorageFormat::of(image.format) {
         if let Some(given) = own.filter(|&it| it != declared) {
             let what = format!(
@@ -173,10 +172,6 @@ fn chosen_format(
         }
         given => Ok(given),
     }
-}
-
-fn resource_of(lowered: &Lowered<'_>, variable: Value) -> Resource {
-    Resource::of(&lowered.module, variable, lowered.origins.of(variable))
 }
 
 impl Lowered<'_> {

@@ -4,7 +4,9 @@
 //! variables may share a binding if no entry point uses both. A fragment shader that only reads gets
 //! the second one too, since the stages of a pipeline must agree on the access.
 
-use ir_core::conventions::{Touch, arguments, callee_of, class_of, pointee_of, touch};
+use ir_core::conventions::{
+    Touch, arguments, callee_of, class_of, descriptor_of, pointee_of, touch,
+};
 use ir_core::hash::{FastMap, FastSet};
 use ir_core::{ExecutionModel, Function, Inst, InstKind, Module, Opcode, Value};
 use text_writer::survey::{Survey, Usage};
@@ -65,7 +67,12 @@ pub(super) fn separate(lowered: &mut Lowered<'_>, output: &mut Output) -> Result
         .iter()
         .flat_map(|&it| lowered.survey.globals_reached(it));
     let reached = FastSet::from_iter(reached);
-    let shared = Vec::from_iter(written(lowered).filter(|it| reached.contains(it)));
+    // In a linked module, the vertex shader may have a variable of its own at the binding.
+    let place = |&it: &Value| descriptor_of(&lowered.module, it);
+    let places = FastSet::from_iter(reached.iter().filter_map(place));
+    let is_shared =
+        |it: &Value| reached.contains(it) || place(it).is_some_and(|it| places.contains(&it));
+    let shared = Vec::from_iter(written(lowered).filter(is_shared));
     if shared.is_empty() {
         return Ok(());
     }
@@ -79,6 +86,13 @@ pub(super) fn separate(lowered: &mut Lowered<'_>, output: &mut Output) -> Result
         }
     }
     inline_users(lowered, &readers.keys().copied().collect(), &shared)?;
+    // A call that kills from a continuing block stays, and no entry point may have both variables.
+    let survey = &lowered.survey;
+    for (&entry, kept) in &mut readers {
+        let callees = survey.graph.reached_from(entry).into_iter();
+        let callees = callees.filter(|&it| it != entry);
+        kept.extend(callees.flat_map(|it| survey.globals_of(survey.facts(it))));
+    }
     let views = lowered.edit(|module, survey| {
         let only_reads = |module: &Module, inst, variable| {
             let kept = module.function_of(inst).and_then(|it| readers.get(&it));
@@ -117,7 +131,10 @@ pub(super) fn separate(lowered: &mut Lowered<'_>, output: &mut Output) -> Result
         FastSet::from_iter(fragment_entries.flat_map(|it| lowered.survey.globals_reached(it)));
     for (variable, view) in views {
         lowered.origins.derive(view, variable);
-        if of_fragments.contains(&variable) && lowered.survey.usage(variable).has(Usage::WRITE) {
+        if reached.contains(&variable)
+            && of_fragments.contains(&variable)
+            && lowered.survey.usage(variable).has(Usage::WRITE)
+        {
             let what = "a resource is read-only for a vertex shader and writable for a fragment \
                         shader, so WebGPU cannot have the two in one pipeline";
             output.warn(&lowered.module, variable, what);

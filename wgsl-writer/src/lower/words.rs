@@ -47,13 +47,13 @@ fn merge_views(lowered: &mut Lowered<'_>, options: &Options, output: &mut Output
     let read_only = FastSet::from_iter(module.variables().filter(is_read_only));
     let mut parts = BTreeMap::<_, Vec<Value>>::new();
     for variable in module.variables() {
-        let rule = map.parting_rule(variable);
+        let rule = map.parting_rule(&lowered.resource(variable));
         parts.entry(rule).or_default().push(variable);
     }
     parts.retain(|_, variables| has_views(module, variables));
-    for rule in parts.into_keys() {
+    for variables in parts.into_values().map(FastSet::from_iter) {
         let merge = |module: &mut Module| {
-            ir_passes::merge_buffer_views_with(module, |it| map.parting_rule(it) == rule)
+            ir_passes::merge_buffer_views_with(module, |it| variables.contains(&it))
         };
         match run(lowered, output, merge)? {
             Ok(merged) => {
