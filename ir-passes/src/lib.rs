@@ -23,11 +23,14 @@
 //! ```
 
 mod accounting;
+mod bounds;
 mod dead;
 mod debug;
 mod edit;
 mod error;
 mod fold;
+#[doc(hidden)]
+pub mod guards;
 #[allow(missing_docs)]
 mod indirection;
 mod inline;
@@ -50,6 +53,7 @@ mod variables;
 mod widen;
 mod words;
 
+pub use crate::bounds::bound_indexes;
 pub use crate::dead::{remove_dead_code, remove_dead_functions, remove_dead_globals};
 pub use crate::error::{Error, ErrorKind};
 pub use crate::fold::{fold_constant, fold_scalar};
