@@ -1,10 +1,25 @@
 //! Works out constant expressions.
+//!
+//! WGSL leaves some rounding open, and whether a step inside a builtin may overflow. Here each
+//! such choice is Dawn's, since it decides which programs Chrome takes.
 
-use wgsl_lang::BuiltinFunction;
+mod bits;
+mod builtins;
+mod conversions;
+mod floats;
+mod geometry;
+mod integers;
+mod operators;
 
-use crate::constants::{Constant, Constants};
-use crate::tree::{BinaryOp, UnaryOp};
-use crate::types::{Type, Types};
+use std::fmt;
+
+use ir_core::hash::FastMap;
+use smallvec::SmallVec;
+use wgsl_lang::Scalar;
+
+use crate::constants::{Constant, Constants, Content, Number};
+use crate::limits;
+use crate::types::{Numeric, Type, Types};
 
 /// Why an expression has no value, as the message of an error.
 #[derive(Debug)]
@@ -12,14 +27,40 @@ pub(crate) struct Fault(pub Box<str>);
 
 pub(crate) type Outcome = Result<Constant, Fault>;
 
-/// What evaluation keeps from one expression to the next: the steps that are left, and the arrays
-/// that it has converted.
+impl Fault {
+    #[cold]
+    fn new(message: fmt::Arguments<'_>) -> Self {
+        Self(message.to_string().into())
+    }
+
+    #[cold]
+    fn overflow(expression: fmt::Arguments<'_>, scalar: Scalar) -> Self {
+        Self::new(format_args!("`{expression}` overflows `{scalar}`"))
+    }
+
+    /// Stands for operands that the checker lets no program have.
+    #[cold]
+    fn operands() -> Self {
+        Self::new(format_args!("this cannot be evaluated as a constant"))
+    }
+}
+
+/// What evaluation keeps from one expression to the next.
 #[derive(Debug)]
-pub(crate) struct Work {}
+pub(crate) struct Work {
+    /// How many values the program may have.
+    budget: usize,
+    /// What each array or struct became. They share parts, so a fresh walk can be exponential.
+    converted: FastMap<(Constant, Type), Constant>,
+}
 
 impl Work {
-    pub(crate) fn new(_text_bytes: usize) -> Self {
-        Self {}
+    pub(crate) fn new(text_bytes: usize) -> Self {
+        const STEPS_PER_BYTE: usize = 4;
+        Self {
+            budget: limits::CONSTANT_STEPS + text_bytes.saturating_mul(STEPS_PER_BYTE),
+            converted: FastMap::default(),
+        }
     }
 }
 
@@ -30,51 +71,115 @@ pub(crate) struct Evaluator<'a, 't> {
     pub work: &'a mut Work,
 }
 
+/// The numbers of a scalar, a vector, or a matrix by columns.
+type Numbers<T = Number> = SmallVec<[T; 16]>;
+
+impl Number {
+    fn float(self) -> f64 {
+        match self {
+            Self::Bool(value) => f64::from(value),
+            Self::Int(value) => value as f64,
+            Self::Float(value) => value,
+        }
+    }
+
+    fn int(self) -> i64 {
+        match self {
+            Self::Bool(value) => i64::from(value),
+            Self::Int(value) => value,
+            Self::Float(value) => value as i64,
+        }
+    }
+
+    fn is_true(self) -> bool {
+        self.float() != 0.0
+    }
+
+    /// The number as a message gives it.
+    fn show(self, scalar: Scalar) -> impl fmt::Display {
+        fmt::from_fn(move |f| match (self, scalar) {
+            (Self::Bool(value), _) => write!(f, "{value}"),
+            (Self::Int(value), _) => write!(f, "{value}"),
+            (Self::Float(value), Scalar::F32 | Scalar::F16) => write!(f, "{:?}", value as f32),
+            (Self::Float(value), _) => write!(f, "{value:?}"),
+        })
+    }
+}
+
+fn shape(ty: Type) -> Result<Numeric, Fault> {
+    ty.numeric().ok_or_else(Fault::operands)
+}
+
 impl Evaluator<'_, '_> {
-    /// Converts a value to a type of its shape, automatically or as `T(value)` does.
-    pub(crate) fn convert(&mut self, _value: Constant, _to: Type) -> Outcome {
-        todo!()
+    fn shape_of(&self, value: Constant) -> Result<Numeric, Fault> {
+        shape(self.constants.ty(value))
     }
 
-    /// A scalar for a number that a pipeline gives an override.
-    pub(crate) fn host_number(&mut self, _value: f64, _to: Type) -> Outcome {
-        todo!()
+    /// One number of a vector or a matrix. A scalar stands for itself at every place.
+    #[inline]
+    fn at(&self, mut value: Constant, column: usize, row: usize) -> Number {
+        if self
+            .constants
+            .ty(value)
+            .numeric()
+            .is_some_and(Numeric::is_matrix)
+        {
+            value = self.constants.parts(value)[column];
+        }
+        if let Some(&component) = self.constants.parts(value).get(row) {
+            value = component;
+        }
+        match self.constants.content(value) {
+            Content::Number(number) => number,
+            _ => Number::Int(0),
+        }
     }
 
-    /// `-`, `!` or `~`.
-    pub(crate) fn unary(&mut self, _op: UnaryOp, _operand: Constant) -> Outcome {
-        todo!()
-    }
-
-    /// Any operator but `&&` and `||`. Both operands have one scalar, but for a shift's count,
-    /// which has `u32`. A scalar beside a vector or a matrix is still a scalar.
-    pub(crate) fn binary(
+    /// Makes a scalar, a vector or a matrix from the number at each column and row.
+    #[inline]
+    fn build(
         &mut self,
-        _op: BinaryOp,
-        _left: Constant,
-        _right: Constant,
-        _result: Type,
+        ty: Type,
+        mut number: impl FnMut(&Self, usize, usize) -> Result<Number, Fault>,
     ) -> Outcome {
-        todo!()
+        let shape = shape(ty)?;
+        if shape.is_scalar() {
+            let number = number(self, 0, 0)?;
+            return Ok(self.constants.add_number(ty, number));
+        }
+        let mut numbers = Numbers::new();
+        for column in 0..shape.columns.into() {
+            for row in 0..shape.rows.into() {
+                numbers.push(number(self, column, row)?);
+            }
+        }
+        self.store(shape, &numbers)
     }
 
-    /// Checks a right operand whose left has no value: a zero divisor, or too wide a shift.
-    pub(crate) fn check_right(
-        &self,
-        _op: BinaryOp,
-        _left: Type,
-        _right: Constant,
-    ) -> Result<(), Fault> {
-        todo!()
+    fn store(&mut self, shape: Numeric, numbers: &[Number]) -> Outcome {
+        let scalar = Type::scalar(shape.scalar);
+        let vector = Type::vector(shape.scalar, shape.rows);
+        let mut columns = SmallVec::<[Constant; 4]>::new();
+        for column in numbers.chunks(shape.rows.into()) {
+            let components: SmallVec<[Constant; 4]> = (column.iter())
+                .map(|&number| self.constants.add_number(scalar, number))
+                .collect();
+            columns.push(self.composite(vector, &components)?);
+        }
+        match columns[..] {
+            [vector] => Ok(vector),
+            _ => self.composite(shape.with(shape.scalar), &columns),
+        }
     }
 
-    /// A builtin that `is_const`, after `builtins::check_values` has passed.
-    pub(crate) fn builtin(
-        &mut self,
-        _function: BuiltinFunction,
-        _arguments: &[Constant],
-        _result: Type,
-    ) -> Outcome {
-        todo!()
+    /// Only composites meet the budget: a scalar costs no more than its text.
+    fn composite(&mut self, ty: Type, parts: &[Constant]) -> Outcome {
+        let budget = self.work.budget;
+        if self.constants.table().len() > budget {
+            return Err(Fault::new(format_args!(
+                "the constant expressions of this program make more than {budget} values"
+            )));
+        }
+        Ok(self.constants.add_composite(ty, parts))
     }
 }
