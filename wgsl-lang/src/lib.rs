@@ -42,7 +42,11 @@ mod enumerants;
 mod formats;
 mod functions;
 mod predeclared;
+mod signatures;
 mod types;
+mod words;
 
 #[doc(hidden)]
-pub use self::{enumerants::*, formats::*, functions::*, predeclared::*, types::*};
+pub use self::{
+    enumerants::*, formats::*, functions::*, predeclared::*, signatures::*, types::*, words::*,
+};

@@ -1,9 +1,16 @@
 //! Chooses the overload of a builtin function, and checks the arguments that are known early.
 
-use smallvec::SmallVec;
-use wgsl_lang::BuiltinFunction;
+mod explain;
+mod matching;
+mod values;
+mod views;
 
-use crate::constants::{Constant, Constants};
+use smallvec::SmallVec;
+use wgsl_lang::{BuiltinFunction, Pattern};
+
+use self::matching::Fit;
+pub(crate) use self::values::check_values;
+use crate::constants::Constant;
 use crate::diagnostic::Diagnostic;
 use crate::program::Phase;
 use crate::tree::Span;
@@ -37,19 +44,22 @@ pub(crate) struct Overload {
 
 /// Finds the overload, and checks that each argument that must be constant is.
 pub(crate) fn resolve(
-    _types: &mut Types<'_>,
-    _call: BuiltinCall<'_>,
+    types: &mut Types<'_>,
+    call: BuiltinCall<'_>,
 ) -> Result<Overload, Diagnostic> {
-    todo!()
-}
-
-/// Checks those arguments that have a value, such as a texel offset or the two bounds of `clamp`.
-/// The arguments have their parameters' types by now.
-pub(crate) fn check_values(
-    _types: &Types<'_>,
-    _constants: &Constants,
-    _call: BuiltinCall<'_>,
-    _result: Type,
-) -> Result<(), Diagnostic> {
-    todo!()
+    let Some(fit) = Fit::find(types, call) else {
+        return Err(explain::no_overload(types, call));
+    };
+    let mut parameters = SmallVec::new();
+    for (parameter, argument) in fit.parameters().zip(call.arguments) {
+        if argument.phase != Phase::Const && parameter.rule.needs_const() {
+            return Err(explain::not_const(call, parameter, argument));
+        }
+        parameters.push(fit.parameter_type(parameter.pattern, argument.ty));
+    }
+    if fit.signature.result == Pattern::View {
+        views::check_type(types, call)?;
+    }
+    let result = fit.result(types, call, &parameters);
+    Ok(Overload { parameters, result })
 }
