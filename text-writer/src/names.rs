@@ -29,15 +29,19 @@ pub struct Words {
 }
 
 impl Words {
-    /// Takes two lists, with spaces or line breaks between their words. No identifier may be one
-    /// of the first. A declaration would hide one of the second, but a member may have its name.
-    pub fn new(reserved: &'static str, predeclared: &'static str) -> Self {
-        let list = |text: &'static str, kind| {
-            let words = text.split_ascii_whitespace();
-            words.map(move |word| (word.as_bytes(), kind))
-        };
-        let reserved = list(reserved, Word::Reserved);
-        let kinds = FastMap::from_iter(reserved.chain(list(predeclared, Word::Predeclared)));
+    /// No identifier may be one of the first words. A declaration would hide one of the second,
+    /// but a member may have its name.
+    pub fn new(
+        reserved: impl IntoIterator<Item = &'static str>,
+        predeclared: impl IntoIterator<Item = &'static str>,
+    ) -> Self {
+        let reserved = reserved
+            .into_iter()
+            .map(|it| (it.as_bytes(), Word::Reserved));
+        let predeclared = predeclared
+            .into_iter()
+            .map(|it| (it.as_bytes(), Word::Predeclared));
+        let kinds = FastMap::from_iter(reserved.chain(predeclared));
         let mut lengths = [0; 256];
         for word in kinds.keys() {
             lengths[usize::from(word[0])] |= 1 << (word.len() % 64);
@@ -375,7 +379,7 @@ mod tests {
 
     use super::*;
 
-    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new("loop", "vec3f min"));
+    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new(["loop"], ["vec3f", "min"]));
 
     fn claim(names: &mut Names, wanted: &str, scope: Scope) -> String {
         let span = names.claim(wanted.as_bytes(), scope);

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use ir_core::{ImageFormat as F, ScalarKind};
+use ir_core::{ImageFormat, ScalarKind};
 use text_writer::report::Access;
+use wgsl_lang::{Scalar, TexelFormat};
 
 use self::Tier::{Bgra, Core, One, Two};
 
@@ -18,96 +19,67 @@ enum Tier {
 
 /// A format that a storage texture can have in WGSL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct StorageFormat(&'static Row);
-
-/// WGSL's name, SPIR-V's format, what it takes to read or write, and what it takes to do both.
-type Row = (&'static str, Option<F>, Tier, Option<Tier>);
-
-#[rustfmt::skip]
-static FORMATS: [Row; 40] = [
-    ("rgba32float", Some(F::Rgba32f), Core, Some(Two)),
-    ("rgba32sint", Some(F::Rgba32i), Core, Some(Two)),
-    ("rgba32uint", Some(F::Rgba32ui), Core, Some(Two)),
-    ("rgba16float", Some(F::Rgba16f), Core, Some(Two)),
-    ("rgba16sint", Some(F::Rgba16i), Core, Some(Two)),
-    ("rgba16uint", Some(F::Rgba16ui), Core, Some(Two)),
-    ("rgba16unorm", Some(F::Rgba16), One, None),
-    ("rgba16snorm", Some(F::Rgba16Snorm), One, None),
-    ("rgba8unorm", Some(F::Rgba8), Core, Some(Two)),
-    ("rgba8snorm", Some(F::Rgba8Snorm), Core, None),
-    ("rgba8sint", Some(F::Rgba8i), Core, Some(Two)),
-    ("rgba8uint", Some(F::Rgba8ui), Core, Some(Two)),
-    ("bgra8unorm", None, Bgra, None),
-    ("rgb10a2unorm", Some(F::Rgb10A2), One, None),
-    ("rgb10a2uint", Some(F::Rgb10a2ui), One, None),
-    ("rg11b10ufloat", Some(F::R11fG11fB10f), One, None),
-    ("rg32float", Some(F::Rg32f), Core, None),
-    ("rg32sint", Some(F::Rg32i), Core, None),
-    ("rg32uint", Some(F::Rg32ui), Core, None),
-    ("rg16float", Some(F::Rg16f), One, None),
-    ("rg16sint", Some(F::Rg16i), One, None),
-    ("rg16uint", Some(F::Rg16ui), One, None),
-    ("rg16unorm", Some(F::Rg16), One, None),
-    ("rg16snorm", Some(F::Rg16Snorm), One, None),
-    ("rg8unorm", Some(F::Rg8), One, None),
-    ("rg8snorm", Some(F::Rg8Snorm), One, None),
-    ("rg8sint", Some(F::Rg8i), One, None),
-    ("rg8uint", Some(F::Rg8ui), One, None),
-    ("r32float", Some(F::R32f), Core, Some(Core)),
-    ("r32sint", Some(F::R32i), Core, Some(Core)),
-    ("r32uint", Some(F::R32ui), Core, Some(Core)),
-    ("r16float", Some(F::R16f), One, Some(Two)),
-    ("r16sint", Some(F::R16i), One, Some(Two)),
-    ("r16uint", Some(F::R16ui), One, Some(Two)),
-    ("r16unorm", Some(F::R16), One, None),
-    ("r16snorm", Some(F::R16Snorm), One, None),
-    ("r8unorm", Some(F::R8), One, Some(Two)),
-    ("r8snorm", Some(F::R8Snorm), One, None),
-    ("r8sint", Some(F::R8i), One, Some(Two)),
-    ("r8uint", Some(F::R8ui), One, Some(Two)),
-];
+pub struct StorageFormat(TexelFormat);
 
 impl StorageFormat {
     /// Every format.
     pub fn all() -> impl Iterator<Item = Self> {
-        FORMATS.iter().map(Self)
+        TexelFormat::ALL.iter().copied().map(Self)
     }
 
     /// The format with this name in WGSL, such as `rgba8unorm`.
     pub fn named(name: &str) -> Option<Self> {
-        Self::all().find(|it| it.name() == name)
+        TexelFormat::from_name(name).map(Self)
     }
 
     /// Its name in WGSL and WebGPU.
     pub fn name(self) -> &'static str {
-        self.0.0
+        self.0.name()
     }
 
-    pub(crate) fn of(format: F) -> Option<Self> {
-        Self::all().find(|it| it.0.1 == Some(format))
+    pub(crate) fn of(format: ImageFormat) -> Option<Self> {
+        Self::all().find(|it| it.0.spirv() == Some(format))
     }
 
     /// The one that loses nothing of a texel of this kind.
     pub(crate) fn widest(kind: ScalarKind) -> Self {
-        Self::all()
-            .find(|it| it.kind() == kind)
-            .unwrap_or(Self(&FORMATS[0]))
+        Self(match kind {
+            ScalarKind::Sint => TexelFormat::Rgba32sint,
+            ScalarKind::Uint => TexelFormat::Rgba32uint,
+            _ => TexelFormat::Rgba32float,
+        })
     }
 
     /// What a shader sees its channels as.
     pub(crate) fn kind(self) -> ScalarKind {
-        match self.name() {
-            name if name.ends_with("sint") => ScalarKind::Sint,
-            name if name.ends_with("uint") => ScalarKind::Uint,
+        match self.0.channel() {
+            Scalar::I32 => ScalarKind::Sint,
+            Scalar::U32 => ScalarKind::Uint,
             _ => ScalarKind::Float,
         }
     }
 
+    /// What it takes to read or to write, and what it takes to do both.
+    fn tiers(self) -> (Tier, Option<Tier>) {
+        use TexelFormat::*;
+        match self.0 {
+            R32float | R32sint | R32uint => (Core, Some(Core)),
+            Rgba32float | Rgba32sint | Rgba32uint | Rgba16float | Rgba16sint | Rgba16uint
+            | Rgba8unorm | Rgba8sint | Rgba8uint => (Core, Some(Two)),
+            Rgba8snorm | Rg32float | Rg32sint | Rg32uint => (Core, None),
+            R16float | R16sint | R16uint | R8unorm | R8sint | R8uint => (One, Some(Two)),
+            Rgba16unorm | Rgba16snorm | Rgb10a2unorm | Rgb10a2uint | Rg11b10ufloat | Rg16float
+            | Rg16sint | Rg16uint | Rg16unorm | Rg16snorm | Rg8unorm | Rg8snorm | Rg8sint
+            | Rg8uint | R16unorm | R16snorm | R8snorm => (One, None),
+            Bgra8unorm => (Bgra, None),
+        }
+    }
+
     fn tier(self, access: Access) -> Option<Tier> {
-        match (access, self.0.2) {
-            (Access::ReadWrite, _) => self.0.3,
-            (Access::ReadOnly, Bgra) => None,
-            (_, tier) => Some(tier),
+        match (access, self.tiers()) {
+            (Access::ReadWrite, (_, both)) => both,
+            (Access::ReadOnly, (Bgra, _)) => None,
+            (_, (either, _)) => Some(either),
         }
     }
 
@@ -128,7 +100,7 @@ impl StorageFormat {
 
     /// The feature that a compiler needs to know its name.
     pub(crate) fn language_feature(self) -> Option<&'static str> {
-        (self.0.2 == One).then_some("texture_formats_tier1")
+        (self.tiers().0 == One).then_some("texture_formats_tier1")
     }
 }
 

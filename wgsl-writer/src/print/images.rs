@@ -4,6 +4,7 @@ use ir_core::ScalarKind::{Float, Sint};
 use ir_core::conventions::{ImageAction, ImageArgs, ImageOp, image_of};
 use ir_core::{Dim, Inst, Module, Numeric, Opcode, Scalar, Value};
 use text_writer::survey::texture_op;
+use wgsl_lang::BuiltinFunction as F;
 
 use super::constants::components;
 use super::textures::Texture;
@@ -60,8 +61,8 @@ impl Printer<'_> {
             (ImageAction::Levels, _) if texture.is_storage || texture.image.multisampled => {
                 self.refuse("the levels of a texture that has none");
             }
-            (ImageAction::Levels, _) => query(self, "textureNumLevels"),
-            (ImageAction::Samples, _) => query(self, "textureNumSamples"),
+            (ImageAction::Levels, _) => query(self, F::TextureNumLevels),
+            (ImageAction::Samples, _) => query(self, F::TextureNumSamples),
             (ImageAction::Size, _) => {
                 self.converted(Scalar::U32.kind, result, place, |p, _| {
                     p.size(image, texture, args.level)
@@ -77,7 +78,7 @@ impl Printer<'_> {
     }
 
     /// Starts a call whose first argument is a texture.
-    fn call_on(&mut self, function: &str, image: Value) {
+    fn call_on(&mut self, function: F, image: Value) {
         put!(self, function, OPEN);
         self.handle(image);
     }
@@ -113,7 +114,7 @@ impl Printer<'_> {
         if is_arrayed {
             put!(self, "vec3u", OPEN);
         }
-        self.call_on("textureDimensions", image);
+        self.call_on(F::TextureDimensions, image);
         if let Some(level) = level.filter(|_| !texture.is_storage) {
             put!(self, COMMA, level);
         }
@@ -121,7 +122,7 @@ impl Printer<'_> {
         if is_arrayed {
             let counts_faces = texture.is_storage && texture.image.dim == Dim::Cube;
             put!(self, COMMA);
-            self.call_on("textureNumLayers", image);
+            self.call_on(F::TextureNumLayers, image);
             put!(self, CLOSE, if counts_faces { " / 6u" } else { "" }, CLOSE);
         }
     }
@@ -147,7 +148,7 @@ impl Printer<'_> {
     }
 
     fn texture_load(&mut self, image: Value, texture: Texture, args: &ImageArgs) {
-        self.call_on("textureLoad", image);
+        self.call_on(F::TextureLoad, image);
         self.coordinate(texture, args.coordinate, args.offset);
         match args.sample.or(args.level) {
             Some(_) if texture.is_storage => self.refuse("levels or samples of a storage texture"),
@@ -164,7 +165,7 @@ impl Printer<'_> {
         if args.level.is_some() {
             self.refuse("levels or samples of a storage texture");
         }
-        self.call_on("textureStore", image);
+        self.call_on(F::TextureStore, image);
         self.coordinate(texture, args.coordinate, args.offset);
         put!(self, COMMA);
         if given.count < 4 {
@@ -219,7 +220,7 @@ impl Printer<'_> {
                 _ => put!(self, COMMA, value),
             }
         }
-        if name == "textureSampleLevel" && args.level.is_none() && !texture.is_depth {
+        if name == F::TextureSampleLevel && args.level.is_none() && !texture.is_depth {
             put!(self, COMMA, "0.0");
         }
         if let Some(offset) = args.offset {
@@ -235,7 +236,7 @@ impl Printer<'_> {
         op: ImageOp,
         texture: Texture,
         args: &mut ImageArgs,
-    ) -> Result<&'static str, &'static str> {
+    ) -> Result<F, &'static str> {
         let is_zero = |value| {
             components(self.module, self.resolve(value))
                 .is_some_and(|it| it.iter().all(|&it| it == 0))
@@ -250,8 +251,8 @@ impl Printer<'_> {
         } else if op.action == ImageAction::Gather {
             return match (args.bias.or(args.level), op.compares) {
                 (Some(_), _) => Err("a gather from a chosen level of detail"),
-                (None, true) => Ok("textureGatherCompare"),
-                (None, false) => Ok("textureGather"),
+                (None, true) => Ok(F::TextureGatherCompare),
+                (None, false) => Ok(F::TextureGather),
             };
         } else if texture.texel.kind != Float {
             return Err("sampling an integer texture");
@@ -261,9 +262,9 @@ impl Printer<'_> {
             }
             (args.bias, args.level, args.gradients) = (None, None, None);
             return Ok(if op.implicit {
-                "textureSampleCompare"
+                F::TextureSampleCompare
             } else {
-                "textureSampleCompareLevel"
+                F::TextureSampleCompareLevel
             });
         } else if texture.image.dim == Dim::Dim1D {
             // WebGPU's 1D textures have one level.
@@ -274,10 +275,10 @@ impl Printer<'_> {
             self.warn("a texture that is also compared with is sampled at the nearest level");
         }
         Ok(match (args.bias, args.gradients) {
-            (Some(_), _) => "textureSampleBias",
-            (_, Some(_)) => "textureSampleGrad",
-            _ if op.implicit => "textureSample",
-            _ => "textureSampleLevel",
+            (Some(_), _) => F::TextureSampleBias,
+            (_, Some(_)) => F::TextureSampleGrad,
+            _ if op.implicit => F::TextureSample,
+            _ => F::TextureSampleLevel,
         })
     }
 }

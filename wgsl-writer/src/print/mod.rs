@@ -31,14 +31,13 @@ mod sync;
 mod textures;
 mod types;
 mod value;
-
-use std::sync::LazyLock;
+mod words;
 
 use ir_core::conventions::{Site, WorkgroupSizes};
 use ir_core::{Function, IdMap, Module, Value};
 use smallvec::SmallVec;
 use text_writer::arrange::Arranger;
-use text_writer::names::{Names, Span, Words};
+use text_writer::names::{Names, Span};
 use text_writer::page::{Group, Page, join_sections};
 use text_writer::survey::Survey;
 use text_writer::tree::Tree;
@@ -51,16 +50,10 @@ use self::overrides::Overrides;
 pub(crate) use self::textures::texel_of;
 use self::types::Types;
 use self::value::Spelling;
+use self::words::WORDS;
 use crate::error::{Error, Result};
 use crate::lower::Lowered;
 use crate::{Options, Output, Target};
-
-static WORDS: LazyLock<Words> = LazyLock::new(|| {
-    Words::new(
-        include_str!("reserved.txt"),
-        include_str!("predeclared.txt"),
-    )
-});
 
 /// What becomes of local variables that are never read, and of unused samples and named values.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,6 +71,13 @@ impl Put for &str {
     #[inline(always)]
     fn put(self, printer: &mut Printer<'_>) {
         printer.page.push(self);
+    }
+}
+
+impl Put for wgsl_lang::BuiltinFunction {
+    #[inline]
+    fn put(self, printer: &mut Printer<'_>) {
+        printer.page.push(self.name());
     }
 }
 

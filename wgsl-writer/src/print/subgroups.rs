@@ -3,6 +3,7 @@
 use ir_core::ScalarKind::{Bool, Uint};
 use ir_core::conventions::Family;
 use ir_core::{GroupOperation, Inst, Opcode, Scalar, Scope, Type};
+use wgsl_lang::BuiltinFunction as F;
 
 use super::function::STAGES;
 use super::value::Level;
@@ -37,11 +38,11 @@ impl Printer<'_> {
             put!(self, name, "()");
             return true;
         };
-        let takes_bool = matches!(name, "subgroupAll" | "subgroupAny" | "subgroupBallot");
+        let takes_bool = matches!(name, F::SubgroupAll | F::SubgroupAny | F::SubgroupBallot);
         let as_bits = self
             .numeric(value)
             .filter(|it| it.scalar.kind == Bool && !takes_bool);
-        let made = if name == "subgroupBallot" {
+        let made = if name == F::SubgroupBallot {
             Uint
         } else {
             self.kind(value)
@@ -65,43 +66,41 @@ impl Printer<'_> {
 }
 
 /// WGSL's function for an operation.
-fn function(
-    opcode: Opcode,
-    operation: Option<GroupOperation>,
-    lane: Option<u64>,
-) -> Option<&'static str> {
+fn function(opcode: Opcode, operation: Option<GroupOperation>, lane: Option<u64>) -> Option<F> {
     use Opcode as O;
-    let scan = |names: [&'static str; 3]| names.get(operation?.0 as usize).copied();
+    let scan = |names: [F; 3]| names.get(operation?.0 as usize).copied();
     let name = match opcode {
         O::GroupNonUniformIAdd | O::GroupNonUniformFAdd => scan([
-            "subgroupAdd",
-            "subgroupInclusiveAdd",
-            "subgroupExclusiveAdd",
+            F::SubgroupAdd,
+            F::SubgroupInclusiveAdd,
+            F::SubgroupExclusiveAdd,
         ])?,
         O::GroupNonUniformIMul | O::GroupNonUniformFMul => scan([
-            "subgroupMul",
-            "subgroupInclusiveMul",
-            "subgroupExclusiveMul",
+            F::SubgroupMul,
+            F::SubgroupInclusiveMul,
+            F::SubgroupExclusiveMul,
         ])?,
         _ if operation.is_some_and(|it| it != GroupOperation::Reduce) => return None,
-        O::GroupNonUniformSMin | O::GroupNonUniformUMin | O::GroupNonUniformFMin => "subgroupMin",
-        O::GroupNonUniformSMax | O::GroupNonUniformUMax | O::GroupNonUniformFMax => "subgroupMax",
-        O::GroupNonUniformBitwiseAnd | O::GroupNonUniformLogicalAnd => "subgroupAnd",
-        O::GroupNonUniformBitwiseOr | O::GroupNonUniformLogicalOr => "subgroupOr",
-        O::GroupNonUniformBitwiseXor | O::GroupNonUniformLogicalXor => "subgroupXor",
-        O::GroupNonUniformElect => "subgroupElect",
-        O::GroupNonUniformAll => "subgroupAll",
-        O::GroupNonUniformAny => "subgroupAny",
-        O::GroupNonUniformBallot => "subgroupBallot",
-        O::GroupNonUniformBroadcastFirst => "subgroupBroadcastFirst",
-        O::GroupNonUniformBroadcast if lane.is_some_and(|it| it < MAX_LANES) => "subgroupBroadcast",
-        O::GroupNonUniformBroadcast | O::GroupNonUniformShuffle => "subgroupShuffle",
-        O::GroupNonUniformShuffleXor => "subgroupShuffleXor",
-        O::GroupNonUniformShuffleUp => "subgroupShuffleUp",
-        O::GroupNonUniformShuffleDown => "subgroupShuffleDown",
-        O::GroupNonUniformQuadBroadcast if lane? < 4 => "quadBroadcast",
+        O::GroupNonUniformSMin | O::GroupNonUniformUMin | O::GroupNonUniformFMin => F::SubgroupMin,
+        O::GroupNonUniformSMax | O::GroupNonUniformUMax | O::GroupNonUniformFMax => F::SubgroupMax,
+        O::GroupNonUniformBitwiseAnd | O::GroupNonUniformLogicalAnd => F::SubgroupAnd,
+        O::GroupNonUniformBitwiseOr | O::GroupNonUniformLogicalOr => F::SubgroupOr,
+        O::GroupNonUniformBitwiseXor | O::GroupNonUniformLogicalXor => F::SubgroupXor,
+        O::GroupNonUniformElect => F::SubgroupElect,
+        O::GroupNonUniformAll => F::SubgroupAll,
+        O::GroupNonUniformAny => F::SubgroupAny,
+        O::GroupNonUniformBallot => F::SubgroupBallot,
+        O::GroupNonUniformBroadcastFirst => F::SubgroupBroadcastFirst,
+        O::GroupNonUniformBroadcast if lane.is_some_and(|it| it < MAX_LANES) => {
+            F::SubgroupBroadcast
+        }
+        O::GroupNonUniformBroadcast | O::GroupNonUniformShuffle => F::SubgroupShuffle,
+        O::GroupNonUniformShuffleXor => F::SubgroupShuffleXor,
+        O::GroupNonUniformShuffleUp => F::SubgroupShuffleUp,
+        O::GroupNonUniformShuffleDown => F::SubgroupShuffleDown,
+        O::GroupNonUniformQuadBroadcast if lane? < 4 => F::QuadBroadcast,
         O::GroupNonUniformQuadSwap => {
-            ["quadSwapX", "quadSwapY", "quadSwapDiagonal"].get(lane? as usize)?
+            *[F::QuadSwapX, F::QuadSwapY, F::QuadSwapDiagonal].get(lane? as usize)?
         }
         _ => return None,
     };

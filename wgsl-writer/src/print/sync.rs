@@ -3,6 +3,7 @@
 use ir_core::conventions::{class_of, contents_of, without_arrays};
 use ir_core::{Inst, Op, Opcode, StorageClass, Terminator, Value};
 use spirv_syntax::MemorySemantics;
+use wgsl_lang::BuiltinFunction as F;
 
 use super::function::STAGES;
 use super::statements::Cost;
@@ -68,16 +69,16 @@ impl Printer<'_> {
     /// Writes an atomic operation, and says whether `opcode` is one.
     pub(super) fn atomic(&mut self, opcode: Opcode, inst: Inst) -> bool {
         let name = match opcode {
-            Opcode::AtomicLoad => "atomicLoad",
-            Opcode::AtomicStore => "atomicStore",
-            Opcode::AtomicExchange => "atomicExchange",
-            Opcode::AtomicIAdd | Opcode::AtomicIIncrement => "atomicAdd",
-            Opcode::AtomicISub | Opcode::AtomicIDecrement => "atomicSub",
-            Opcode::AtomicSMin | Opcode::AtomicUMin => "atomicMin",
-            Opcode::AtomicSMax | Opcode::AtomicUMax => "atomicMax",
-            Opcode::AtomicAnd => "atomicAnd",
-            Opcode::AtomicOr => "atomicOr",
-            Opcode::AtomicXor => "atomicXor",
+            Opcode::AtomicLoad => F::AtomicLoad,
+            Opcode::AtomicStore => F::AtomicStore,
+            Opcode::AtomicExchange => F::AtomicExchange,
+            Opcode::AtomicIAdd | Opcode::AtomicIIncrement => F::AtomicAdd,
+            Opcode::AtomicISub | Opcode::AtomicIDecrement => F::AtomicSub,
+            Opcode::AtomicSMin | Opcode::AtomicUMin => F::AtomicMin,
+            Opcode::AtomicSMax | Opcode::AtomicUMax => F::AtomicMax,
+            Opcode::AtomicAnd => F::AtomicAnd,
+            Opcode::AtomicOr => F::AtomicOr,
+            Opcode::AtomicXor => F::AtomicXor,
             _ => return false,
         };
         put!(self, name, OPEN);
@@ -122,7 +123,7 @@ impl Printer<'_> {
                     attempt,
                     " =",
                     GAP,
-                    "atomicCompareExchangeWeak",
+                    F::AtomicCompareExchangeWeak,
                     OPEN
                 );
                 p.atomic_pointer(inst);
