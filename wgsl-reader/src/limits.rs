@@ -14,6 +14,8 @@ pub(crate) const STRUCT_MEMBERS: usize = 16_383;
 pub(crate) const PARAMETERS: usize = 255;
 /// The selectors of one `switch`, with `default`.
 pub(crate) const CASE_SELECTORS: usize = 16_383;
+/// The elements of an array outside a storage buffer.
+pub(crate) const ARRAY_ELEMENTS: u32 = 65_535;
 /// The elements of an array that a constructor makes.
 pub(crate) const CONSTRUCTED_ELEMENTS: u32 = 32_767;
 /// The values that constant evaluation may make, beside a few for each byte of the text.

@@ -97,6 +97,30 @@ pub(crate) struct ExprInfo {
     pub root: Option<Variable>,
 }
 
+impl ExprInfo {
+    pub(crate) const ERROR: Self = Self::value(Type::ERROR, Phase::Const, None);
+
+    pub(crate) const fn value(ty: Type, phase: Phase, value: Option<Constant>) -> Self {
+        Self {
+            meaning: Meaning::Plain,
+            ty,
+            phase,
+            value,
+            reference: None,
+            is_loaded: false,
+            root: None,
+        }
+    }
+
+    /// A name of this type, or with `Type::VOID` of something that is no type either.
+    pub(crate) fn no_value(ty: Type) -> Self {
+        Self {
+            meaning: Meaning::NoValue,
+            ..Self::value(ty, Phase::Const, None)
+        }
+    }
+}
+
 /// What a node turned out to be, where its syntax does not say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Meaning {
@@ -172,7 +196,7 @@ pub(crate) struct VariableInfo {
     pub memory: Option<Memory>,
     /// The value of a `const`, or of an override that the options fix.
     pub value: Option<Constant>,
-    /// For a `let` of a pointer, texture or sampler: see [`ExprInfo::root`].
+    /// The [`ExprInfo::root`] of its name.
     pub root: Option<Variable>,
     /// The group and the binding.
     pub binding: Option<(u32, u32)>,
@@ -182,6 +206,21 @@ pub(crate) struct VariableInfo {
     pub port: Port,
     /// The overrides that the type or the initializer of a module-scope declaration names.
     pub overrides: Vec<Variable>,
+}
+
+impl VariableInfo {
+    pub(crate) fn unchecked() -> Self {
+        Self {
+            ty: Type::ERROR,
+            memory: None,
+            value: None,
+            root: None,
+            binding: None,
+            id: None,
+            port: Port::default(),
+            overrides: Vec::new(),
+        }
+    }
 }
 
 /// The attributes that make a parameter, a result or a member an input or an output.
@@ -212,6 +251,22 @@ pub(crate) struct FunctionInfo {
     pub globals: Vec<Variable>,
     /// Whether it calls, itself or through others, a builtin that needs uniform control flow.
     pub needs_uniformity: bool,
+}
+
+impl FunctionInfo {
+    pub(crate) fn unchecked() -> Self {
+        Self {
+            result: Type::ERROR,
+            result_port: Port::default(),
+            must_use: false,
+            stage: None,
+            workgroup_size: [None; 3],
+            subgroup_size: None,
+            calls: Vec::new(),
+            globals: Vec::new(),
+            needs_uniformity: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

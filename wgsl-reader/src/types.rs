@@ -7,6 +7,7 @@ use ir_core::hash::FastMap;
 use wgsl_lang::{Access, AddressSpace, Scalar, Texture};
 
 use crate::arena::{Table, ids};
+use crate::limits;
 use crate::program::Port;
 use crate::tree::{Expr, Span, Variable};
 
@@ -154,7 +155,7 @@ pub(crate) enum BuiltinResult {
 
 /// A set of the categories that a type is in, and of what it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Traits(u8);
+pub(crate) struct Traits(u16);
 
 impl Traits {
     pub(crate) const NONE: Self = Self(0);
@@ -169,6 +170,11 @@ impl Traits {
     pub(crate) const HOLDS_ATOMIC: Self = Self(32);
     pub(crate) const HOLDS_ABSTRACT: Self = Self(64);
     pub(crate) const HOLDS_F16: Self = Self(128);
+    /// An `atomic<vec2<u32>>`.
+    pub(crate) const HOLDS_WIDE_ATOMIC: Self = Self(256);
+    pub(crate) const HOLDS_ARRAY: Self = Self(512);
+    /// An array that only a storage buffer has room for.
+    pub(crate) const HOLDS_LONG_ARRAY: Self = Self(1024);
 
     /// What a composite has only if each of its parts has it.
     const OF_ALL: Self = Self(31);
@@ -357,14 +363,18 @@ impl<'t> Types<'t> {
             }
             TypeKind::Atomic(value) => TypeInfo {
                 kind,
-                traits: Traits::OF_ALL.without(Traits::CONSTRUCTIBLE) | Traits::HOLDS_ATOMIC,
+                traits: Traits::OF_ALL.without(Traits::CONSTRUCTIBLE)
+                    | Traits::HOLDS_ATOMIC
+                    | Traits::HOLDS_WIDE_ATOMIC.when(self[value].size > 4),
                 depth: 0,
                 leaf: None,
                 ..self[value]
             },
             TypeKind::Array(element, count) => TypeInfo {
                 kind,
-                traits: sized(count).with_part(self[element].traits),
+                traits: sized(count).with_part(self[element].traits)
+                    | Traits::HOLDS_ARRAY
+                    | Traits::HOLDS_LONG_ARRAY.when(times(count) > limits::ARRAY_ELEMENTS.into()),
                 size: self.stride(element).saturating_mul(times(count)),
                 depth: self[element].depth + 1,
                 ..self[element]
