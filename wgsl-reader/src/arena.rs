@@ -76,6 +76,10 @@ impl<I: Id, T> Table<I, T> {
         self.0.len()
     }
 
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+    }
+
     pub(crate) fn ids(&self) -> Run<I> {
         Run::between(I::new(0), self.next_id())
     }
@@ -189,6 +193,11 @@ impl<T> Default for Pool<T> {
 }
 
 impl<T> Pool<T> {
+    /// The items of every list.
+    pub(crate) fn all(&self) -> &[T] {
+        &self.0
+    }
+
     #[inline]
     pub(crate) fn add(&mut self, items: impl IntoIterator<Item = T>) -> List<T> {
         let start = self.0.len();
