@@ -34,8 +34,17 @@ impl Action {
         use BuiltinFunction::*;
         match function {
             AtomicLoad | WorkgroupUniformLoad => Some(Self::Read),
-            AtomicAdd | AtomicAnd | AtomicCompareExchangeWeak | AtomicExchange | AtomicMax
-            | AtomicMin | AtomicOr | AtomicStore | AtomicStoreMax | AtomicStoreMin | AtomicSub
+            AtomicAdd
+            | AtomicAnd
+            | AtomicCompareExchangeWeak
+            | AtomicExchange
+            | AtomicMax
+            | AtomicMin
+            | AtomicOr
+            | AtomicStore
+            | AtomicStoreMax
+            | AtomicStoreMin
+            | AtomicSub
             | AtomicXor => Some(Self::Write),
             _ => None,
         }
@@ -231,7 +240,8 @@ impl Aliases<'_> {
             Action::Write => later.usage,
             Action::Read => earlier.usage,
         };
-        let message = format!("two arguments of `{callee}` point into `{root}`, and one is written");
+        let message =
+            format!("two arguments of `{callee}` point into `{root}`, and one is written");
         Diagnostic::error(tree[later.argument].span, message)
             .with_label(through(later))
             .with_related(tree[earlier.argument].span, through(earlier))
@@ -246,7 +256,8 @@ impl Aliases<'_> {
             program.callee_name(loan.call),
             program.variable_name(loan.root),
         );
-        let message = format!("`{callee}` is given a pointer into `{root}`, and also uses it by name");
+        let message =
+            format!("`{callee}` is given a pointer into `{root}`, and also uses it by name");
         let label = format!("`{callee}` {} through this", loan.usage.action.verb());
         let mut error = Diagnostic::error(tree[loan.argument].span, message).with_label(label);
         let mut is_called = Table::beside(&tree.functions, false);
@@ -265,7 +276,9 @@ impl Aliases<'_> {
         }
         error
             .with_note("a function may reach a variable in two ways only if both just read")
-            .with_help(format!("use `{root}` only through the pointer, or only by name"))
+            .with_help(format!(
+                "use `{root}` only through the pointer, or only by name"
+            ))
     }
 }
 

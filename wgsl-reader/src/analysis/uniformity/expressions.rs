@@ -101,7 +101,9 @@ impl Builder<'_> {
             (ExprKind::Call { .. }, Meaning::Call(callee)) => {
                 Operand::of(self.call(expr, callee, frame))
             }
-            (ExprKind::Call { .. }, Meaning::Builtin(builtin)) => self.builtin(expr, builtin, frame),
+            (ExprKind::Call { .. }, Meaning::Builtin(builtin)) => {
+                self.builtin(expr, builtin, frame)
+            }
             (ExprKind::Call { .. }, _) => Operand::of(self.all_arguments(expr, frame)),
             _ => Operand::UNIFORM,
         }
@@ -248,7 +250,11 @@ impl Builder<'_> {
                 node = self.graph.both(node, given);
             }
             match effect.pointer {
-                Some(index) => self.leave(self.program.arguments(call)[usize::from(index)], node, frame),
+                Some(index) => self.leave(
+                    self.program.arguments(call)[usize::from(index)],
+                    node,
+                    frame,
+                ),
                 None => result = node,
             }
         }

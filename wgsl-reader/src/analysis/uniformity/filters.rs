@@ -23,7 +23,12 @@ impl Filters {
             _ => None,
         };
         let mut ranges = Vec::new();
-        if tree.attributes.all().iter().any(|it| severity(it).is_some()) {
+        if tree
+            .attributes
+            .all()
+            .iter()
+            .any(|it| severity(it).is_some())
+        {
             for_each_range(tree, |attributes, end| {
                 for attribute in &tree[attributes] {
                     let start = attribute.span.start;

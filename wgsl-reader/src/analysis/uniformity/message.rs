@@ -29,7 +29,8 @@ pub(super) fn explain(rules: &Rules<'_>, failure: &Failure) -> Diagnostic {
                 .with_label("this may differ between invocations")
         }
         None => {
-            let message = format!("`{builtin}` must be called in control flow that is uniform{within}");
+            let message =
+                format!("`{builtin}` must be called in control flow that is uniform{within}");
             Diagnostic::new(need.severity, span(need.builtin), message)
                 .with_label("some invocations may not make this call with the others")
         }
@@ -44,7 +45,10 @@ pub(super) fn explain(rules: &Rules<'_>, failure: &Failure) -> Diagnostic {
         let callee = program.callee_name(demand.call);
         related.push(match demand.argument {
             Some(argument) => (argument, format!("`{callee}` needs this to be uniform")),
-            None => (demand.call, format!("`{builtin}` is reached through this call")),
+            None => (
+                demand.call,
+                format!("`{builtin}` is reached through this call"),
+            ),
         });
     }
     if let Some(branch) = failure.trail.last_branch.filter(|&it| Some(it) != nearest) {

@@ -132,7 +132,13 @@ impl<'a> Analysis<'a> {
                             .all(|it| it.0.parameter() != input.parameter()) =>
                     {
                         let branch = demand.need.branch.or(trail.first_branch);
-                        needs.push((input, Need { branch, ..demand.need }));
+                        needs.push((
+                            input,
+                            Need {
+                                branch,
+                                ..demand.need
+                            },
+                        ));
                     }
                     Mark::Source(source) if failure.is_none() => {
                         failure = Some(Failure {
@@ -174,7 +180,9 @@ impl<'a> Analysis<'a> {
 
     /// The effects of the function's callees are known.
     fn find_effects(&mut self, function: Function) {
-        let Self { builder, inputs, .. } = self;
+        let Self {
+            builder, inputs, ..
+        } = self;
         let program = builder.program;
         let result = (program[function].result != Type::VOID).then_some(None);
         let pointers = (program.tree[function].parameters.zip(0..=u8::MAX))

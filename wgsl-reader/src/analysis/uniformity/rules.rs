@@ -67,16 +67,33 @@ impl<'a> Rules<'a> {
         use BuiltinFunction::*;
         match function {
             WorkgroupUniformLoad => Variation::Never,
-            AtomicAdd | AtomicAnd | AtomicCompareExchangeWeak | AtomicExchange | AtomicLoad
-            | AtomicMax | AtomicMin | AtomicOr | AtomicSub | AtomicXor => Variation::Always,
+            AtomicAdd
+            | AtomicAnd
+            | AtomicCompareExchangeWeak
+            | AtomicExchange
+            | AtomicLoad
+            | AtomicMax
+            | AtomicMin
+            | AtomicOr
+            | AtomicSub
+            | AtomicXor => Variation::Always,
             TextureLoad => match self.program.types.kind(self.program[arguments[0]].ty) {
                 TypeKind::Texture(Texture::Storage(_, _, Access::ReadWrite)) => Variation::Always,
                 _ => Variation::WithArguments,
             },
             // A whole subgroup gets one result, but WGSL still counts the arguments.
-            SubgroupAdd | SubgroupAll | SubgroupAnd | SubgroupAny | SubgroupBallot
-            | SubgroupBroadcast | SubgroupBroadcastFirst | SubgroupMax | SubgroupMin
-            | SubgroupMul | SubgroupOr | SubgroupXor
+            SubgroupAdd
+            | SubgroupAll
+            | SubgroupAnd
+            | SubgroupAny
+            | SubgroupBallot
+            | SubgroupBroadcast
+            | SubgroupBroadcastFirst
+            | SubgroupMax
+            | SubgroupMin
+            | SubgroupMul
+            | SubgroupOr
+            | SubgroupXor
                 if self.scope == Scope::Subgroup =>
             {
                 Variation::WithArguments
@@ -91,7 +108,9 @@ impl<'a> Rules<'a> {
         let info = &self.program[parameter];
         match self.program.types.members(info.ty) {
             [] => self.is_uniform_port(info.port, stage),
-            members => members.iter().all(|it| self.is_uniform_port(it.port, stage)),
+            members => members
+                .iter()
+                .all(|it| self.is_uniform_port(it.port, stage)),
         }
     }
 
