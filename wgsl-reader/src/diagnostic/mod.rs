@@ -1,9 +1,17 @@
 //! Errors and warnings, as data.
 
+mod render;
+
 use std::fmt;
 use std::ops::Range;
 
+use crate::limits;
 use crate::tree::Span;
+
+/// Whether a character ends a line. CR and LF together end only one.
+pub(crate) fn is_line_break(c: char) -> bool {
+    matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
 
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,9 +30,31 @@ pub enum Severity {
 pub struct Label {
     span: Span,
     message: String,
+    /// This and the column are set when the report is finished.
+    line: u32,
+    column: u32,
 }
 
 impl Label {
+    fn new(span: Span, message: String) -> Self {
+        Self {
+            span,
+            message,
+            line: 0,
+            column: 0,
+        }
+    }
+
+    /// The line where it starts, from 1.
+    pub fn line(&self) -> usize {
+        self.line as usize
+    }
+
+    /// The column where it starts, in characters and from 1.
+    pub fn column(&self) -> usize {
+        self.column as usize
+    }
+
     /// The bytes of the text.
     pub fn span(&self) -> Range<usize> {
         self.span.range()
@@ -56,10 +86,7 @@ impl Diagnostic {
         Self(Box::new(Parts {
             severity,
             message: message.into(),
-            primary: Label {
-                span,
-                message: String::new(),
-            },
+            primary: Label::new(span, String::new()),
             related: Vec::new(),
             notes: Vec::new(),
             help: None,
@@ -81,8 +108,7 @@ impl Diagnostic {
     }
 
     pub(crate) fn with_related(mut self, span: Span, message: impl Into<String>) -> Self {
-        let message = message.into();
-        self.0.related.push(Label { span, message });
+        self.0.related.push(Label::new(span, message.into()));
         self
     }
 
@@ -99,10 +125,30 @@ impl Diagnostic {
     /// Adds "did you mean", if one of the candidates is close to the name.
     pub(crate) fn with_suggestion<'a>(
         self,
-        _name: &str,
-        _candidates: impl IntoIterator<Item = &'a str>,
+        name: &str,
+        candidates: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        self // todo!()
+        // A distance takes time by the product of the lengths.
+        if name.len() > 100 {
+            return self;
+        }
+        let (most, folded) = (name.chars().count() / 3, name.to_lowercase());
+        let closest = (candidates.into_iter())
+            .filter(|it| *it != name && it.len().abs_diff(name.len()) <= name.len() / 3)
+            .map(|it| (strsim::osa_distance(&folded, &it.to_lowercase()), it))
+            .min_by_key(|&(distance, _)| distance);
+        match closest {
+            Some((distance, it)) if distance <= most => {
+                self.with_help(format!("did you mean `{it}`?"))
+            }
+            _ => self,
+        }
+    }
+
+    /// Adds "did you mean", or lists the choices if none is close.
+    pub(crate) fn with_choices(self, name: &str, choices: &[&str]) -> Self {
+        self.with_help(format!("the choices are `{}`", choices.join("`, `")))
+            .with_suggestion(name, choices.iter().copied())
     }
 
     /// Whether it is an error.
@@ -136,6 +182,23 @@ impl Diagnostic {
     }
 }
 
+/// One line, as `3:14: error: message`.
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let severity = match self.severity() {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Info => "info",
+        };
+        let Label { line, column, .. } = self.primary();
+        write!(
+            f,
+            "{line}:{column}: {severity}: {}",
+            render::said(self.message())
+        )
+    }
+}
+
 /// What the stages have found so far.
 #[derive(Debug, Default)]
 pub(crate) struct Report {
@@ -146,6 +209,9 @@ pub(crate) struct Report {
 impl Report {
     #[cold]
     pub(crate) fn add(&mut self, diagnostic: Diagnostic) {
+        if self.is_full() {
+            return;
+        }
         self.errors += usize::from(diagnostic.severity() == Severity::Error);
         self.diagnostics.push(diagnostic);
     }
@@ -156,15 +222,34 @@ impl Report {
 
     /// Whether there are so many errors that a stage should stop. A message can be slow to make.
     pub(crate) fn is_full(&self) -> bool {
-        self.errors >= crate::limits::ERRORS
+        self.errors >= limits::ERRORS
     }
 
     /// The warnings, or all diagnostics if one is an error.
-    pub(crate) fn finish(mut self, _text: &str) -> Result<Vec<Diagnostic>, Error> {
+    pub(crate) fn finish(mut self, text: &str) -> Result<Vec<Diagnostic>, Error> {
         self.diagnostics.sort_by_key(|it| it.0.primary.span.start);
+        self.locate(text);
         match self.has_errors() {
             true => Err(Error(self.diagnostics)),
             false => Ok(self.diagnostics),
+        }
+    }
+
+    /// Gives each label its line and column, in one pass over the text.
+    fn locate(&mut self, text: &str) {
+        let mut labels: Vec<&mut Label> = (self.diagnostics.iter_mut())
+            .flat_map(|it| std::iter::once(&mut it.0.primary).chain(&mut it.0.related))
+            .collect();
+        labels.sort_by_key(|it| it.span.start);
+        let (mut chars, mut line, mut column) = (text.char_indices().peekable(), 1, 1);
+        for label in labels {
+            while let Some((at, c)) = chars.next_if(|&(at, _)| at < label.span.start as usize) {
+                match is_line_break(c) && !text[at..].starts_with("\r\n") {
+                    true => (line, column) = (line + 1, 1),
+                    false => column += 1,
+                }
+            }
+            (label.line, label.column) = (line, column);
         }
     }
 }
@@ -180,9 +265,11 @@ impl Error {
     }
 }
 
+/// A line for each diagnostic.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|it| writeln!(f, "{it:?}")) // todo!()
+        let lines: Vec<_> = self.0.iter().map(Diagnostic::to_string).collect();
+        f.write_str(&lines.join("\n"))
     }
 }
 

@@ -1,0 +1,299 @@
+//! From text to tokens, with the discovery of template lists.
+//!
+//! A `<` after a name starts a template list if a `>` closes it at the same depth of parentheses
+//! and brackets, before anything that a list cannot hold. So the lexer keeps the candidates on a
+//! stack, and marks both tokens when it meets the `>`.
+
+use fxhash::FxHashMap;
+
+use super::habits;
+use super::token::{Kind, Token};
+use crate::arena::Table;
+use crate::diagnostic::{Diagnostic, is_line_break};
+use crate::tree::{BinaryOp, Span, Symbol};
+
+/// The tokens, of which the last is `End`. After an error here, parsing would only add noise.
+pub(super) fn tokens<'t>(
+    text: &'t str,
+    symbols: &mut Table<Symbol, &'t str>,
+) -> Result<Vec<Token>, Diagnostic> {
+    if text.as_bytes().contains(&0) {
+        let at = text.find('\0').unwrap_or(0);
+        let error = Diagnostic::error(span(at, at + 1), "WGSL cannot hold a null character");
+        return Err(error);
+    }
+    let words = (text.len() / 32).min(1 << 12);
+    let mut lexer = Lexer {
+        text,
+        symbols,
+        words: FxHashMap::with_capacity_and_hasher(words, Default::default()),
+        tokens: Vec::with_capacity(text.len() / 3 + 1),
+        candidates: Vec::new(),
+        depth: 0,
+    };
+    lexer.run()?;
+    Ok(lexer.tokens)
+}
+
+struct Lexer<'t, 's> {
+    text: &'t str,
+    symbols: &'s mut Table<Symbol, &'t str>,
+    words: FxHashMap<&'t str, (Kind, Option<Symbol>)>,
+    tokens: Vec<Token>,
+    candidates: Vec<Candidate>,
+    /// The parentheses and brackets that are open.
+    depth: u32,
+}
+
+/// A `<` that may yet start a template list.
+struct Candidate {
+    token: usize,
+    depth: u32,
+}
+
+impl Lexer<'_, '_> {
+    fn run(&mut self) -> Result<(), Diagnostic> {
+        let bytes = self.text.as_bytes();
+        let mut at = 0;
+        while let Some(&byte) = bytes.get(at) {
+            let next = || bytes.get(at + 1).copied().unwrap_or(0);
+            at = match byte {
+                b' ' | b'\t'..=b'\r' => {
+                    skip(bytes, at + 1, |it| matches!(it, b' ' | b'\t'..=b'\r'))
+                }
+                b'a'..=b'z' | b'A'..=b'Z' | b'_' => self.word(at),
+                b'0'..=b'9' => self.number(at),
+                b'.' if next().is_ascii_digit() => self.number(at),
+                b'/' if next() == b'/' => self.line_comment(at),
+                b'/' if next() == b'*' => self.block_comment(at)?,
+                b'#' | b'$' => match habits::preprocessor(self.text, at) {
+                    Some(error) => return Err(error),
+                    None => self.push(Kind::Stray, at, at + 1),
+                },
+                0x80.. => self.beyond_ascii(at),
+                _ => {
+                    let (kind, len) = self.mark(byte, next(), at);
+                    self.push(kind, at, at + len)
+                }
+            };
+        }
+        // Just after the last token, an error about the end has a line to show.
+        let end = self.tokens.last().map_or(0, |it| it.span.end as usize);
+        self.push(Kind::End, end, end);
+        Ok(())
+    }
+
+    #[inline]
+    fn push(&mut self, kind: Kind, start: usize, end: usize) -> usize {
+        let (symbol, span) = (None, span(start, end));
+        self.tokens.push(Token { kind, symbol, span });
+        end
+    }
+
+    /// The punctuation at a position, and its length.
+    #[inline]
+    fn mark(&mut self, byte: u8, next: u8, at: usize) -> (Kind, usize) {
+        use BinaryOp::*;
+        let text = self.text;
+        let shift = |op| match text.as_bytes().get(at + 2) {
+            Some(b'=') => (Kind::Compound(op), 3),
+            _ => (Kind::Binary(op), 2),
+        };
+        let operator = |op, alone| match next {
+            b'=' => (Kind::Compound(op), 2),
+            _ => (alone, 1),
+        };
+        match (byte, next) {
+            (b'(', _) => self.open(Kind::OpenParen),
+            (b'[', _) => self.open(Kind::OpenBracket),
+            (b')', _) => self.close(Kind::CloseParen),
+            (b']', _) => self.close(Kind::CloseBracket),
+            (b'=', b'=') => (Kind::Binary(Equal), 2),
+            (b'=', _) => self.reset(Kind::Equals),
+            (b';', _) => self.reset(Kind::Semicolon),
+            (b':', _) => self.reset(Kind::Colon),
+            (b'{', _) => self.reset(Kind::OpenBrace),
+            (b'}', _) => (Kind::CloseBrace, 1),
+            (b',', _) => (Kind::Comma, 1),
+            (b'.', _) => (Kind::Dot, 1),
+            (b'@', _) => (Kind::At, 1),
+            (b'~', _) => (Kind::Tilde, 1),
+            (b'!', b'=') => (Kind::Binary(NotEqual), 2),
+            (b'!', _) => (Kind::Bang, 1),
+            (b'<', b'<') => shift(ShiftLeft),
+            (b'<', b'=') => (Kind::Binary(LessEqual), 2),
+            (b'<', _) => self.less(),
+            (b'>', _) => match (self.take_candidate(), next) {
+                (Some(open), _) => {
+                    self.tokens[open.token].kind = Kind::OpenTemplate;
+                    (Kind::CloseTemplate, 1)
+                }
+                (None, b'>') => shift(ShiftRight),
+                (None, b'=') => (Kind::Binary(GreaterEqual), 2),
+                (None, _) => (Kind::Binary(Greater), 1),
+            },
+            (b'&', b'&') => self.logical(LogicalAnd),
+            (b'|', b'|') => self.logical(LogicalOr),
+            (b'+', b'+') => (Kind::PlusPlus, 2),
+            (b'-', b'-') => (Kind::MinusMinus, 2),
+            (b'-', b'>') => (Kind::Arrow, 2),
+            (b'+', _) => operator(Add, Kind::Binary(Add)),
+            (b'-', _) => operator(Subtract, Kind::Minus),
+            (b'*', _) => operator(Multiply, Kind::Star),
+            (b'/', _) => operator(Divide, Kind::Binary(Divide)),
+            (b'%', _) => operator(Remainder, Kind::Binary(Remainder)),
+            (b'&', _) => operator(And, Kind::Ampersand),
+            (b'|', _) => operator(Or, Kind::Binary(Or)),
+            (b'^', _) => operator(Xor, Kind::Binary(Xor)),
+            _ => (Kind::Stray, 1),
+        }
+    }
+
+    fn less(&mut self) -> (Kind, usize) {
+        let before = self.tokens.last().map(|it| it.kind);
+        if matches!(before, Some(Kind::Ident | Kind::Reserved | Kind::Var)) {
+            let (token, depth) = (self.tokens.len(), self.depth);
+            self.candidates.push(Candidate { token, depth });
+        }
+        (Kind::Binary(BinaryOp::Less), 1)
+    }
+
+    fn take_candidate(&mut self) -> Option<Candidate> {
+        self.candidates.pop_if(|it| it.depth == self.depth)
+    }
+
+    fn open(&mut self, kind: Kind) -> (Kind, usize) {
+        self.depth += 1;
+        (kind, 1)
+    }
+
+    fn close(&mut self, kind: Kind) -> (Kind, usize) {
+        while self.take_candidate().is_some() {}
+        self.depth = self.depth.saturating_sub(1);
+        (kind, 1)
+    }
+
+    fn logical(&mut self, op: BinaryOp) -> (Kind, usize) {
+        while self.take_candidate().is_some() {}
+        (Kind::Binary(op), 2)
+    }
+
+    /// For a token that no expression can hold.
+    fn reset(&mut self, kind: Kind) -> (Kind, usize) {
+        self.candidates.clear();
+        self.depth = 0;
+        (kind, 1)
+    }
+
+    #[inline]
+    fn word(&mut self, start: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let mut end = skip(bytes, start, |it| IN_WORD[usize::from(it)]);
+        if bytes.get(end).is_some_and(|it| !it.is_ascii()) {
+            let rest = &self.text[end..];
+            end += rest.find(|it| !continues_word(it)).unwrap_or(rest.len());
+        }
+        let word = &self.text[start..end];
+        let (kind, symbol) = *self.words.entry(word).or_insert_with(|| {
+            if let Some(keyword) = Kind::keyword(word) {
+                return (keyword, None);
+            }
+            let is_reserved = word.starts_with("__") || wgsl_lang::is_reserved(word);
+            let kind = if is_reserved {
+                Kind::Reserved
+            } else {
+                Kind::Ident
+            };
+            (kind, Some(self.symbols.push(word)))
+        });
+        let span = span(start, end);
+        self.tokens.push(Token { kind, symbol, span });
+        end
+    }
+
+    /// No word or dot can follow a number, so they are taken too, and make one error with it.
+    fn number(&mut self, start: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let in_number = |it: u8| IN_WORD[usize::from(it)] || it == b'.';
+        let mut end = skip(bytes, start, in_number);
+        if matches!(bytes.get(end), Some(b'+' | b'-')) {
+            let is_hex = matches!(bytes[start..], [b'0', b'x' | b'X', ..]);
+            if bytes[end - 1].to_ascii_lowercase() == if is_hex { b'p' } else { b'e' } {
+                end = skip(bytes, end + 1, in_number);
+            }
+        }
+        self.push(Kind::Number, start, end)
+    }
+
+    fn line_comment(&self, start: usize) -> usize {
+        let mut at = start;
+        loop {
+            // These bytes start every line break.
+            let is_plain = |it| !matches!(it, b'\n'..=b'\r' | 0xc2 | 0xe2);
+            at = skip(self.text.as_bytes(), at + 1, is_plain);
+            if self.text[at..].chars().next().is_none_or(is_line_break) {
+                return at;
+            }
+        }
+    }
+
+    fn block_comment(&self, start: usize) -> Result<usize, Diagnostic> {
+        let (mut at, mut depth, mut nests) = (start + 2, 1, false);
+        while depth > 0 {
+            match self.text.as_bytes()[at..] {
+                [b'/', b'*', ..] => (at, depth, nests) = (at + 2, depth + 1, true),
+                [b'*', b'/', ..] => (at, depth) = (at + 2, depth - 1),
+                [_, ..] => at += 1,
+                [] => {
+                    let span = span(start, start + 2);
+                    let error = Diagnostic::error(span, "this comment is never closed");
+                    return Err(match nests {
+                        true => error.with_note("comments nest, so each `/*` needs its own `*/`"),
+                        false => error,
+                    });
+                }
+            }
+        }
+        Ok(at)
+    }
+
+    #[cold]
+    fn beyond_ascii(&mut self, at: usize) -> usize {
+        let first = self.text[at..].chars().next().unwrap_or_default();
+        let end = at + first.len_utf8();
+        match first {
+            '\u{85}' | '\u{200e}' | '\u{200f}' | '\u{2028}' | '\u{2029}' => end,
+            _ if unicode_ident::is_xid_start(first) => self.word(at),
+            _ => self.push(Kind::Stray, at, end),
+        }
+    }
+}
+
+static IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
+/// WGSL follows Unicode 14, where the joiners and the middle dots of katakana continue no word.
+fn continues_word(c: char) -> bool {
+    unicode_ident::is_xid_continue(c)
+        && !matches!(c, '\u{200c}' | '\u{200d}' | '\u{30fb}' | '\u{ff65}')
+}
+
+#[inline]
+fn skip(bytes: &[u8], mut at: usize, goes_on: impl Fn(u8) -> bool) -> usize {
+    while at < bytes.len() && goes_on(bytes[at]) {
+        at += 1;
+    }
+    at
+}
+
+#[inline]
+pub(super) fn span(start: usize, end: usize) -> Span {
+    let (start, end) = (start as u32, end as u32);
+    Span { start, end }
+}
