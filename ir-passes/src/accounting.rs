@@ -156,7 +156,7 @@ fn is_known(mode: ExecutionMode) -> bool {
         NonCoherentStencilAttachmentReadEXT, NonCoherentTileAttachmentReadQCOM,
         // No pass computes an offset.
         Shader64BitIndexingEXT,
-        // How many invocations there are. No pass for speed assumes a number.
+        // How many invocations there are. `ranges` takes a fixed size as the limit of their ids.
         LocalSize, LocalSizeId, LocalSizeHint, LocalSizeHintId, Invocations, SubgroupSize,
         SubgroupsPerWorkgroup, SubgroupsPerWorkgroupId, SubgroupSizeHalfQCOM, SubgroupSizeFullQCOM,
         TileShadingRateQCOM,

@@ -43,6 +43,7 @@ mod opcodes;
 mod optimize;
 mod pipeline;
 mod plain_types;
+mod ranges;
 mod rectify;
 /// For the writers of text languages, which place resources themselves.
 mod registry;

@@ -7,6 +7,7 @@ use ir_core::{
 };
 
 use crate::accounting::{self, is_pinned, is_volatile};
+use crate::guards::Mentions;
 
 /// The most scalars in an aggregate that is taken apart or rebuilt as a value.
 const SMALL_AGGREGATE: u32 = 256;
@@ -47,6 +48,7 @@ pub(crate) struct Memory {
     contents: IdMap<Type, Option<Contents>>,
     regions: IdMap<Value, Option<Region>>,
     has_volatile: Option<bool>,
+    pub(crate) mentions: Mentions,
 }
 
 /// Without its capability, a narrow type may only be loaded, stored and converted.
@@ -232,6 +234,7 @@ impl Memory {
             _ => {
                 let effects = module.effects(inst);
                 effects.has_effects()
+                    || self.mentions.has(module, inst)
                     || module.result(inst).is_some_and(|it| is_pinned(module, it))
                     || effects.reads_memory() && !has_plain_texel_operands(module, inst)
             }

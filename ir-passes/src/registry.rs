@@ -48,6 +48,7 @@ pub struct PassInfo {
 #[derive(Debug)]
 enum Form {
     Plain(fn(&mut Module) -> bool),
+    Fallible(fn(&mut Module) -> Result<bool, Obstacle>),
     Repacking(fn(&mut Module) -> Result<Repacked, Obstacle>),
     /// How the argument is written, and its parser, which gets `None` where there is none.
     WithArgument(&'static str, fn(Option<&str>) -> Result<Action, Error>),
@@ -62,7 +63,7 @@ impl PassInfo {
     /// How its argument is written, as `=NAME` or `[=OFFSET]`. Empty if it takes none.
     pub fn argument(&self) -> &'static str {
         match self.form {
-            Form::Plain(_) | Form::Repacking(_) => "",
+            Form::Plain(_) | Form::Fallible(_) | Form::Repacking(_) => "",
             Form::WithArgument(usage, _) => usage,
         }
     }
@@ -100,6 +101,8 @@ static PASSES: &[PassInfo] = passes! {
     "keep-entry-point" "Keep one entry point, and only what it needs"
         WithArgument("=NAME[:STAGE]", keep_entry_point)
     "flip-y" "Negate the Y of each vertex shader's position" Plain(crate::flip_y)
+    "bound-indexes" "Keep every index of an array, vector or image in bounds"
+        Fallible(crate::bound_indexes)
     "strip-debug-info" "Remove names, source text and debug instructions"
         Plain(crate::strip_debug_info)
     "remap-bindings" "Move a binding (0:1=2:3), move a set (0=1), or shift all bindings (+8)"
@@ -178,8 +181,9 @@ impl FromStr for Pass {
                 pass(module);
                 Ok(())
             }),
-            (&Form::Repacking(pass), None) => repacking(pass),
-            (Form::Plain(_) | Form::Repacking(_), Some(_)) => {
+            (&Form::Fallible(pass), None) => fallible(pass),
+            (&Form::Repacking(pass), None) => fallible(pass),
+            (Form::Plain(_) | Form::Fallible(_) | Form::Repacking(_), Some(_)) => {
                 return Err(ErrorKind::Syntax.because(format!("{spelled} takes no argument")));
             }
             (Form::WithArgument(usage, _), None | Some("")) if usage.starts_with('=') => {
@@ -369,14 +373,14 @@ fn widen_integers(argument: Option<&str>) -> Result<Action, Error> {
         }
     };
     let options = crate::WidenOptions::default().with_16_bits_kept(keeps_16_bits);
-    Ok(repacking(move |module| {
+    Ok(fallible(move |module| {
         crate::widen_integers(module, &options)
     }))
 }
 
 /// The action of a pass that an obstacle can stop.
-fn repacking(
-    pass: impl Fn(&mut Module) -> Result<Repacked, Obstacle> + Send + Sync + 'static,
+fn fallible<T>(
+    pass: impl Fn(&mut Module) -> Result<T, Obstacle> + Send + Sync + 'static,
 ) -> Action {
     Arc::new(move |module| {
         pass(module).map(drop).map_err(|obstacle| {

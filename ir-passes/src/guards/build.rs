@@ -2,7 +2,8 @@
 
 use ir_core::{Builder, BuiltinFn, Opcode, Scalar, ScalarKind, Value};
 
-use super::lanes::{in_order, lanes, never_is, numeric_of, sign_bit, splat};
+use super::constants::{in_order, never_is, numeric_of, sign_bit, splat};
+use crate::fold::lanes;
 
 /// `a / b` of two integers of one type. It is `a` where `b` is zero or the quotient overflows.
 pub fn divide(builder: &mut Builder, a: Value, b: Value) -> Value {

@@ -13,36 +13,14 @@
 //! | `clamp(e, low, high)` | `min(max(e, low), high)` |
 
 mod build;
-mod lanes;
+mod constants;
+mod mentions;
+mod shapes;
 
 pub use self::build::{
     clamp, divide, extract_bits, float_to_integer, insert_bits, remainder, shift_left, shift_right,
 };
-use ir_core::{Builder, Inst, InstKind, Module, Opcode, StorageClass, Value};
-
-/// Says that a resource is in the interface of the entry point that `builder` is at the start of,
-/// even if no code uses it. A mention is a copy of the variable's pointer that nothing uses.
-pub fn mention(builder: &mut Builder, variable: Value) {
-    let ty = builder.type_of(variable);
-    builder.apply(Opcode::CopyObject, ty, variable);
-}
-
-/// Whether an instruction has the shape of a [`mention`]. The caller sees that nothing uses it.
-#[inline]
-pub fn is_mention(module: &Module, inst: Inst) -> bool {
-    module.op(inst) == Opcode::CopyObject.into() && is_resource(module, module.arg(inst, 0))
-}
-
-fn is_resource(module: &Module, value: Value) -> bool {
-    module.is_global(value)
-        && module.def_op(value).map(|it| it.0) == Some(InstKind::Var.into())
-        && matches!(
-            module.storage_class(module.type_of(value)),
-            Some(
-                StorageClass::UniformConstant
-                    | StorageClass::Uniform
-                    | StorageClass::StorageBuffer
-                    | StorageClass::PushConstant
-            )
-        )
-}
+pub(crate) use self::constants::{numeric_of, splat};
+pub use self::mentions::{Mentions, is_mention, mention};
+pub use self::shapes::{Plain, may_be_guarded, plain};
+pub(crate) use self::shapes::{plain_divisor, remainder_of};

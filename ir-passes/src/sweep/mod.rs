@@ -245,7 +245,9 @@ impl Sweep<'_> {
                 .or_else(|| self.module.next_step(Step::Inst(inst)));
         }
         let next = self.module.step_over(inst);
-        self.improve(inst);
+        if !self.memory.mentions.has(self.module, inst) {
+            self.improve(inst);
+        }
         next
     }
 

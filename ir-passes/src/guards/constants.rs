@@ -1,23 +1,8 @@
 //! Constant scalars and vectors, a component at a time.
 
-use ir_core::{Constant, Module, Numeric, Scalar, ScalarKind, Value};
-use smallvec::{SmallVec, smallvec};
+use ir_core::{Module, Numeric, Scalar, ScalarKind, Value};
 
-/// The bits of each component.
-pub(crate) type Lanes = SmallVec<[u64; 4]>;
-
-/// The components of a constant scalar or vector.
-pub(crate) fn lanes(module: &Module, value: Value) -> Option<Lanes> {
-    match module.constant(value)? {
-        Constant::Scalar(bits) => Some(smallvec![bits]),
-        Constant::Null => Some(smallvec![0; module.numeric(module.type_of(value))?.count.into()]),
-        Constant::Composite(parts) => parts
-            .iter()
-            .map(|part| module.constant_bits(part.value()?))
-            .collect(),
-        Constant::Undef => None,
-    }
-}
+use crate::fold::{from_lanes, lanes};
 
 /// Whether `value` is a constant with no component of these bits.
 pub(crate) fn never_is(module: &Module, value: Value, bits: u64) -> bool {
@@ -26,14 +11,8 @@ pub(crate) fn never_is(module: &Module, value: Value, bits: u64) -> bool {
 
 /// The constant with these bits in every component.
 pub(crate) fn splat(module: &mut Module, numeric: Numeric, bits: u64) -> Value {
-    let scalar = module.scalar_type(numeric.scalar);
-    let part = module.scalar_constant(scalar, bits);
-    if numeric.count == 1 {
-        return part;
-    }
-    let ty = module.vector_type(scalar, numeric.count.into());
-    let parts: SmallVec<[Value; 4]> = smallvec![part; numeric.count.into()];
-    module.composite_constant(ty, &parts)
+    let ty = module.numeric_type(numeric.scalar, numeric.count);
+    from_lanes(module, ty, &[bits]).expect("the type is a scalar or a vector")
 }
 
 /// The type of a value that is a scalar or a vector.
