@@ -111,9 +111,10 @@ impl WgslArgs {
 
     /// What these flags choose, but for the target.
     pub(crate) fn options(&self) -> Options {
-        let mut options =
-            Options::default().with_push_constants(self.push_constants.unwrap_or_default());
-        options = self.bindings.apply(options);
+        let mut options = self.bindings.apply(Options::default());
+        if let Some(place) = self.push_constants {
+            options = options.with_push_constants(place);
+        }
         for (which, access) in &self.storage_access {
             options = options.with_storage_access(which.clone(), *access);
         }

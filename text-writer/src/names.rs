@@ -102,6 +102,10 @@ pub struct Names {
     function: u32,
     structure: u32,
     temporaries: u32,
+    /// The highest number of a temporary's name that the module has for something else.
+    taken_temporaries: u32,
+    /// Which names with other characters than ASCII's are identifiers as they stand.
+    pub is_identifier: fn(&[u8]) -> bool,
 }
 
 impl Names {
@@ -114,6 +118,8 @@ impl Names {
             function: 1,
             structure: 1,
             temporaries: 0,
+            taken_temporaries: 0,
+            is_identifier: |_| false,
         }
     }
 
@@ -161,7 +167,7 @@ impl Names {
     /// Frees the names of the function before.
     pub fn begin_function(&mut self) {
         self.function += 1;
-        self.temporaries = 0;
+        self.temporaries = self.taken_temporaries;
     }
 
     /// Frees the names of the struct before.
@@ -186,7 +192,7 @@ impl Names {
     /// A module's name may be one that an earlier function had: that function does not use it.
     pub fn claim(&mut self, wanted: &[u8], scope: Scope) -> Span {
         let start = self.text.len();
-        push_identifier(&mut self.text, wanted);
+        push_identifier(&mut self.text, wanted, self.is_identifier);
         let name = &self.text[start..];
         let is_temporary = (name.strip_prefix(TEMPORARY))
             .is_some_and(|rest| !rest.is_empty() && rest.iter().all(u8::is_ascii_digit));
@@ -219,6 +225,25 @@ impl Names {
             }
             self.text.truncate(start);
         }
+    }
+
+    /// Whether a declaration of this name would hide something of the language.
+    pub fn is_predeclared(&self, name: &[u8]) -> bool {
+        !name.is_empty() && self.words.kind_of(name) == Some(Word::Predeclared)
+    }
+
+    /// Takes this very name for the module, if it is a free identifier. It may be predeclared.
+    pub fn claim_exactly(&mut self, name: &[u8]) -> Option<Span> {
+        if !(self.is_identifier)(name) || self.words.kind_of(name) == Some(Word::Reserved) {
+            return None;
+        }
+        let digits = name.strip_prefix(TEMPORARY).map(str::from_utf8);
+        // No function has so many temporaries that a higher number could meet one.
+        if let Some(Ok(number)) = digits.and_then(Result::ok).map(str::parse::<i32>) {
+            self.taken_temporaries = self.taken_temporaries.max(number.unsigned_abs());
+        }
+        let name = self.keep(name);
+        self.take(name, Scope::Module).ok().map(|()| name)
     }
 
     /// A name in the module for the instance of `generic` for a type, as `choose_array_f32_4`.
@@ -280,8 +305,9 @@ static IS_PLAIN: [bool; 256] = {
     table
 };
 
-/// Appends `name` with only ASCII letters, digits and underscores, as an identifier.
-fn push_identifier(text: &mut Vec<u8>, name: &[u8]) {
+/// Appends `name` as an identifier. Unless it is one, only ASCII letters, digits and underscores
+/// stay.
+fn push_identifier(text: &mut Vec<u8>, name: &[u8], is_identifier: fn(&[u8]) -> bool) {
     let start = text.len();
     let is_plain = |byte: &u8| IS_PLAIN[usize::from(*byte)];
     if let [first, rest @ ..] = name
@@ -289,6 +315,8 @@ fn push_identifier(text: &mut Vec<u8>, name: &[u8]) {
         && name.len() <= MAX_LENGTH
         && rest.iter().all(is_plain)
     {
+        return text.extend_from_slice(name);
+    } else if name.len() <= MAX_LENGTH && is_identifier(name) {
         return text.extend_from_slice(name);
     }
     // glslang puts a function's parameter types after a bracket.

@@ -41,6 +41,7 @@ macro_rules! names {
 mod enumerants;
 mod formats;
 mod functions;
+mod notes;
 mod predeclared;
 mod signatures;
 mod types;
@@ -48,5 +49,6 @@ mod words;
 
 #[doc(hidden)]
 pub use self::{
-    enumerants::*, formats::*, functions::*, predeclared::*, signatures::*, types::*, words::*,
+    enumerants::*, formats::*, functions::*, notes::*, predeclared::*, signatures::*, types::*,
+    words::*,
 };

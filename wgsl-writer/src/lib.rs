@@ -23,6 +23,7 @@
 //! ```
 
 mod account;
+mod authored;
 mod error;
 mod formats;
 mod interface;
@@ -42,6 +43,7 @@ pub use text_writer::{
     BindingKind, BindingMap, BindingMapError, BindingSelector, BindingTarget, Reason, report,
 };
 
+use crate::authored::Authored;
 pub use crate::error::{Error, ErrorKind};
 pub use crate::formats::StorageFormat;
 pub use crate::options::{Options, PushConstants, StorageAccess, Target};
@@ -82,9 +84,12 @@ pub fn write_owned(module: Module, options: &Options) -> Result<Output, Error> {
 fn translate(module: Cow<'_, Module>, options: &Options) -> Result<Output, Error> {
     let looked_up = options.looked_up(&module);
     let options = looked_up.as_deref().unwrap_or(options);
-    lower::lower(module, options, |lowered, notes| {
+    let authored = Authored::of(&module);
+    let suited = options.suited_to(&authored);
+    let options = suited.as_deref().unwrap_or(options);
+    lower::lower(module, authored, options, |lowered, notes| {
         // Unused code that has a name is kept for the reader, unless it alone causes a refusal.
-        let print = |unused| print::print(lowered, options, unused, notes.clone());
+        let print = |unused| print::print(lowered, options, unused, notes);
         print(Unused::Keep).or_else(|_| print(Unused::Drop))
     })
 }

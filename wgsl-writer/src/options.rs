@@ -10,6 +10,7 @@ use text_writer::report::Choice;
 use text_writer::{BindingKind, BindingMap, BindingSelector, BindingTarget};
 
 use crate::StorageFormat;
+use crate::authored::Authored;
 
 /// Which compilers must take the text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -84,6 +85,8 @@ impl fmt::Display for StorageAccess {
 pub struct Options {
     pub(crate) target: Target,
     pub(crate) push_constants: PushConstants,
+    /// Whether the caller chose `push_constants`.
+    places_push_constants: bool,
     pub(crate) scheme: Scheme,
     bindings: BindingMap,
     pub(crate) storage_access: Rules<StorageAccess>,
@@ -106,7 +109,7 @@ impl Options {
     /// Chooses what push constants become.
     #[must_use]
     pub fn with_push_constants(mut self, push_constants: PushConstants) -> Self {
-        self.push_constants = push_constants;
+        (self.push_constants, self.places_push_constants) = (push_constants, true);
         self
     }
 
@@ -241,6 +244,17 @@ impl Options {
         options.storage_access.look_up(module);
         options.storage_formats.look_up(module);
         options.array_lengths.look_up(module);
+        Some(options)
+    }
+
+    /// The options with the defaults for a module that was read from WGSL, if it is one.
+    #[inline]
+    pub(crate) fn suited_to(&self, authored: &Authored) -> Option<Box<Self>> {
+        let mut options = authored.is_only_wgsl.then(|| Box::new(self.clone()))?;
+        options.scheme.parts_samplers_from_textures = false;
+        if !self.places_push_constants {
+            options.push_constants = PushConstants::Immediate;
+        }
         Some(options)
     }
 

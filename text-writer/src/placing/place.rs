@@ -180,7 +180,8 @@ impl Placer<'_> {
         let (origin, kind) = (resource.origin, hit.and_then(|it| it.kind));
         let is_moved_sampler = resource.kind.is_sampler()
             && kind.is_none()
-            && (origin.is_half || self.is_at_a_texture(&placement));
+            && (origin.is_half
+                || self.scheme.parts_samplers_from_textures && self.is_at_a_texture(&placement));
         let element = origin.element.filter(|&it| it > 0);
         let home = placement.home.binding;
         match element.filter(|_| !hit.is_some_and(|it| it.places_element)) {

@@ -33,6 +33,8 @@ pub struct Scheme {
     pub element_stride: u32,
     /// The highest binding that every device has.
     pub last: u32,
+    /// Whether a sampler moves that is declared at the binding of any texture.
+    pub parts_samplers_from_textures: bool,
 }
 
 impl Default for Scheme {
@@ -44,6 +46,7 @@ impl Default for Scheme {
             element_sampler_offset: 100,
             element_stride: DEFAULT_ELEMENT_STRIDE,
             last: 999,
+            parts_samplers_from_textures: true,
         }
     }
 }

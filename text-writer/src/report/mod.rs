@@ -185,6 +185,8 @@ words! {
         Sampler = "sampler",
         /// One that does.
         ComparisonSampler = "comparison-sampler",
+        /// A frame of video, which only a module that was read from WGSL has.
+        ExternalTexture = "external-texture",
     }
 
     /// What a shader may do with a storage buffer or storage texture.

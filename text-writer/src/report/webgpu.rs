@@ -85,6 +85,8 @@ pub enum BindingType {
     Texture(TextureLayout),
     /// A storage texture.
     StorageTexture(StorageTextureLayout),
+    /// A frame of video.
+    ExternalTexture(ExternalTextureLayout),
 }
 
 impl Default for BindingType {
@@ -121,6 +123,9 @@ parts! {
         /// Whether it has several samples.
         pub multisampled: bool,
     }
+
+    /// A `GPUExternalTextureBindingLayout`.
+    pub struct ExternalTextureLayout {}
 
     /// A `GPUStorageTextureBindingLayout`.
     #[cfg_attr(feature = "serde", serde(rename_all = "camelCase"))]
@@ -257,19 +262,22 @@ impl LayoutEntry {
                 }
                 *a == b
             }
-            _ => false,
+            (a, b) => a == b,
         }
     }
 
-    fn counted_by(&self) -> &'static str {
+    /// The limits that it counts against, and how much.
+    fn counted_by(&self) -> &'static [(&'static str, u64)] {
+        const UNIFORMS: &str = "maxUniformBuffersPerShaderStage";
+        const SAMPLERS: &str = "maxSamplersPerShaderStage";
+        const TEXTURES: &str = "maxSampledTexturesPerShaderStage";
         match &self.ty {
-            BindingType::Buffer(it) if it.ty == BufferType::Uniform => {
-                "maxUniformBuffersPerShaderStage"
-            }
-            BindingType::Buffer(_) => "maxStorageBuffersPerShaderStage",
-            BindingType::Sampler(_) => "maxSamplersPerShaderStage",
-            BindingType::Texture(_) => "maxSampledTexturesPerShaderStage",
-            BindingType::StorageTexture(_) => "maxStorageTexturesPerShaderStage",
+            BindingType::Buffer(it) if it.ty == BufferType::Uniform => &[(UNIFORMS, 1)],
+            BindingType::Buffer(_) => &[("maxStorageBuffersPerShaderStage", 1)],
+            BindingType::Sampler(_) => &[(SAMPLERS, 1)],
+            BindingType::Texture(_) => &[(TEXTURES, 1)],
+            BindingType::StorageTexture(_) => &[("maxStorageTexturesPerShaderStage", 1)],
+            BindingType::ExternalTexture(_) => &[(TEXTURES, 4), (SAMPLERS, 1), (UNIFORMS, 1)],
         }
     }
 }
@@ -325,7 +333,9 @@ impl PipelineLayout {
                 }
                 let stages = [Stage::Vertex, Stage::Fragment, Stage::Compute].map(visibility_of);
                 for stage in stages.into_iter().filter(|it| entry.visibility & it != 0) {
-                    *counts.entry((entry.counted_by(), stage)).or_default() += 1;
+                    for &(limit, count) in entry.counted_by() {
+                        *counts.entry((limit, stage)).or_default() += count;
+                    }
                 }
             }
         }

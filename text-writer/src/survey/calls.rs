@@ -11,10 +11,12 @@ impl Survey {
     pub(super) fn walk_call_graph(
         &mut self,
         module: &Module,
+        exports: &[Function],
         expands: Expands,
     ) -> Result<(), Refusal> {
         let mut walked = SmallVec::<[Option<FunctionFacts>; 4]>::new();
         let roots = module.entry_points().iter().map(|it| it.function);
+        let roots = roots.chain(exports.iter().copied());
         let graph = CallGraph::search(roots, |function, calls| {
             self.places[function] = walked.len() as u32;
             walked.push(Some(self.walk_function(module, expands, function, calls)));

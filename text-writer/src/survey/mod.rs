@@ -132,6 +132,19 @@ impl Survey {
     ///
     /// If an entry point reaches recursion, or a function with no body.
     pub fn of(module: &Module, expands: Expands) -> Result<Self, Refusal> {
+        Self::with_exports(module, &[], expands)
+    }
+
+    /// As [`Self::of`], and `exports` are reached too.
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    pub fn with_exports(
+        module: &Module,
+        exports: &[Function],
+        expands: Expands,
+    ) -> Result<Self, Refusal> {
         let mut survey = Self {
             steps: Vec::with_capacity(module.inst_count() + module.inst_count() / 4),
             functions: Vec::with_capacity(module.functions().len()),
@@ -164,7 +177,10 @@ impl Survey {
                 _ => {}
             }
         }
-        survey.walk_call_graph(module, expands)?;
+        survey.walk_call_graph(module, exports, expands)?;
+        for &param in exports.iter().flat_map(|it| it.params(module)) {
+            survey.add_usage(param, Usage::ADDRESSED);
+        }
         Ok(survey)
     }
 
@@ -243,7 +259,7 @@ impl Survey {
     #[inline]
     pub fn is_by_value(&self, module: &Module, param: Value) -> bool {
         class_of(module, param) == Some(StorageClass::Function)
-            && !self.usage(param).has(Usage::WRITE)
+            && !self.usage(param).has(Usage::WRITE | Usage::ADDRESSED)
     }
 
     /// Takes in the casts that now stand just before the instructions of [`Work::wrong_signs`].

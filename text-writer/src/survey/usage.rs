@@ -20,6 +20,12 @@ flags! {
         COMPARISON = 6,
         /// More than one function names it.
         SHARED = 7,
+        /// It is declared as a frame of video.
+        EXTERNAL = 8,
+        /// It is declared with the format `bgra8unorm`, which SPIR-V lacks.
+        BGRA = 9,
+        /// It is a parameter that stays a pointer, though it may only be read.
+        ADDRESSED = 10,
     }
 }
 

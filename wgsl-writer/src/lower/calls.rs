@@ -32,7 +32,7 @@ fn can_call(module: &Module, survey: &Survey, call: Inst) -> bool {
         let class = class_of(module, arg);
         if matches!(class, None | Some(StorageClass::UniformConstant)) {
             // These decide a texture's type, which must be the same on both sides.
-            let kind = Usage::DEPTH | Usage::READ | Usage::WRITE;
+            let kind = Usage::DEPTH | Usage::EXTERNAL | Usage::BGRA | Usage::READ | Usage::WRITE;
             // naga stores only to a texture that is named as a global.
             return is_handle(module, pointee_of(module, arg))
                 && !usage.has(Usage::WRITE)

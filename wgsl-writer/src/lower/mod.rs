@@ -8,6 +8,7 @@ mod control;
 mod depth;
 mod emulation;
 mod expand;
+mod handles;
 mod inlining;
 mod layout;
 mod references;
@@ -35,6 +36,7 @@ pub(crate) use self::layout::Layouts;
 pub(crate) use self::resources::refuse_array;
 pub(crate) use self::wgpu::ONLY_WEBGPU;
 use crate::account::{Obligations, account};
+use crate::authored::Authored;
 use crate::error::{Error, Result};
 use crate::stages::Stages;
 use crate::{Options, Output};
@@ -46,6 +48,7 @@ const MAX_ROUNDS: usize = 32;
 pub(crate) struct Lowered<'m> {
     pub(crate) module: Cow<'m, Module>,
     pub(crate) survey: Survey,
+    pub(crate) authored: Authored,
     pub(crate) layouts: Layouts,
     /// What each variable that a lowering made for a resource stands for.
     pub(crate) origins: Origins,
@@ -67,6 +70,7 @@ pub(crate) struct Lowered<'m> {
 /// Lowers a module, and gives it to `write`. It is large, so it is not moved.
 pub(crate) fn lower<T>(
     mut module: Cow<'_, Module>,
+    authored: Authored,
     options: &Options,
     write: impl FnOnce(&Lowered<'_>, &Output) -> Result<T>,
 ) -> Result<T> {
@@ -81,7 +85,8 @@ pub(crate) fn lower<T>(
     let source = needs_source.then(|| Box::new(Source::of(&module, &options.binding_map())));
     let mut origins = Origins::default();
     let samplers_wait = resources::split_plain_samplers(&mut module, &mut origins)?;
-    let survey = Survey::of(&module, expand::expands)?;
+    let mut survey = Survey::with_exports(&module, &authored.exports, expand::expands)?;
+    handles::declare(&module, &mut survey, &authored);
     // First, since a lowering keeps only the operands that WGSL has a use for.
     let obligations = account(&module, &survey, output)?;
     let mut lowered = Lowered {
@@ -91,6 +96,7 @@ pub(crate) fn lower<T>(
         storage: storage::Storage::default(),
         stages: Stages::default(),
         survey,
+        authored,
         module,
         layouts: Layouts::default(),
         origins,
@@ -137,8 +143,10 @@ pub(crate) fn lower<T>(
     // Last, for the same reason, and since any lowering may mix signs.
     lowered.rectify_signs()?;
     // These two change no code, and must see the survey that the printer will.
-    depth::mark_depth_textures(&mut lowered, options);
-    lowered.stages = Stages::of(&lowered.module, &lowered.survey, output);
+    if !lowered.authored.is_only_wgsl {
+        depth::mark_depth_textures(&mut lowered, options);
+        lowered.stages = Stages::of(&lowered.module, &lowered.survey, output);
+    }
     if let Cow::Owned(module) = &lowered.module {
         lowered.obligations.refresh(module);
     }
@@ -177,9 +185,17 @@ impl Lowered<'_> {
     fn edit<T>(&mut self, change: impl FnOnce(&mut Module, &Survey) -> T) -> Result<T> {
         let outcome = change(self.module.to_mut(), &self.survey);
         list_what_is_used(&mut self.module);
-        (self.survey, self.proof) = (Survey::of(&self.module, expand::expands)?, None);
-        self.storage.widen(&mut self.survey);
+        let exports = &self.authored.exports;
+        self.survey = Survey::with_exports(&self.module, exports, expand::expands)?;
+        self.proof = None;
+        self.widen();
         Ok(outcome)
+    }
+
+    /// Adds to the survey what resources are declared for, though no code does it.
+    fn widen(&mut self) {
+        self.storage.widen(&mut self.survey);
+        handles::declare(&self.module, &mut self.survey, &self.authored);
     }
 
     fn point_size(&mut self, options: &Options, output: &mut Output) -> Result<()> {

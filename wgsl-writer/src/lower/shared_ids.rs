@@ -13,6 +13,8 @@ use ir_core::conventions::{Axis, WorkgroupSize, WorkgroupSizes};
 use ir_core::hash::FastSet;
 use ir_core::{Declaration, Decoration, Module, Opcode, Operand, Scalar, ScalarKind, Value};
 
+use wgsl_lang::Fact;
+
 use super::Lowered;
 use super::specialization::forget_id;
 use crate::Output;
@@ -62,6 +64,8 @@ pub(super) fn merge(lowered: &mut Lowered<'_>, output: &mut Output) -> Result<()
             .iter()
             .filter_map(|&it| Twin::of(module, it)),
     );
+    // Linked texts give their overrides the same ids, which mean nothing where the name is the key.
+    all.retain(|it| !lowered.authored.has(it.value, Fact::ByName));
     all.sort_by_key(|it| it.id);
     let groups = Vec::from_iter(all.chunk_by(|a, b| a.id == b.id).filter(|it| it.len() > 1));
     if groups.is_empty() {

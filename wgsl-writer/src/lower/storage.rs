@@ -3,6 +3,7 @@
 use ir_core::conventions::{callee_of, class_of, image_of, pointee_of};
 use ir_core::hash::{FastMap, FastSet};
 use ir_core::{Dim, ExecutionModel, ImageType, Inst, Module, StorageClass, Value};
+use text_writer::bindings::declared_access;
 use text_writer::report::{Access, FormatOrigin, Source};
 use text_writer::survey::{Survey, Usage};
 
@@ -35,15 +36,25 @@ impl Storage {
     /// The format of a storage texture's variable or parameter.
     pub(crate) fn format(
         &self,
-        module: &Module,
+        lowered: &Lowered<'_>,
         root: Value,
         image: ImageType,
     ) -> (StorageFormat, FormatOrigin) {
-        match (StorageFormat::of(image.format), self.formats.get(&root)) {
+        match (
+            declared_format(lowered, root, image),
+            self.formats.get(&root),
+        ) {
             (Some(declared), _) => (declared, FormatOrigin::Declared),
             (None, Some(&chosen)) => (chosen, FormatOrigin::Chosen),
-            (None, None) => (widest_for(module, image), FormatOrigin::Guessed),
+            (None, None) => (widest_for(&lowered.module, image), FormatOrigin::Guessed),
         }
+    }
+}
+
+fn declared_format(lowered: &Lowered<'_>, root: Value, image: ImageType) -> Option<StorageFormat> {
+    match lowered.survey.usage(root).has(Usage::BGRA) {
+        true => StorageFormat::named("bgra8unorm"),
+        false => StorageFormat::of(image.format),
     }
 }
 
@@ -71,10 +82,12 @@ pub(super) fn choose(
     options: &Options,
     output: &mut Output,
 ) -> Result<()> {
-    if !options.chooses_storage() {
+    if options.chooses_storage() {
+        inline_texture_calls(lowered)?;
+    } else if !lowered.authored.is_wgsl {
         return Ok(());
     }
-    inline_texture_calls(lowered)?;
+    let default = lowered.authored.is_wgsl.then_some(StorageAccess::Declared);
     let (module, survey) = (&*lowered.module, &lowered.survey);
     let vertex_entries =
         (module.entry_points().iter()).filter(|it| it.stage == ExecutionModel::Vertex);
@@ -89,13 +102,15 @@ pub(super) fn choose(
             storage.formats.insert(variable, format);
         }
         let rule = (options.storage_access).find(&lowered.resource(variable));
-        if rule != Some(StorageAccess::Declared) {
+        if rule.or(default) != Some(StorageAccess::Declared) {
             continue;
         }
-        let added = match lowered
-            .source()
-            .access(lowered.origins.of(variable).variable)
-        {
+        let origin = lowered.origins.of(variable).variable;
+        let declared = match &lowered.source {
+            Some(source) => source.access(origin),
+            None => Some(declared_access(module, origin)),
+        };
+        let added = match declared {
             None => continue,
             Some(Access::ReadOnly) => Usage::READ,
             Some(Access::WriteOnly) => Usage::WRITE,
@@ -103,7 +118,9 @@ pub(super) fn choose(
         };
         let usage = survey.usage(variable) | added;
         let access = Access::allowing(usage.has(Usage::READ), usage.has(Usage::WRITE));
-        let format = image.map(|it| storage.format(module, variable, it).0);
+        let format = image.map(|it| storage.format(lowered, variable, it).0);
+        // WGSL takes any access to any format. It is the pipeline that a device refuses.
+        let format = format.filter(|_| !lowered.authored.is_only_wgsl);
         if added.has(Usage::WRITE) && of_vertices.contains(&variable) {
             let what = "a storage resource that a vertex shader uses stays read-only, \
                         since WebGPU allows it no other access";
@@ -118,8 +135,8 @@ pub(super) fn choose(
             storage.widened.push((variable, added));
         }
     }
-    storage.widen(&mut lowered.survey);
     lowered.storage = storage;
+    lowered.widen();
     Ok(())
 }
 
@@ -153,7 +170,7 @@ fn chosen_format(
 ) -> Result<Option<StorageFormat>> {
     let (module, rules) = (&*lowered.module, &options.storage_formats);
     let own = rules.own(&lowered.resource(variable));
-    if let Some(declared) = StorageFormat::of(image.format) {
+    if let Some(declared) = declared_format(lowered, variable, image) {
         if let Some(given) = own.filter(|&it| it != declared) {
             let what = format!(
                 "a storage texture keeps {declared}, which the shader declares, and is not given {given}"

@@ -20,7 +20,9 @@ use crate::error::Result;
 #[inline]
 fn may_be_needed(lowered: &Lowered<'_>) -> bool {
     let mut entries = lowered.module.entry_points().iter();
-    entries.any(|it| it.stage == ExecutionModel::Vertex) && written(lowered).next().is_some()
+    entries.any(|it| it.stage == ExecutionModel::Vertex)
+        && !lowered.authored.is_only_wgsl
+        && written(lowered).next().is_some()
 }
 
 fn written<'a>(lowered: &'a Lowered<'_>) -> impl Iterator<Item = Value> + 'a {

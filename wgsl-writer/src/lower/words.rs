@@ -23,7 +23,8 @@ pub(super) fn lower(
 ) -> Result<()> {
     // First, so that a store to a part of a word makes the loads of every view atomic.
     // The survey does not follow a pointer that steps, and so may miss its variable.
-    if lowered.survey.work.pointer_arithmetic || has_views(&lowered.module, &lowered.survey.globals)
+    if lowered.survey.work.pointer_arithmetic
+        || !lowered.authored.is_only_wgsl && has_views(&lowered.module, &lowered.survey.globals)
     {
         merge_views(lowered, options, output)?;
     }

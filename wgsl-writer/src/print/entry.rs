@@ -4,7 +4,9 @@ use ir_core::conventions::{Axis, WorkgroupSize, WorkgroupSizes, class_of};
 use ir_core::hash::FastSet;
 use ir_core::{EntryPoint, ExecutionModel, ScalarKind, StorageClass, Value};
 use smallvec::SmallVec;
-use text_writer::names::{Scope, Span};
+use text_writer::names::Span;
+
+use wgsl_lang::Fact;
 
 use super::function::STAGES;
 use super::globals::initializer;
@@ -22,7 +24,7 @@ impl Printer<'_> {
     pub(super) fn name_entry_points(&mut self) -> SmallVec<[Span; 2]> {
         let module = self.module;
         let mut name = |entry: &EntryPoint| {
-            let name = self.names.claim(module.bytes(entry.name), Scope::Module);
+            let name = self.host_name(module.bytes(entry.name));
             if self.names.get(name) != module.bytes(entry.name) {
                 let (from, to) = (
                     module.text(entry.name).into_owned(),
@@ -107,7 +109,30 @@ impl Printer<'_> {
             }),
             None => self.refuse("a workgroup size that is not three numbers"),
         }
-        put!(self, ")", END);
+        put!(self, ")");
+        self.subgroup_size(entry);
+        put!(self, END);
+    }
+
+    fn subgroup_size(&mut self, entry: &EntryPoint) {
+        for &(fact, number) in self.lowered.authored.of_entry(entry, None) {
+            let size = match (fact, number) {
+                (Fact::SubgroupSize, Some(size)) => Some(self.capture(|p| put!(p, size))),
+                (Fact::SubgroupSizeOverride, Some(id)) => self.override_with_id(id),
+                _ => None,
+            };
+            match size {
+                Some(size) => {
+                    self.enable("subgroups");
+                    self.enable("subgroup_size_control");
+                    return put!(self, " @subgroup_size(", size, ")");
+                }
+                None => self.warn(
+                    "`@subgroup_size` is dropped, since it is an expression of overrides: \
+                     make it a constant or one override, or fix them with `--spec`",
+                ),
+            }
+        }
     }
 
     fn axes(&mut self, axes: [Axis; 3]) {

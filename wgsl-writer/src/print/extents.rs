@@ -134,7 +134,8 @@ impl Printer<'_> {
     /// Refuses a type that no value can have, and no variable outside a buffer.
     #[inline]
     pub(super) fn check_sized(&mut self, ty: Type) {
-        if self.module.numeric(ty).is_none() {
+        // What WGSL declared is no larger for being written again.
+        if self.module.numeric(ty).is_none() && !self.lowered.authored.is_only_wgsl {
             self.check_array_lengths(ty);
             if self.extent(ty).size > MAX_VALUE_BYTES {
                 self.exceed(

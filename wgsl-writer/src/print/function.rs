@@ -110,8 +110,11 @@ impl Printer<'_> {
 
     fn header(&mut self, facts: &FunctionFacts) {
         let (module, function) = (self.module, facts.function);
-        let name = source_name(module, function).unwrap_or(b"func");
-        let name = self.names.claim(name, Scope::Module);
+        let mut name = self.functions[function].name;
+        if name.is_empty() {
+            let wanted = source_name(module, function).unwrap_or(b"func");
+            name = self.names.claim(wanted, Scope::Module);
+        }
         self.function.printed.name = name;
         put!(self, "fn ", name, OPEN);
         let mut count = 0;

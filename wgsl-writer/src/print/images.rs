@@ -115,7 +115,7 @@ impl Printer<'_> {
             put!(self, "vec3u", OPEN);
         }
         self.call_on(F::TextureDimensions, image);
-        if let Some(level) = level.filter(|_| !texture.is_storage) {
+        if let Some(level) = level.filter(|_| !texture.is_storage && !texture.is_external) {
             put!(self, COMMA, level);
         }
         put!(self, CLOSE);
@@ -151,6 +151,7 @@ impl Printer<'_> {
         self.call_on(F::TextureLoad, image);
         self.coordinate(texture, args.coordinate, args.offset);
         match args.sample.or(args.level) {
+            _ if texture.is_external => put!(self, CLOSE),
             Some(_) if texture.is_storage => self.refuse("levels or samples of a storage texture"),
             Some(which) => put!(self, COMMA, which, CLOSE),
             None if texture.is_storage => put!(self, CLOSE),
@@ -248,6 +249,9 @@ impl Printer<'_> {
             .all(is_zero);
         if args.min_level.is_some() {
             return Err("sampling with a minimum level of detail");
+        } else if texture.is_external {
+            args.level = None;
+            return Ok(F::TextureSampleBaseClampToEdge);
         } else if op.action == ImageAction::Gather {
             return match (args.bias.or(args.level), op.compares) {
                 (Some(_), _) => Err("a gather from a chosen level of detail"),

@@ -18,6 +18,7 @@ mod folding;
 mod function;
 mod globals;
 mod helpers;
+mod host_names;
 mod images;
 mod memory;
 mod naga;
@@ -45,6 +46,7 @@ use text_writer::tree::Tree;
 pub(crate) use self::constants::is_finite;
 use self::dialect::Wgsl;
 use self::function::{Current, Printed};
+use self::host_names::HostNames;
 pub(crate) use self::memory::COMPONENTS;
 use self::overrides::Overrides;
 pub(crate) use self::textures::texel_of;
@@ -169,6 +171,7 @@ struct Printer<'a> {
     page: Page,
     sections: Sections,
     names: Names,
+    host_names: &'a mut HostNames,
 
     spellings: IdMap<Value, Spelling>,
     types: Types,
@@ -192,6 +195,21 @@ pub(crate) fn print(
     lowered: &Lowered<'_>,
     options: &Options,
     unused: Unused,
+    notes: &Output,
+) -> Result<Output> {
+    let mut host_names = HostNames::default();
+    let output = print_once(lowered, options, unused, &mut host_names, notes.clone())?;
+    match host_names.frees_any(&output.text) {
+        true => print_once(lowered, options, unused, &mut host_names, notes.clone()),
+        false => Ok(output),
+    }
+}
+
+fn print_once(
+    lowered: &Lowered<'_>,
+    options: &Options,
+    unused: Unused,
+    host_names: &mut HostNames,
     mut output: Output,
 ) -> Result<Output> {
     let module = &*lowered.module;
@@ -213,6 +231,7 @@ pub(crate) fn print(
         page: Page::with_capacity((24 * lowered.survey.steps.len()).max(1024)),
         sections: Sections::default(),
         names: Names::new(&WORDS, module.value_count()),
+        host_names,
         spellings: IdMap::with_len(module.value_count()),
         types: Types::new(module),
         overrides: Overrides::default(),
@@ -233,8 +252,12 @@ pub(crate) fn print(
 
 impl Printer<'_> {
     fn module(&mut self) {
+        if self.lowered.authored.is_wgsl {
+            self.names.is_identifier = host_names::is_identifier;
+        }
         let entry_names = self.name_entry_points();
         self.name_overrides();
+        self.name_exports();
         self.split_builtin_blocks();
         for facts in &self.survey.functions {
             self.function(facts, &entry_names);

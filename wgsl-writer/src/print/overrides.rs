@@ -11,6 +11,8 @@ use ir_core::hash::FastMap;
 use ir_core::{Declaration, Decoration, Inst, Numeric, Opcode, Operand, Scalar, Value};
 use text_writer::names::{Scope, Span, source_name};
 
+use wgsl_lang::Fact;
+
 use super::constants::{components, is_finite};
 use super::value::{Level, Traits};
 use super::{CLOSE, COMMA, END, GAP, OPEN, Printer, put};
@@ -42,13 +44,21 @@ impl Printer<'_> {
             if let Declaration::Inst(inst) = declaration
                 && let Some(value) = module.result(inst)
                 && module.spec_default_bits(value).is_some()
-                && self
-                    .numeric(value)
-                    .is_some_and(|it| it.scalar.width == 32 || it.scalar == Scalar::BOOL)
+                && let Some(Numeric { scalar, .. }) = self.numeric(value)
+                // A half needs a feature of the device, which WGSL's host has asked for.
+                && (scalar.width == 32 || scalar == Scalar::BOOL || self.lowered.authored.is_only_wgsl)
             {
                 self.mention(value);
             }
         }
+    }
+
+    /// The name of the override that has this `SpecId`.
+    pub(super) fn override_with_id(&mut self, id: u32) -> Option<Span> {
+        let mut all = self.overrides.named.iter().map(|it| it.0);
+        let has_it =
+            |&it: &Value| self.module.decoration_literal(it, Decoration::SpecId) == Some(id);
+        all.find(has_it).map(|it| self.text(it))
     }
 
     pub(super) fn mention_override(&mut self, value: Value, inst: Inst) {
@@ -70,9 +80,11 @@ impl Printer<'_> {
             } else {
                 b"spec"
             };
-            let name = self
-                .names
-                .claim(source_name(module, value).unwrap_or(unnamed), Scope::Module);
+            let wanted = source_name(module, value).unwrap_or(unnamed);
+            let name = match self.lowered.authored.has(value, Fact::ByName) {
+                true => self.host_name(wanted),
+                false => self.names.claim(wanted, Scope::Module),
+            };
             self.set_text(value, name, traits);
             self.overrides.named.push((value, inst));
         } else {
@@ -308,6 +320,13 @@ impl Printer<'_> {
                 continue;
             }
             match module.decoration_literal(value, Decoration::SpecId) {
+                Some(spec_id) if self.lowered.authored.has(value, Fact::ByName) => {
+                    let name = self.text(value);
+                    if Some(self.names.get(name)) != source_name(module, value) {
+                        let name = self.names.string(name);
+                        self.output.report.push(Change::Override { spec_id, name });
+                    }
+                }
                 Some(id) if id <= MAX_ID => put!(self, "@id(", id, ") "),
                 Some(spec_id) => {
                     let name = self.text(value);
@@ -316,18 +335,13 @@ impl Printer<'_> {
                 }
                 None => {}
             }
-            put!(
-                self,
-                "override ",
-                value,
-                ": ",
-                module.type_of(value),
-                " =",
-                GAP
-            );
-            match module.spec_default_bits(value).zip(self.numeric(value)) {
-                Some((bits, numeric)) => self.literal(numeric.scalar, bits),
-                None => self.override_expression(value, inst, Level::Any),
+            put!(self, "override ", value, ": ", module.type_of(value));
+            if !self.lowered.authored.has(value, Fact::NoDefault) {
+                put!(self, " =", GAP);
+                match module.spec_default_bits(value).zip(self.numeric(value)) {
+                    Some((bits, numeric)) => self.literal(numeric.scalar, bits),
+                    None => self.override_expression(value, inst, Level::Any),
+                }
             }
             put!(self, ";", END);
         }

@@ -19,6 +19,7 @@ pub(super) struct Texture {
     pub(super) image: ImageType,
     pub(super) is_depth: bool,
     pub(super) is_storage: bool,
+    pub(super) is_external: bool,
     /// The type of a texel's components.
     pub(super) texel: Scalar,
 }
@@ -69,6 +70,7 @@ impl Printer<'_> {
             image,
             is_depth,
             is_storage,
+            is_external: self.survey.usage(root).has(Usage::EXTERNAL),
             texel,
         })
     }
@@ -76,7 +78,12 @@ impl Printer<'_> {
     /// Whether a parameter that is a texture or a sampler is written. One that is not used has
     /// nothing to decide its type.
     pub(super) fn is_used_handle(&self, param: Value) -> bool {
-        let uses = [Usage::TEXTURE, Usage::SAMPLER, Usage::COMPARISON];
+        let uses = [
+            Usage::TEXTURE,
+            Usage::SAMPLER,
+            Usage::COMPARISON,
+            Usage::ADDRESSED,
+        ];
         uses.into_iter().any(|it| self.survey.usage(param).has(it))
     }
 
@@ -167,8 +174,9 @@ impl Printer<'_> {
     pub(super) fn texture_access(&self, root: Value) -> Access {
         let usage = self.survey.usage(root);
         let image = image_of(self.module, pointee_of(self.module, root));
-        let format = image.map(|it| self.lowered.storage.format(self.module, root, it).0);
+        let format = image.map(|it| self.lowered.storage.format(self.lowered, root, it).0);
         match Access::allowing(usage.has(Usage::READ), usage.has(Usage::WRITE)) {
+            access if self.lowered.authored.is_only_wgsl => access,
             // Only its size is asked for, which any access allows.
             access if !usage.has(Usage::READ) && format.is_some_and(|it| !it.allows(access)) => {
                 Access::WriteOnly
@@ -182,8 +190,12 @@ impl Printer<'_> {
             image,
             is_depth,
             is_storage,
+            is_external,
             texel,
         } = texture;
+        if is_external {
+            return put!(self, "texture_external");
+        }
         let shape = match (image.dim, image.arrayed) {
             _ if image.multisampled && (is_storage || image.arrayed) => {
                 return self.refuse("multisampled storage textures or arrays");
@@ -215,14 +227,16 @@ impl Printer<'_> {
         } else if !is_storage {
             return put!(self, "texture_", shape, "<", texel.vec(1), ">");
         }
-        let (format, origin) = self.lowered.storage.format(self.module, root, image);
+        let (format, origin) = self.lowered.storage.format(self.lowered, root, image);
         if origin == FormatOrigin::Guessed {
             self.warn(format_args!(
                 "a storage texture with no format is given {format}: `--storage-format` chooses another"
             ));
         }
         let access = match self.texture_access(root) {
-            access if !format.allows(access) => return self.refuse_access(format, origin, access),
+            access if !format.allows(access) && !self.lowered.authored.is_only_wgsl => {
+                return self.refuse_access(format, origin, access);
+            }
             Access::ReadOnly => "read",
             Access::WriteOnly => "write",
             _ => "read_write",

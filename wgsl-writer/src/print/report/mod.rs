@@ -14,6 +14,8 @@ use text_writer::part;
 use text_writer::report::webgpu::{DeviceDescriptor, PipelineLayout};
 use text_writer::report::{EntryPoint, Override, Report, SampledPairs, Stage};
 
+use wgsl_lang::Fact;
+
 use self::ports::Interface;
 use self::resources::Declared;
 use super::overrides::MAX_ID;
@@ -147,7 +149,14 @@ impl Printer<'_> {
             }
         }
         let pairs = pairs.of_entry(self.survey, entry.function);
-        resources::add_to(&mut report, &ledger.resources, &reached, &pairs);
+        let has_mentions = self.lowered.authored.is_wgsl;
+        resources::add_to(
+            &mut report,
+            &ledger.resources,
+            &reached,
+            &pairs,
+            has_mentions,
+        );
         let layout = PipelineLayout::shared_by([&report]);
         let mut device = self.enabled_features();
         device.include(&part!(DeviceDescriptor {
@@ -186,7 +195,7 @@ impl Printer<'_> {
             let name = self.capture(|p| put!(p, value));
             let ty = self.capture(|p| put!(p, p.module.type_of(value)));
             own.key = Some(match own.id {
-                ..=MAX_ID => own.id.to_string(),
+                ..=MAX_ID if !self.lowered.authored.has(value, Fact::ByName) => own.id.to_string(),
                 _ => self.names.string(name),
             });
             (own.frozen, own.ty) = (false, self.names.string(ty));

@@ -9,8 +9,8 @@ use text_writer::bindings::Placement;
 use text_writer::names::Span;
 use text_writer::part;
 use text_writer::report::webgpu::{
-    BindingType, BufferLayout, BufferType, LayoutEntry, SampleType, SamplerLayout, SamplerType,
-    StorageTextureLayout, TextureLayout, ViewDimension, visibility_of,
+    BindingType, BufferLayout, BufferType, ExternalTextureLayout, LayoutEntry, SampleType,
+    SamplerLayout, SamplerType, StorageTextureLayout, TextureLayout, ViewDimension, visibility_of,
 };
 use text_writer::report::{Access, Binding, EntryPoint, Pair, Resource, ResourceKind, SampledPair};
 use text_writer::survey::Usage;
@@ -54,6 +54,10 @@ impl Printer<'_> {
             Some(texture) if texture.is_storage => {
                 self.storage_binding(variable, texture, &mut resource)
             }
+            Some(texture) if texture.is_external => (
+                ResourceKind::ExternalTexture,
+                BindingType::ExternalTexture(ExternalTextureLayout::default()),
+            ),
             Some(texture) => texture_binding(texture),
             None if self.survey.usage(variable).has(Usage::COMPARISON) => (
                 ResourceKind::ComparisonSampler,
@@ -109,7 +113,7 @@ impl Printer<'_> {
         let (format, origin) = self
             .lowered
             .storage
-            .format(self.module, variable, texture.image);
+            .format(self.lowered, variable, texture.image);
         let access = self.texture_access(variable);
         (resource.access, resource.format_origin) = (Some(access), Some(origin));
         format
@@ -163,6 +167,7 @@ pub(super) fn add_to(
     declared: &[Declared],
     reached: &FastSet<Value>,
     pairs: &BTreeSet<Pair>,
+    has_mentions: bool,
 ) {
     let sampler_of = |pair: &Pair| match pair.compares {
         true => (pair.sampler, ResourceKind::ComparisonSampler),
@@ -172,29 +177,33 @@ pub(super) fn add_to(
     let mut own = FastMap::default();
     for it in declared.iter().filter(|it| reached.contains(&it.variable)) {
         let key = match it.resource.kind {
-            ResourceKind::DepthTexture => (it.variable, ResourceKind::Texture),
+            ResourceKind::DepthTexture | ResourceKind::ExternalTexture => {
+                (it.variable, ResourceKind::Texture)
+            }
             kind => (it.variable, kind),
         };
         // Another entry point may be the only one that samples with it.
-        if !matches!(it.ty, BindingType::Sampler(_)) || samplers.contains(&key) {
+        if !matches!(it.ty, BindingType::Sampler(_)) || samplers.contains(&key) || has_mentions {
             own.insert(key, (&it.resource, it.ty.clone()));
         }
     }
     for pair in pairs {
         let keys = [&(pair.texture, ResourceKind::Texture), &sampler_of(pair)];
         let [
-            Some((texture, BindingType::Texture(texels))),
+            Some((texture, ty)),
             Some((sampler, BindingType::Sampler(filter))),
         ] = own.get_disjoint_mut(keys)
         else {
             continue;
         };
-        match texels.sample_type {
-            SampleType::Float | SampleType::UnfilterableFloat => {
-                texels.sample_type = SampleType::Float
+        if let BindingType::Texture(texels) = ty {
+            match texels.sample_type {
+                SampleType::Float | SampleType::UnfilterableFloat => {
+                    texels.sample_type = SampleType::Float
+                }
+                _ if pair.compares => {}
+                _ => filter.ty = SamplerType::NonFiltering,
             }
-            _ if pair.compares => {}
-            _ => filter.ty = SamplerType::NonFiltering,
         }
         entry.sampled_pairs.push(part!(SampledPair {
             texture: texture.name.clone(),
