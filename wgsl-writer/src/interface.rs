@@ -139,6 +139,8 @@ pub(crate) struct Port {
     pub(crate) numeric: Option<Numeric>,
     pub(crate) ty: Option<Type>,
     pub(crate) is_blend_source: bool,
+    /// The last argument of its `@builtin` or of its `@interpolate(flat)`, if WGSL gave it one.
+    pub(crate) qualifier: Option<&'static str>,
 }
 
 impl Port {
@@ -153,6 +155,7 @@ impl Port {
             numeric: None,
             ty: None,
             is_blend_source: false,
+            qualifier: None,
         }
     }
 
@@ -168,6 +171,7 @@ impl Port {
             numeric: builtin.and_then(|it| it.ty),
             ty: None,
             is_blend_source: false,
+            qualifier: None,
         }
     }
 }
@@ -244,6 +248,7 @@ fn group_alone(
             numeric: builtin.and_then(|it| it.ty),
             ty: None,
             is_blend_source,
+            qualifier: None,
         });
     }
     for piece in pieces.iter_mut() {
@@ -255,6 +260,7 @@ fn group_alone(
             numeric: module.numeric(piece.ty),
             ty: Some(piece.ty),
             is_blend_source,
+            qualifier: None,
         };
         match (attributes.builtin, &mut port.numeric) {
             (Some(builtin), _) if is_input && assumed_zero(builtin).is_some() => continue,

@@ -3,7 +3,7 @@
 //! WGSL's operations go by the type of the memory. One that goes by another type becomes a loop
 //! around a compare-exchange.
 
-use ir_core::{Builder, BuiltinFn, Inst, InstKind, Jump, Opcode, Scalar, Value};
+use ir_core::{Builder, BuiltinFn, Inst, InstKind, Jump, Opcode, Operand, Scalar, Value};
 
 /// The scope and semantics of an atomic operation that orders nothing.
 const SCOPE: u32 = ir_core::Scope::Device.0;
@@ -77,6 +77,30 @@ pub(super) fn retarget(b: &mut Builder<'_>, inst: Inst, pointer: Value, scalar: 
     };
     let old = reinterpret(b, old, scalar);
     b.rewrite(inst, InstKind::Spirv(Opcode::CopyObject), &[old.into()]);
+}
+
+/// As [`retarget`], for `atomic<vec2u>`. That only takes a minimum or a maximum, and gives nothing
+/// back.
+pub(super) fn retarget_wide(b: &mut Builder<'_>, inst: Inst, pointer: Value) -> Option<()> {
+    let is_extreme = matches!(
+        b.op(inst).opcode()?,
+        Opcode::AtomicUMin | Opcode::AtomicUMax
+    );
+    let result = b.result(inst)?;
+    (is_extreme && b.uses(result).is_empty()).then_some(())?;
+    let (wide, pair) = (b.arg(inst, 3), b.numeric_type(Scalar::U32, 2));
+    let words = match (b.constant_bits(wide), b.def_op(wide)?) {
+        (Some(bits), _) => b.construct(pair, (bits as u32, (bits >> 32) as u32)),
+        (_, (op, &[Operand::Value(source)])) if op == Opcode::Bitcast.into() => source,
+        _ => return None,
+    };
+    let words = match b.type_of(words) == pair {
+        true => words,
+        false => b.bitcast(pair, words),
+    };
+    b.set_operand(inst, 0, pointer);
+    b.set_operand(inst, 3, words);
+    Some(())
 }
 
 /// Replaces what the memory holds by what `change` makes of it, and yields the old bits.

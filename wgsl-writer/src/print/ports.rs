@@ -7,16 +7,18 @@ use ir_core::conventions::{
     Attributes, Interpolation, Sampling, class_of, pointee_of, turns_on_sample_shading,
 };
 use ir_core::{
-    BuiltIn, Constant, EntryPoint, ExecutionModel, Numeric, Scalar, ScalarKind, StorageClass, Type,
-    TypeKind, Value,
+    BuiltIn, Constant, EntryPoint, ExecutionMode, ExecutionModel, Numeric, Scalar, ScalarKind,
+    StorageClass, Type, TypeKind, Value,
 };
 use smallvec::SmallVec;
 use text_writer::names::{Scope, Span, member_names, member_source_name, source_name};
 use text_writer::survey::Usage;
+use wgsl_lang::Fact;
 
 use super::globals::initializer;
 use super::value::{Level, Traits};
 use super::{CLOSE, COMMA, END, GAP, OPEN, Printer, put};
+use crate::Target;
 use crate::error::Result;
 use crate::interface::{
     Initial, Piece, Pieces, Port, Ports, Side, assumed_zero, flatten, group, is_split_block,
@@ -127,6 +129,10 @@ impl Printer<'_> {
         self.collect_pieces(entry, reached, &mut inputs.pieces, &mut outputs.pieces)?;
         group(module, stages, entry, true, inputs)?;
         group(module, stages, entry, false, &mut outputs)?;
+        if self.lowered.authored.is_wgsl {
+            let ports = inputs.ports.iter_mut().chain(&mut outputs.ports);
+            ports.for_each(|it| it.qualifier = self.qualifier(entry, it));
+        }
         let mut mentioned = entry.interface.iter().chain(reached);
         if entry.stage == ExecutionModel::Fragment
             && mentioned.any(|&it| turns_on_sample_shading(module, it))
@@ -159,6 +165,21 @@ impl Printer<'_> {
             }));
         }
         Ok(())
+    }
+
+    fn qualifier(&self, entry: &EntryPoint, port: &Port) -> Option<&'static str> {
+        let has = |mode| self.module.execution_mode(entry.function, mode).is_some();
+        match port.attributes.builtin {
+            // It is only a promise, which naga has no word for.
+            Some(BuiltIn::FragDepth) if self.options.target == Target::Wgpu => None,
+            Some(BuiltIn::FragDepth) if has(ExecutionMode::DepthLess) => Some("less"),
+            Some(BuiltIn::FragDepth) if has(ExecutionMode::DepthGreater) => Some("greater"),
+            Some(_) => None,
+            None => {
+                let facts = (self.lowered.authored).of_entry(entry, port.attributes.location);
+                facts.contains(&(Fact::Either, None)).then_some("either")
+            }
+        }
     }
 
     /// Writes the first statements, which give the inputs and outputs their variables.
@@ -294,9 +315,13 @@ impl Printer<'_> {
                 self,
                 if is_invariant { "@invariant " } else { "" },
                 "@builtin(",
-                builtin.name,
-                ") "
+                builtin.name
             );
+            if let Some(mode) = port.qualifier {
+                self.directive("requires ", "fragment_depth");
+                put!(self, ", ", mode);
+            }
+            put!(self, ") ");
         } else {
             put!(self, "@location(", attributes.location.unwrap_or(0), ") ");
             if port.is_blend_source {
@@ -311,7 +336,11 @@ impl Printer<'_> {
             match (attributes.interpolation, attributes.sampling) {
                 _ if !is_interpolated => {}
                 (it, _) if is_integer || it == Interpolation::Flat => {
-                    put!(self, "@interpolate(flat) ")
+                    put!(self, "@interpolate(flat");
+                    port.qualifier
+                        .into_iter()
+                        .for_each(|it| put!(self, ", ", it));
+                    put!(self, ") ");
                 }
                 (_, Sampling::Centroid) => put!(self, "@interpolate(", kind, ", centroid) "),
                 (_, Sampling::Sample) => put!(self, "@interpolate(", kind, ", sample) "),

@@ -68,7 +68,16 @@ impl Printer<'_> {
 
     /// Writes an atomic operation, and says whether `opcode` is one.
     pub(super) fn atomic(&mut self, opcode: Opcode, inst: Inst) -> bool {
+        let is_pair = |p: &Self| {
+            p.numeric(p.module.arg(inst, 3))
+                .is_some_and(|it| it.count == 2)
+        };
         let name = match opcode {
+            Opcode::AtomicLoad if self.lowered.uniform_loads.contains(&inst) => {
+                F::WorkgroupUniformLoad
+            }
+            Opcode::AtomicUMin if is_pair(self) => F::AtomicStoreMin,
+            Opcode::AtomicUMax if is_pair(self) => F::AtomicStoreMax,
             Opcode::AtomicLoad => F::AtomicLoad,
             Opcode::AtomicStore => F::AtomicStore,
             Opcode::AtomicExchange => F::AtomicExchange,

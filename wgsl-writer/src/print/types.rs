@@ -87,6 +87,9 @@ impl Printer<'_> {
         let mut depth = 0;
         let text = match (module.numeric(ty), module.type_kind(ty)) {
             (Some(numeric), _) if self.lowered.layouts.atomics.contains(&ty) => {
+                if numeric.count == 2 {
+                    self.enable("atomic_vec2u_min_max");
+                }
                 self.capture(|p| put!(p, "atomic<", numeric, ">"))
             }
             (Some(numeric), _) => self.capture(|p| put!(p, numeric)),

@@ -20,6 +20,7 @@ const MAX_UNROLLED: u64 = 4;
 /// The most parts that are converted in one module. Nested structs can have any number.
 const MAX_PARTS: u32 = 1 << 18;
 
+const WIDE: &str = "64-bit integers";
 const NO_LENGTH: &str = "a copy of an array with no length";
 
 /// The feature to refuse, or the outcome.
@@ -145,7 +146,10 @@ impl Access<'_> {
             (_, _, Cursor::At(pointer, shape))
                 if let Form::Atomic(scalar) = self.shapes[shape].form =>
             {
-                atomics::retarget(b, inst, pointer, scalar);
+                match scalar.width {
+                    64 => atomics::retarget_wide(b, inst, pointer).ok_or(WIDE)?,
+                    _ => atomics::retarget(b, inst, pointer, scalar),
+                }
             }
             _ => return Err("atomic operations on vectors"),
         }
@@ -277,6 +281,7 @@ impl Access<'_> {
             Cursor::At(pointer, shape) => match self.shapes[shape].form {
                 _ if self.shapes[shape].same.is_some() => Some(Direct::Plain(pointer)),
                 Form::Numeric(_) | Form::Matrix { .. } => Some(Direct::Plain(pointer)),
+                Form::Atomic(scalar) if scalar.width == 64 => return Err(WIDE),
                 Form::Atomic(scalar) => Some(Direct::Atomic(pointer, scalar)),
                 Form::Transposed(rows) if matches!(self.shapes[rows].form, Form::Matrix { .. }) => {
                     Some(Direct::Transposed(pointer))

@@ -45,6 +45,7 @@ pub(super) fn lay_out(lowered: &mut Lowered<'_>, options: &Options) -> Result<()
     let (module, survey) = (&*lowered.module, &lowered.survey);
     let atomic_paths = AtomicPaths::of(module, survey);
     let mut planner = Planner::new(module, &atomic_paths, &mut lowered.layouts.member_sizes);
+    planner.has_wide_atomics = lowered.authored.is_only_wgsl;
     let mut reshaped = FastMap::default();
     let mut workgroup_blocks = 0;
     for &variable in &survey.globals {

@@ -99,6 +99,8 @@ pub(super) struct Planner<'a> {
     /// The shapes of the structs and arrays of structs that lie in others.
     known: FastMap<(Type, Context), ShapeId>,
     depth: u32,
+    /// Whether a 64-bit integer in a storage buffer stands for `atomic<vec2u>`.
+    pub(super) has_wide_atomics: bool,
 }
 
 impl<'a> Planner<'a> {
@@ -114,6 +116,7 @@ impl<'a> Planner<'a> {
             shapes: Shapes::default(),
             known: FastMap::default(),
             depth: 0,
+            has_wide_atomics: false,
         }
     }
 
@@ -195,7 +198,10 @@ impl<'a> Planner<'a> {
             u64::from(width) * u64::from(count),
             width * u32::from(count).next_power_of_two(),
         );
-        if let Some(feature) = missing_for(numeric) {
+        let is_wide = (scalar.kind, scalar.width, count) == (ScalarKind::Uint, 64, 1);
+        if is_wide && self.has_wide_atomics && context.space == Space::Storage {
+            Shape::new(Form::Atomic(scalar), 8, 8)
+        } else if let Some(feature) = missing_for(numeric) {
             omitted(feature)
         } else if scalar.kind == ScalarKind::Bool && context.space != Space::Workgroup {
             omitted("a bool in a buffer")

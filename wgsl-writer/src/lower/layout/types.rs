@@ -67,11 +67,15 @@ impl<'a> Types<'a> {
             }
             Form::Atomic(scalar) => {
                 let is_signed = scalar.kind == ScalarKind::Sint;
-                module.scalar_type(atomics::carrier(scalar));
-                let twin = module.declare_type(
-                    Opcode::TypeInt,
-                    &[32, is_signed.into()].map(Operand::Literal),
-                );
+                let twin = if scalar.width == 64 {
+                    module.numeric_type(Scalar::U32, 2);
+                    let word = module.scalar_type(Scalar::U32);
+                    module.declare_type(Opcode::TypeVector, &[word.into(), Operand::Literal(2)])
+                } else {
+                    module.scalar_type(atomics::carrier(scalar));
+                    let operands = [32, is_signed.into()].map(Operand::Literal);
+                    module.declare_type(Opcode::TypeInt, &operands)
+                };
                 // A name keeps interning from taking it for the plain type.
                 module.set_name(twin, "atomic");
                 self.layouts.atomics.insert(twin);

@@ -11,12 +11,14 @@
 //! SPIR-V lets a part of the workgroup meet a fence or a subgroup barrier. The second is hoisted to
 //! where all meet, if it can be. What is left is dropped, with a warning.
 
+mod fenced;
 mod graph;
 mod hoist;
 
 use std::borrow::Cow;
 
 use ir_core::conventions::class_of;
+use ir_core::hash::FastSet;
 use ir_core::{
     Builder, BuiltIn, ExecutionModel, Inst, InstKind, Module, Opcode, Scalar, Scope, StorageClass,
 };
@@ -48,8 +50,13 @@ impl Kind {
     }
 }
 
+/// A library's functions may be called from a compute shader.
 fn has_workgroup(module: &Module) -> bool {
-    (module.entry_points().iter()).any(|it| it.stage == ExecutionModel::GLCompute)
+    let entries = module.entry_points();
+    entries.is_empty()
+        || entries
+            .iter()
+            .any(|it| it.stage == ExecutionModel::GLCompute)
 }
 
 /// Gets as many barriers as it can to where they are proved uniform.
@@ -58,12 +65,15 @@ pub(super) fn prepare(lowered: &mut Lowered<'_>, output: &mut Output) -> Result<
         return Ok(());
     }
     let before = prove_and_hoist(lowered)?;
-    if before.varying.is_empty() || inlining::check(lowered, |_| true).is_err() {
+    // WGSL's own proof made no other load uniform, so ours has lost track of a value.
+    let is_coarse = lowered.authored.is_only_wgsl
+        && (before.loads.iter()).any(|&it| fenced::barriers_around(&lowered.module, it).is_none());
+    if before.varying.is_empty() && !is_coarse || inlining::check(lowered, |_| true).is_err() {
         lowered.proof = Some(before);
         return Ok(());
     }
     let is_droppable = |&it: &Inst| Kind::of(&lowered.module, it) != Kind::Workgroup;
-    let plain = (before.varying.iter().all(is_droppable))
+    let plain = (!is_coarse && before.varying.iter().all(is_droppable))
         .then(|| (lowered.module.clone(), lowered.origins.clone()));
     // WGSL follows values more closely than private variables, and so does our proof.
     lowered.edit(|module, _| {
@@ -131,9 +141,16 @@ pub(super) fn complete(lowered: &mut Lowered<'_>, output: &mut Output) -> Result
         output.warn(module, barrier, loss);
     }
     if !proof.varying.is_empty() || !proof.loads.is_empty() {
+        let is_wgsl = lowered.authored.is_wgsl;
         lowered.uniform_loads = lowered.edit(|module, _| {
             drop_varying(module, &proof);
-            proof.loads.iter().map(|&it| share(module, it)).collect()
+            let mut loads = proof.loads.clone();
+            let mut done = match is_wgsl {
+                true => fenced::absorb_barriers(module, &mut loads),
+                false => FastSet::default(),
+            };
+            done.extend(loads.into_iter().map(|it| share(module, it)));
+            done
         })?;
     }
     Ok(())
