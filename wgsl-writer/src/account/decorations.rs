@@ -185,6 +185,8 @@ impl Accountant<'_> {
         let module = self.module;
         let root = self.survey.root(value).unwrap_or(value);
         match decoration {
+            // WGSL's reader adds it for the sake of barriers, which hold within a workgroup.
+            Decoration::Coherent if self.authored.is_only_wgsl => Harmless,
             Decoration::Coherent if is_workgroup(module, root) => Harmless,
             Decoration::Coherent | Decoration::Volatile if is_shared(module, root) => Incoherent,
             Decoration::Aliased

@@ -14,6 +14,7 @@ use ir_core::{Module, Value};
 use text_writer::survey::Survey;
 
 use crate::Output;
+use crate::authored::Authored;
 use crate::error::{Error, Result};
 
 /// What becomes of something that the module asks for.
@@ -52,6 +53,7 @@ impl Obligations {
 struct Accountant<'a> {
     module: &'a Module,
     survey: &'a Survey,
+    authored: &'a Authored,
     output: &'a mut Output,
     obligations: Obligations,
 }
@@ -59,11 +61,13 @@ struct Accountant<'a> {
 pub(crate) fn account(
     module: &Module,
     survey: &Survey,
+    authored: &Authored,
     output: &mut Output,
 ) -> Result<Obligations> {
     let mut accountant = Accountant {
         module,
         survey,
+        authored,
         output,
         obligations: Obligations::default(),
     };

@@ -88,7 +88,7 @@ pub(crate) fn lower<T>(
     let mut survey = Survey::with_exports(&module, &authored.exports, expand::expands)?;
     handles::declare(&module, &mut survey, &authored);
     // First, since a lowering keeps only the operands that WGSL has a use for.
-    let obligations = account(&module, &survey, output)?;
+    let obligations = account(&module, &survey, &authored, output)?;
     let mut lowered = Lowered {
         most_instructions: inlining::allowance(&survey),
         obligations,
@@ -142,8 +142,10 @@ pub(crate) fn lower<T>(
     shared_ids::merge(&mut lowered, output)?;
     // Last, for the same reason, and since any lowering may mix signs.
     lowered.rectify_signs()?;
-    // These two change no code, and must see the survey that the printer will.
-    if !lowered.authored.is_only_wgsl {
+    // These change no code, and must see the survey that the printer will.
+    if lowered.authored.is_only_wgsl {
+        layout::unwrap_blocks(&mut lowered);
+    } else {
         depth::mark_depth_textures(&mut lowered, options);
         lowered.stages = Stages::of(&lowered.module, &lowered.survey, output);
     }

@@ -78,7 +78,7 @@ impl Printer<'_> {
         let variable = placement.resource.variable;
         let (to, reason) = (Binding::of(placement.at), placement.reason);
         let module = self.module;
-        let ty = pointee_of(module, variable);
+        let ty = self.lowered.layouts.declared_type(module, variable);
         self.site = variable.into();
         put!(
             self,
@@ -132,7 +132,7 @@ impl Printer<'_> {
 
     fn declare_unbound(&mut self, variable: Value) {
         let module = self.module;
-        let ty = pointee_of(module, variable);
+        let ty = self.lowered.layouts.declared_type(module, variable);
         self.site = variable.into();
         let class = class_of(module, variable);
         let space = match class {

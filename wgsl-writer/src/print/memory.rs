@@ -129,6 +129,9 @@ impl Printer<'_> {
             ty = module.part_type(ty, member).unwrap_or(ty);
         } else {
             self.value(base, Level::Postfix);
+            if self.lowered.layouts.bare.contains(&variable) && indices.next().is_some() {
+                ty = module.part_type(ty, 0).unwrap_or(ty);
+            }
         }
         for index in indices {
             ty = self.subscript(ty, index);

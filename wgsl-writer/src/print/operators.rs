@@ -326,10 +326,12 @@ impl Printer<'_> {
             }
             Opcode::ArrayLength => self.converted(ScalarKind::Uint, result, place, |p, _| {
                 put!(p, "arrayLength(&", (arg(0), Level::Postfix));
-                p.part(
-                    pointee_of(module, arg(0)),
-                    operands[1].literal().unwrap_or(0),
-                );
+                if !p.lowered.layouts.bare.contains(&p.resolve(arg(0))) {
+                    p.part(
+                        pointee_of(module, arg(0)),
+                        operands[1].literal().unwrap_or(0),
+                    );
+                }
                 put!(p, ")");
             }),
             _ => return false,

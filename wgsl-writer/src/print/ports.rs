@@ -185,7 +185,9 @@ impl Printer<'_> {
     /// Writes the first statements, which give the inputs and outputs their variables.
     pub(super) fn connect_interface(&mut self, inputs: &Inputs, reached: &[Value]) {
         for pieces in inputs.side.pieces.chunk_by(|a, b| a.variable == b.variable) {
-            self.receive(pieces, &inputs.side.ports, &inputs.names);
+            if self.tree().is_used(pieces[0].variable) {
+                self.receive(pieces, &inputs.side.ports, &inputs.names);
+            }
         }
         for &variable in reached {
             if class_of(self.module, variable) == Some(StorageClass::Output)
@@ -220,7 +222,7 @@ impl Printer<'_> {
         self.function.outputs = Some(outputs);
     }
 
-    /// An unused input is left out. An unused output stays if WGSL can express it, since WebGPU
+    /// An unused input is left out, unless WGSL declared it. An unused output stays if WGSL can express it, since WebGPU
     /// wants one for each input of the next stage.
     fn collect_pieces(
         &mut self,
@@ -230,12 +232,15 @@ impl Printer<'_> {
         outputs: &mut Pieces,
     ) -> Result<()> {
         let module = self.module;
-        for &variable in reached {
+        let keeps_all = self.lowered.authored.is_only_wgsl;
+        for &variable in if keeps_all { &entry.interface } else { reached } {
             match class_of(module, variable) {
-                Some(StorageClass::Input) if self.tree().is_used(variable) => {
+                Some(StorageClass::Input) if keeps_all || self.tree().is_used(variable) => {
                     flatten(module, variable, inputs)?
                 }
-                Some(StorageClass::Output) => flatten(module, variable, outputs)?,
+                Some(StorageClass::Output) if reached.binary_search(&variable).is_ok() => {
+                    flatten(module, variable, outputs)?
+                }
                 _ => {}
             }
         }
@@ -365,7 +370,9 @@ impl Printer<'_> {
         // A variable that is not a parameter itself chooses its name first.
         for pieces in pieces.chunk_by(|a, b| a.variable == b.variable) {
             let variable = pieces[0].variable;
-            if !self.is_entry_local(variable) {
+            if !self.tree().is_used(variable) {
+                continue;
+            } else if !self.is_entry_local(variable) {
                 self.text(variable);
             } else if !is_parameter(module, &pieces[0], ports) {
                 let name = source_name(module, variable).unwrap_or(b"input");

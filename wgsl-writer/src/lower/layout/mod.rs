@@ -15,6 +15,7 @@ use ir_core::conventions::{MemoryKind, class_of, pointee_of};
 use ir_core::hash::{FastMap, FastSet};
 use ir_core::{Inst, InstKind, Module, Op, Opcode, StorageClass, Type, TypeKind, Value};
 use smallvec::SmallVec;
+use text_writer::names::source_name;
 use text_writer::survey::Usage;
 
 pub(super) use self::flatten::small_uniforms;
@@ -36,6 +37,46 @@ pub(crate) struct Layouts {
     pub(crate) atomics: FastSet<Type>,
     /// Whether a uniform buffer breaks WGSL's original rules for them.
     pub(crate) needs_standard_layout: bool,
+    /// The buffers that are declared as the one member of their block.
+    pub(crate) bare: FastSet<Value>,
+}
+
+impl Layouts {
+    /// The type that a variable is declared with.
+    #[inline]
+    pub(crate) fn declared_type(&self, module: &Module, variable: Value) -> Type {
+        let ty = pointee_of(module, variable);
+        match self.bare.contains(&variable) {
+            true => module.part_type(ty, 0).unwrap_or(ty),
+            false => ty,
+        }
+    }
+}
+
+/// SPIR-V wants every buffer to be a struct, so WGSL's reader wraps any other type in one that has
+/// no name. That would round the size of a `vec3f` up, past what its host may bind.
+pub(super) fn unwrap_blocks(lowered: &mut Lowered<'_>) {
+    let (module, survey) = (&*lowered.module, &lowered.survey);
+    let is_wrapper = |&it: &Value| {
+        use MemoryKind::{PushConstants, StorageBuffer, UniformBuffer};
+        let ty = pointee_of(module, it);
+        matches!(
+            MemoryKind::of(module, it),
+            StorageBuffer | UniformBuffer | PushConstants
+        ) && source_name(module, ty).is_none()
+            && module.members(ty).count() == 1
+            && !lowered.layouts.member_sizes.contains_key(&(ty, 0))
+    };
+    let mut bare = FastSet::from_iter(survey.globals.iter().copied().filter(is_wrapper));
+    for inst in survey.insts() {
+        if let Op::Ordinary(InstKind::Load | InstKind::Store) = module.op(inst)
+            && let Some(root) = survey.root(module.arg(inst, 0))
+            && module.type_of(root) == module.type_of(module.arg(inst, 0))
+        {
+            bare.remove(&root);
+        }
+    }
+    lowered.layouts.bare = bare;
 }
 
 pub(super) fn lay_out(lowered: &mut Lowered<'_>, options: &Options) -> Result<()> {

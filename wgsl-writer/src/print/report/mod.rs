@@ -170,7 +170,7 @@ impl Printer<'_> {
     /// The size of a variable if the pipeline sets no override.
     fn bytes_of(&mut self, variable: Value) -> u64 {
         let module = self.module;
-        let ty = pointee_of(module, variable);
+        let ty = self.lowered.layouts.declared_type(module, variable);
         let count = match module.type_kind(ty) {
             TypeKind::Array { length, .. } if module.constant(length).is_none() => {
                 self.lowered.source().lengths.get(&length).copied()

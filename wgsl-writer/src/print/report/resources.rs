@@ -80,7 +80,8 @@ impl Printer<'_> {
     }
 
     fn buffer(&mut self, variable: Value, resource: &mut Resource) -> (ResourceKind, BindingType) {
-        let min_binding_size = self.extent(pointee_of(self.module, variable)).size;
+        let declared = self.lowered.layouts.declared_type(self.module, variable);
+        let min_binding_size = self.extent(declared).size;
         let (kind, ty);
         (kind, ty, resource.access) = match is_storage_buffer(self.module, variable) {
             true if self.survey.usage(variable).has(Usage::WRITE) => (
