@@ -90,7 +90,9 @@ impl<'t> Tree<'t> {
     }
 
     pub(crate) fn enables(&self, enable: Enable) -> bool {
-        self.enables.iter().any(|&(it, _)| it == enable)
+        // Dawn lets the control of subgroups' size bring the subgroups with it.
+        let implies = |it| it == enable || (it, enable) == (Enable::SubgroupSizeControl, Enable::Subgroups);
+        self.enables.iter().any(|&(it, _)| implies(it))
     }
 }
 
