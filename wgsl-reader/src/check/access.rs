@@ -65,13 +65,9 @@ impl Checker<'_, '_> {
     }
 
     fn in_bounds(&mut self, index: i64, whole: Type, span: Span) -> Option<usize> {
-        let program = &self.program;
-        let count = match program.types.kind(whole) {
-            TypeKind::Array(_, Count::Override(it)) => {
-                program[it].value.and_then(|it| program.constants.int(it))
-            }
-            TypeKind::Array(_, Count::Expression(it)) => self.int(it),
-            _ => program.types.part_count(whole).map(i64::from),
+        let count = match self.program.types.kind(whole) {
+            TypeKind::Array(_, count) => self.count_value(count),
+            _ => self.program.types.part_count(whole).map(i64::from),
         };
         if (0..count.unwrap_or(i64::MAX)).contains(&index) {
             return Some(index as usize);

@@ -103,8 +103,10 @@ struct Checker<'a, 't> {
     last_named_by: Table<Variable, Option<Global>>,
     function: Option<Function>,
     flow: Flow,
-    /// How many `&&` and `||` are skipping their right operands, in which values do not matter.
+    /// How many constant `&&` and `||` are skipping their right operands, where no value is wrong.
     skips: u32,
+    /// The length of `pipeline_errors` at each open `&&` or `||` that an override has decided.
+    errors_before_skips: Vec<usize>,
     restrictions: Table<Function, Restrictions>,
     /// The members of the structs that are too long to search.
     member_indexes: FastMap<(Type, Symbol), u32>,
@@ -142,6 +144,7 @@ impl<'a, 't> Checker<'a, 't> {
             function: None,
             flow: Flow::default(),
             skips: 0,
+            errors_before_skips: Vec::new(),
             restrictions: Table::beside(&tree.functions, Restrictions::default()),
             member_indexes: FastMap::default(),
         };

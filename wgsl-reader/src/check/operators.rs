@@ -103,14 +103,31 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn short_circuit(&mut self, op: BinaryOp, left: Expr) -> ExprInfo {
-        self.skips += u32::from(self.decides(op, left));
+        match (self.decides(op, left), self.program[left].phase) {
+            (true, Phase::Const) => self.skips += 1,
+            (true, _) => self.errors_before_skips.push(self.pipeline_errors.len()),
+            (false, _) => {}
+        }
         ExprInfo::no_value(Type::VOID)
+    }
+
+    /// An override spares the right operand its errors only if that too is known with the pipeline.
+    fn end_skip(&mut self, left: Expr, right: Expr) {
+        if self.program[left].phase == Phase::Const {
+            self.skips -= 1;
+        } else if let Some(errors) = self.errors_before_skips.pop()
+            && self.program[right].phase < Phase::Runtime
+        {
+            self.pipeline_errors.truncate(errors);
+        }
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> ExprInfo {
         let is_logical = matches!(op, BinaryOp::LogicalAnd | BinaryOp::LogicalOr);
         let is_decided = is_logical && self.decides(op, left);
-        self.skips -= u32::from(is_decided);
+        if is_decided {
+            self.end_skip(left, right);
+        }
         self.value(left);
         self.value(right);
         let Some(Signature { result, .. }) = self.operands(op, left, right, span) else {

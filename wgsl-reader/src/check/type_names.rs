@@ -27,6 +27,10 @@ fn template_of(predeclared: Predeclared) -> Option<(&'static str, usize, usize)>
     })
 }
 
+fn too_large(bytes: i128, span: Span) -> Diagnostic {
+    Diagnostic::error(span, format!("this type takes {bytes} bytes, and the most is {}", u32::MAX))
+}
+
 impl Checker<'_, '_> {
     /// Checks an expression that no other holds, and uses it as a type.
     pub(super) fn top_type(&mut self, root: Expr) -> Type {
@@ -281,6 +285,16 @@ impl Checker<'_, '_> {
         Some(count)
     }
 
+    /// A count as a number, if this pass knows it.
+    pub(super) fn count_value(&self, count: Count) -> Option<i64> {
+        match count {
+            Count::Fixed(count) => Some(count.into()),
+            Count::Runtime => None,
+            Count::Override(it) => self.program.constants.int(self.program[it].value?),
+            Count::Expression(it) => self.int(it),
+        }
+    }
+
     fn count_error(&mut self, count: Count, error: Diagnostic) {
         match count {
             Count::Fixed(_) => self.report.add(error),
@@ -293,6 +307,10 @@ impl Checker<'_, '_> {
             return Type::ERROR;
         }
         let ty = self.program.types.intern(TypeKind::Array(element, count));
+        let bytes = self.count_value(count).unwrap_or(0) as i128 * i128::from(self.program.types.stride(element));
+        if bytes > u32::MAX.into() && !matches!(count, Count::Fixed(_)) {
+            self.value_error(too_large(bytes, span));
+        }
         self.within_limits(ty, span)
     }
 
@@ -323,14 +341,7 @@ impl Checker<'_, '_> {
     pub(super) fn within_limits(&mut self, ty: Type, span: Span) -> Type {
         let info = self.program.types[ty];
         if info.size > u32::MAX.into() {
-            self.error(
-                span,
-                format!(
-                    "this type takes {} bytes, and the most is {}",
-                    info.size,
-                    u32::MAX
-                ),
-            );
+            self.report.add(too_large(info.size.into(), span));
         } else if info.depth > limits::TYPE_NESTING {
             self.error(
                 span,
