@@ -91,7 +91,8 @@ impl<'t> Tree<'t> {
 
     pub(crate) fn enables(&self, enable: Enable) -> bool {
         // Dawn lets the control of subgroups' size bring the subgroups with it.
-        let implies = |it| it == enable || (it, enable) == (Enable::SubgroupSizeControl, Enable::Subgroups);
+        let implies =
+            |it| it == enable || (it, enable) == (Enable::SubgroupSizeControl, Enable::Subgroups);
         self.enables.iter().any(|&(it, _)| implies(it))
     }
 }

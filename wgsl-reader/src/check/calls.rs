@@ -192,7 +192,8 @@ impl Checker<'_, '_> {
     fn check_view_fits(&mut self, arguments: &[Expr], view: Type, span: Span) {
         let types = &self.program.types;
         if let TypeKind::Pointer(_, store) = types.kind(self.program[arguments[0]].ty)
-            && let TypeKind::Buffer(count @ (Count::Override(_) | Count::Expression(_))) = types.kind(store)
+            && let TypeKind::Buffer(count @ (Count::Override(_) | Count::Expression(_))) =
+                types.kind(store)
             && let Some(bytes) = self.count_value(count)
         {
             let [offset, size] = [1, 2].map(|it| self.int(*arguments.get(it)?));

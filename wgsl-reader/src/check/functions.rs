@@ -137,13 +137,17 @@ impl Checker<'_, '_> {
     /// Only a pipeline checks this, even if both sizes are constants.
     fn check_whole_subgroups(&mut self, function: Function) {
         let info = &self.program[function];
-        if let (Some(_), Some(row), Some(subgroup)) = (self.pipeline, info.workgroup_size[0], info.subgroup_size)
+        if let (Some(_), Some(row), Some(subgroup)) =
+            (self.pipeline, info.workgroup_size[0], info.subgroup_size)
             && let (Some(width), Some(size @ 1..)) = (self.int(row), self.int(subgroup))
             && width % size != 0
         {
-            let message = format!("a workgroup's width of {width} is no multiple of its subgroups' size");
+            let message =
+                format!("a workgroup's width of {width} is no multiple of its subgroups' size");
             let error = Diagnostic::error(self.tree[row].span, message);
-            self.value_error(error.with_related(self.tree[subgroup].span, format!("this is {size}")));
+            self.value_error(
+                error.with_related(self.tree[subgroup].span, format!("this is {size}")),
+            );
         }
     }
 

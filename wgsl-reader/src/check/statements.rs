@@ -95,8 +95,12 @@ impl Checker<'_, '_> {
                 self.condition(condition);
                 return Behavior::BREAK | Behavior::NEXT;
             }
-            StmtKind::Break if self.flow.can_break => return Behavior::BREAK,
-            StmtKind::Break => self.stray_jump("`break`", "a loop or a `switch`", span),
+            StmtKind::Break => {
+                if !self.flow.can_break {
+                    self.stray_jump("`break`", "a loop or a `switch`", span);
+                }
+                return Behavior::BREAK;
+            }
             StmtKind::Continue if self.flow.can_continue => {
                 self.flow.first_continue.get_or_insert(span);
                 return Behavior::CONTINUE;

@@ -28,7 +28,13 @@ fn template_of(predeclared: Predeclared) -> Option<(&'static str, usize, usize)>
 }
 
 fn too_large(bytes: i128, span: Span) -> Diagnostic {
-    Diagnostic::error(span, format!("this type takes {bytes} bytes, and the most is {}", u32::MAX))
+    Diagnostic::error(
+        span,
+        format!(
+            "this type takes {bytes} bytes, and the most is {}",
+            u32::MAX
+        ),
+    )
 }
 
 impl Checker<'_, '_> {
@@ -307,7 +313,8 @@ impl Checker<'_, '_> {
             return Type::ERROR;
         }
         let ty = self.program.types.intern(TypeKind::Array(element, count));
-        let bytes = self.count_value(count).unwrap_or(0) as i128 * i128::from(self.program.types.stride(element));
+        let bytes = self.count_value(count).unwrap_or(0) as i128
+            * i128::from(self.program.types.stride(element));
         if bytes > u32::MAX.into() && !matches!(count, Count::Fixed(_)) {
             self.value_error(too_large(bytes, span));
         }

@@ -1,0 +1,3 @@
+//! Tests of the reader, through its public API.
+
+mod rules;
