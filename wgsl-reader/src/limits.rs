@@ -20,3 +20,9 @@ pub(crate) const ARRAY_ELEMENTS: u32 = 65_535;
 pub(crate) const CONSTRUCTED_ELEMENTS: u32 = 32_767;
 /// The values that constant evaluation may make, beside a few for each byte of the text.
 pub(crate) const CONSTANT_STEPS: usize = 1 << 22;
+/// How deep control flow nests in SPIR-V, where each `else if` is a level.
+pub(crate) const CONTROL_NESTING: usize = 1_023;
+/// The module-scope variables that SPIR-V takes.
+pub(crate) const GLOBAL_VARIABLES: usize = 65_535;
+/// The bytes of functions that may be lowered again, for calls with other pointers.
+pub(crate) const INSTANCE_BYTES: usize = 1 << 22;
