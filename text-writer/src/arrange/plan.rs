@@ -232,6 +232,15 @@ impl<D: Dialect> Arranger<'_, D> {
         }
     }
 
+    /// Whether an instruction of the function that was arranged last is written, and is not control
+    /// flow.
+    pub fn writes(&self, inst: Inst) -> bool {
+        match self.module.op(inst) {
+            Op::Ordinary(kind) => kind.opcode().is_some() && self.is_live(inst, kind),
+            Op::Terminator(_) => false,
+        }
+    }
+
     /// Whether an instruction that is not control flow is written. Its uses are counted by now.
     #[inline(always)]
     pub(super) fn is_live(&self, inst: Inst, kind: InstKind) -> bool {

@@ -16,6 +16,7 @@ use ir_core::{
     BuiltinFn, ConstructKind, Declaration, Dim, Function, Id, IdMap, Inst, InstKind, Jump, Module,
     Op, Opcode, Operand, Step, StorageClass, Terminator, TypeKind, Value,
 };
+use ir_passes::guards;
 use smallvec::SmallVec;
 
 pub use self::images::{behaviour_of, texture_op};
@@ -101,6 +102,10 @@ pub struct Work {
     pub jumps: Vec<Function>,
     /// Integer operations, of specialization constants too, whose types lack their opcodes' signs.
     pub wrong_signs: Vec<Inst>,
+    /// Operations, of specialization constants too, with a guard that WGSL has built in.
+    pub guarded: Vec<Inst>,
+    /// Whether a resource may be mentioned and not used.
+    pub mentions: bool,
     /// Whether a pointer steps to its neighbour, or is compared.
     pub pointer_arithmetic: bool,
     /// Whether there are specialization constants.
@@ -172,6 +177,7 @@ impl Survey {
                         (opcode, module.operands(inst))
                     {
                         survey.note_signs(module, inst, Opcode(inner as u16));
+                        survey.note_guard(module, inst, Opcode(inner as u16).into());
                     }
                 }
                 _ => {}
@@ -191,6 +197,13 @@ impl Survey {
             && !signs.are_met(module, module.type_of(result), module.operands(inst))
         {
             self.work.wrong_signs.push(inst);
+        }
+    }
+
+    #[inline(always)]
+    fn note_guard(&mut self, module: &Module, inst: Inst, op: Op) {
+        if guards::may_be_guarded(op) && guards::plain(module, inst).is_some() {
+            self.work.guarded.push(inst);
         }
     }
 
@@ -453,7 +466,7 @@ impl Walk<'_> {
             InstKind::Builtin(BuiltinFn::Modf | BuiltinFn::Frexp) => {
                 self.survey.work.expand.push(inst);
             }
-            InstKind::Builtin(_) => {}
+            InstKind::Builtin(_) => self.survey.note_guard(module, inst, op),
             InstKind::Spirv(opcode) => self.other(inst, opcode),
         }
     }
@@ -485,7 +498,9 @@ impl Walk<'_> {
             let ty = module.type_of(module.arg(inst, 1));
             return self.survey.work.selects_references |= is_reference(module, ty);
         } else if family.is_computation() && family != Family::IntegerDot {
-            return;
+            return self
+                .survey
+                .note_guard(module, inst, InstKind::Spirv(opcode).into());
         }
         if let Opcode::CompositeExtract | Opcode::CompositeConstruct | Opcode::VectorShuffle =
             opcode
@@ -495,7 +510,10 @@ impl Walk<'_> {
             self.survey.work.qualified.push(inst);
         }
         match opcode {
-            Opcode::CopyObject | Opcode::SampledImage | Opcode::Image => self.derive(inst),
+            Opcode::CopyObject | Opcode::SampledImage | Opcode::Image => {
+                self.survey.work.mentions |= guards::is_mention(module, inst);
+                self.derive(inst);
+            }
             Opcode::ArrayLength => self.name(module.arg(inst, 0), None),
             Opcode::ControlBarrier | Opcode::MemoryBarrier => {
                 self.behaviour |= Behaviour::WRITES;

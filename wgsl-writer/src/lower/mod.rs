@@ -8,6 +8,7 @@ mod control;
 mod depth;
 mod emulation;
 mod expand;
+mod guards;
 mod handles;
 mod inlining;
 mod layout;
@@ -140,7 +141,9 @@ pub(crate) fn lower<T>(
     uniformity::complete(&mut lowered, output)?;
     // Late, since it writes expressions that SPIR-V does not allow a shader.
     shared_ids::merge(&mut lowered, output)?;
-    // Last, for the same reason, and since any lowering may mix signs.
+    // After all that folds, since it gives instructions the meaning that WGSL does.
+    guards::remove(&mut lowered);
+    // Last, since it writes such expressions too, and any lowering may mix signs.
     lowered.rectify_signs()?;
     // These change no code, and must see the survey that the printer will.
     if lowered.authored.is_only_wgsl {

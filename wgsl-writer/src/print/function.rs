@@ -93,6 +93,7 @@ impl Printer<'_> {
         };
         let write_body = |p: &mut Self| {
             p.check_globals(facts);
+            p.mentions(facts);
             p.function_body(body);
         };
         match entry {

@@ -1,7 +1,7 @@
 //! Local variables, assignments, and the paths that lead into composites.
 
 use ir_core::conventions::{class_of, is_handle, pointee_of};
-use ir_core::{Inst, Opcode, StorageClass, Type, TypeKind, Value};
+use ir_core::{Constant, Inst, Opcode, StorageClass, Type, TypeKind, Value};
 use text_writer::names::Span;
 
 use super::value::{Level, Traits};
@@ -14,7 +14,8 @@ impl Printer<'_> {
     /// Writes a `var`, without its semicolon.
     pub(super) fn declare_local(&mut self, name: Span, ty: Type, first: Option<Value>) {
         self.check_sized(ty);
-        match first {
+        // WGSL's variables start as zero.
+        match first.filter(|&it| self.module.constant(self.resolve(it)) != Some(Constant::Null)) {
             Some(first) => put!(self, "var ", name, " =", GAP, first),
             None => put!(self, "var ", name, ": ", ty),
         }

@@ -21,6 +21,7 @@ mod helpers;
 mod host_names;
 mod images;
 mod memory;
+mod mentions;
 mod naga;
 mod operators;
 mod overrides;
@@ -178,6 +179,7 @@ struct Printer<'a> {
     overrides: Overrides,
     helpers: text_writer::helpers::Declared,
     functions: IdMap<Function, Printed>,
+    named: mentions::Named,
     /// The variables that stand for the members of blocks of builtins.
     builtin_members: SmallVec<[(Value, u32, Span); 2]>,
     /// The variables that have a name and no declaration yet.
@@ -237,6 +239,7 @@ fn print_once(
         overrides: Overrides::default(),
         helpers: Default::default(),
         functions: IdMap::new(),
+        named: Default::default(),
         builtin_members: SmallVec::new(),
         variables: SmallVec::new(),
         workgroup_sizes: None,
