@@ -49,6 +49,7 @@ impl Program {
         let entry = choose(module, options)?.clone();
         let mut module = module.clone();
         drop_other_entry_points(&mut module, &entry);
+        ir_passes::guards::remove_mentions(&mut module);
         ir_passes::specialize(&mut module, &options.constants)
             .map_err(|it| ErrorKind::BadArgument.because(it))?;
         crate::lower::specialize_lengths(&mut module, size)?;

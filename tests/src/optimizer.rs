@@ -14,10 +14,15 @@ pub fn passes() -> impl Iterator<Item = Pass> {
 
 /// The words of what `pass` makes of a copy of `module`.
 ///
-/// It is an error if the result is not valid IR, or cannot be written. Only the passes that make words
-/// of buffers may refuse, and they must then leave the module as it was.
+/// It is an error if the result is not valid IR, or cannot be written. Only the passes that give an
+/// `Obstacle` may refuse, and they must then leave the module as it was.
 pub fn apply(pass: &Pass, module: &Module) -> Verdict<Vec<u32>> {
-    let may_refuse = ["merge-buffer-views", "index-pointers", "widen-integers"];
+    let may_refuse = [
+        "merge-buffer-views",
+        "index-pointers",
+        "widen-integers",
+        "bound-indexes",
+    ];
     let mut changed = module.clone();
     if let Err(refusal) = pass.run(&mut changed) {
         let is_allowed = may_refuse.contains(&pass.name())

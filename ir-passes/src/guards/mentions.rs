@@ -16,6 +16,17 @@ pub fn is_mention(module: &Module, inst: Inst) -> bool {
     module.op(inst) == Opcode::CopyObject.into() && is_resource(module, module.arg(inst, 0))
 }
 
+/// Removes every mention, for a consumer that needs only the resources that code uses.
+pub fn remove_mentions(module: &mut Module) {
+    let mut mentions = Mentions::default();
+    let found = module
+        .walk_functions()
+        .filter(|&it| mentions.has(module, it));
+    for inst in Vec::from_iter(found) {
+        module.remove(inst);
+    }
+}
+
 fn is_resource(module: &Module, value: Value) -> bool {
     module.is_global(value)
         && module.def_op(value).map(|it| it.0) == Some(InstKind::Var.into())

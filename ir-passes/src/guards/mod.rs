@@ -21,6 +21,6 @@ pub use self::build::{
     clamp, divide, extract_bits, float_to_integer, insert_bits, remainder, shift_left, shift_right,
 };
 pub(crate) use self::constants::{numeric_of, splat};
-pub use self::mentions::{Mentions, is_mention, mention};
+pub use self::mentions::{Mentions, is_mention, mention, remove_mentions};
 pub use self::shapes::{Plain, may_be_guarded, plain};
 pub(crate) use self::shapes::{plain_divisor, remainder_of};
