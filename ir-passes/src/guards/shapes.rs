@@ -67,17 +67,23 @@ pub fn plain(module: &Module, inst: Inst) -> Option<Plain> {
     match op.opcode()? {
         opcode @ (O::UDiv | O::UMod | O::SDiv | O::SRem) => {
             let is_signed = matches!(opcode, O::SDiv | O::SRem);
-            let divisor = plain_divisor(module, is_signed.then_some(arg(0)?), arg(1)?)?;
+            let signed = is_signed.then_some(arg(0)?);
+            let divisor = unwrap(arg(1)?, |it| plain_divisor(module, signed, it))?;
             plain(op, smallvec![arg(0)?, divisor])
         }
         O::ISub => {
             let [a, divisor] = remainder_of(module, value)?;
-            let divisor = plain_divisor(module, Some(a), divisor).unwrap_or(divisor);
-            plain(O::SRem.into(), smallvec![a, divisor])
+            let unwrapped = unwrap(divisor, |it| plain_divisor(module, Some(a), it));
+            plain(O::SRem.into(), smallvec![a, unwrapped.unwrap_or(divisor)])
         }
         O::ShiftLeftLogical | O::ShiftRightLogical | O::ShiftRightArithmetic => {
-            let count = beside(module, arg(1)?, O::BitwiseAnd.into(), 31)?;
-            plain(op, smallvec![arg(0)?, count])
+            let guarded = [arg(0)?, arg(1)?];
+            let [mut shifted, count] = [guarded[0], plain_count(module, guarded[1])];
+            if op == O::ShiftLeftLogical.into() && module.is_global(value) {
+                shifted = plain_shifted(module, shifted, count).unwrap_or(shifted);
+            }
+            ([shifted, count] != guarded).then_some(())?;
+            plain(op, smallvec![shifted, count])
         }
         opcode @ (O::ConvertFToS | O::ConvertFToU) => {
             let to = if opcode == O::ConvertFToS {
@@ -100,6 +106,35 @@ pub fn plain(module: &Module, inst: Inst) -> Option<Plain> {
         }
         _ => None,
     }
+}
+
+/// What is inside a guard, if `inside` finds one. An expression of overrides is written with guards,
+/// so it has two of each once it is read again.
+fn unwrap(value: Value, inside: impl Fn(Value) -> Option<Value>) -> Option<Value> {
+    let once = inside(value)?;
+    Some(inside(once).unwrap_or(once))
+}
+
+/// The count of a shift without its mask.
+fn plain_count(module: &Module, count: Value) -> Value {
+    unwrap(count, |it| {
+        beside(module, it, Opcode::BitwiseAnd.into(), 31)
+    })
+    .unwrap_or(count)
+}
+
+/// `a`, if `shifted` is `a` without the bits that a left shift by `count` loses anyway.
+fn plain_shifted(module: &Module, shifted: Value, count: Value) -> Option<Value> {
+    let [a, kept] = parts(module, shifted, Opcode::BitwiseAnd)?;
+    let ones = u64::from(u32::MAX);
+    let is_kept = match (lanes(module, kept), lanes(module, count)) {
+        (Some(masks), Some(counts)) => {
+            std::iter::zip(masks, counts).all(|(mask, count)| mask == ones >> (count % 32))
+        }
+        _ => parts(module, kept, Opcode::ShiftRightLogical)
+            .is_some_and(|[all, by]| is_all(module, all, ones) && plain_count(module, by) == count),
+    };
+    (is_kept && module.type_of(a) == module.type_of(shifted)).then_some(a)
 }
 
 /// What makes a value, in a function or as an expression of specialization constants.
@@ -163,7 +198,11 @@ pub(crate) fn plain_divisor(
 ) -> Option<Value> {
     let [condition, one, b] = parts(module, divisor, Opcode::Select)?;
     let is_undefined = |it| {
-        tested(module, it, 0) == Some(b) || signed.is_some_and(|a| overflows(module, it, a, b))
+        let is_below_one = parts(module, it, Opcode::ULessThan) == Some([b, one]);
+        is_below_one
+            || is_all(module, it, 0)
+            || tested(module, it, 0) == Some(b)
+            || signed.is_some_and(|a| overflows(module, it, a, b))
     };
     let is_guard = match parts(module, condition, Opcode::LogicalOr) {
         Some(cases) => <[Value; 2]>::into_iter(cases).all(is_undefined),
@@ -213,10 +252,10 @@ fn plain_field(module: &Module, offset: Value, count: Value) -> Option<[Value; 2
         _ => parts(module, room, Opcode::ISub)
             .is_some_and(|[all, used]| used == offset && is_all(module, all, width)),
     };
-    let plain_count = parts(module, count, BuiltinFn::Min).filter(|&[_, room]| is_room(room));
+    let limited = parts(module, count, BuiltinFn::Min).filter(|&[_, room]| is_room(room));
     let plain = [
         beside(module, offset, BuiltinFn::Min.into(), width).unwrap_or(offset),
-        plain_count.map_or(count, |[count, _]| count),
+        limited.map_or(count, |[count, _]| count),
     ];
     (plain != [offset, count]).then_some(plain)
 }

@@ -17,7 +17,13 @@ const IMMEDIATE_BYTES: u64 = 64;
 /// A variable's initializer, unless WGSL's own zero will do.
 pub(super) fn initializer(module: &Module, variable: Value) -> Option<Value> {
     let first = module.args(module.def_inst(variable)?).next();
-    first.filter(|&it| !matches!(module.constant(it), Some(Constant::Null | Constant::Undef)))
+    first.filter(|&it| {
+        let constant = module.constant(it);
+        !matches!(
+            constant,
+            Some(Constant::Null | Constant::Undef | Constant::Scalar(0))
+        )
+    })
 }
 
 impl Printer<'_> {
