@@ -1,6 +1,6 @@
 //! Runs each `.test` file under `tests/files`. `docs/development.md` describes them.
 //!
-//! A file is a module, as SPIR-V assembly or IR text, and then any number of sections:
+//! A file is a module, as SPIR-V assembly, IR text or WGSL, and then any number of sections:
 //!
 //! ```text
 //! ==== inline | simplify | print
@@ -23,6 +23,9 @@ const HEADING: &str = "==== ";
 
 /// Starts each of several modules, which are linked. The module's name follows.
 const PART: &str = "\n---- ";
+
+/// Starts a line of a module that is WGSL. Options for the reader follow.
+const WGSL: &str = "// WGSL";
 
 /// Set to have each section's text replaced by what its steps now give.
 const REFRESH: &str = "SHIR_REFRESH";
@@ -116,13 +119,29 @@ fn load(input: &str) -> Result<Module, Refusal> {
         let parts = parts.collect::<Result<Vec<_>, Refusal>>()?;
         return Ok(ir_passes::link(parts)?.into_module());
     }
-    let module = if input.lines().any(|line| line.starts_with("shir ")) {
+    let module = if let Some(words) = input.lines().find_map(|it| it.strip_prefix(WGSL)) {
+        read_wgsl(input, words)?
+    } else if input.lines().any(|line| line.starts_with("shir ")) {
         ir_core::parse(input)?
     } else {
         spirv_reader::read(&spirv_syntax::assemble(input)?)?
     };
     ir_core::validate(&module)?;
     Ok(module)
+}
+
+fn read_wgsl(input: &str, words: &str) -> Result<Module, Refusal> {
+    let mut options = wgsl_reader::Options::default();
+    for word in words.split_whitespace() {
+        options = match (word, word.split_once('=')) {
+            ("unbounded", _) => options.with_bounds(false),
+            ("lines", _) => options.with_file_name("test.wgsl"),
+            (_, Some(("entry", name))) => options.with_entry_point(name),
+            (_, Some((key, value))) => options.with_override(key, value.parse()?),
+            _ => return Err(format!("`{WGSL}` takes no `{word}`").into()),
+        };
+    }
+    Ok(wgsl_reader::read_with(input, &options)?.module)
 }
 
 fn transform(step: &str, module: &mut Module) -> Result<Result<(), Refusal>, Failed> {
