@@ -1,6 +1,6 @@
 //! Names, decorations and execution modes, written as their target is.
 
-use ir_core::{Annotated, Annotation, AnnotationKind, Module, Opcode, Operand};
+use ir_core::{Annotated, Annotation, AnnotationKind, Decoration, Module, Opcode, Operand};
 
 use crate::ids::Id;
 use crate::writer::Writer;
@@ -47,6 +47,10 @@ impl Writer<'_> {
             }
             (AnnotationKind::ExecutionMode(_), _) => {
                 (&mut self.out.execution_modes, Opcode::ExecutionMode)
+            }
+            // Its name is a string, but it is older than the opcode for those.
+            (AnnotationKind::Decoration(Decoration::LinkageAttributes), _) if member.is_none() => {
+                (&mut self.out.decorations, Opcode::Decorate)
             }
             (AnnotationKind::Decoration(_), parameters) => {
                 let opcode = match parameters {
