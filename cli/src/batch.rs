@@ -13,6 +13,14 @@ use crate::failure::{Failure, Remarks, Result, tell};
 use crate::format::Format;
 use crate::output::is_leftover;
 
+/// The flags that say what a folder's shaders are.
+#[derive(clap::Args)]
+pub(crate) struct SearchArgs {
+    /// Take a folder's .wgsl files even if it holds other shaders, of which they may be outputs
+    #[arg(long)]
+    include_wgsl: bool,
+}
+
 /// One shader of a batch.
 pub(crate) struct Input {
     pub(crate) path: PathBuf,
@@ -27,12 +35,12 @@ pub(crate) struct Batch {
 
 impl Batch {
     /// Takes files as they are, and searches folders to any depth, apart from `skipped_folder`.
-    pub(crate) fn find(arguments: &[PathBuf], skipped_folder: Option<&Path>) -> Self {
+    pub(crate) fn find(arguments: &[PathBuf], args: &SearchArgs, skipped_folder: Option<&Path>) -> Self {
         let skipped = skipped_folder.and_then(|folder| folder.canonicalize().ok());
         let mut entries = Vec::new();
         for argument in arguments {
             if argument.is_dir() {
-                entries.extend(search(argument, skipped.as_deref()));
+                entries.extend(search(argument, args, skipped.as_deref()));
             } else {
                 entries.push(Ok(Input {
                     path: argument.clone(),
@@ -114,7 +122,7 @@ impl Batch {
     }
 }
 
-fn search(folder: &Path, skipped: Option<&Path>) -> Vec<Result<Input>> {
+fn search(folder: &Path, args: &SearchArgs, skipped: Option<&Path>) -> Vec<Result<Input>> {
     let is_skipped = |entry: &walkdir::DirEntry| {
         entry.depth() > 0
             && entry.file_type().is_dir()
@@ -137,18 +145,23 @@ fn search(folder: &Path, skipped: Option<&Path>) -> Vec<Result<Input>> {
             Err(error) => found.push(Err(Failure::refused(error))),
         }
     }
+    let is_wgsl = |it: &Input| Format::of_path(&it.path) == Some(Format::Wgsl) && !is_binary(&it.path);
+    if !args.include_wgsl && !found.iter().flatten().all(is_wgsl) {
+        found.retain(|it| !it.as_ref().is_ok_and(is_wgsl));
+    }
     if found.is_empty() {
-        let message = "the folder holds no .spv, .spvasm or .shir file";
+        let message = "the folder holds no .spv, .spvasm, .shir or .wgsl file";
         found.push(Err(Failure::in_file(folder, message)));
     }
     found
 }
 
 fn is_shader(path: &Path) -> bool {
+    Format::of_path(path).is_some() || is_binary(path)
+}
+
+fn is_binary(path: &Path) -> bool {
     let mut start = [0; 4];
-    Format::of_path(path).is_some_and(Format::is_readable)
-        || File::open(path)
-            .and_then(|mut file| file.read_exact(&mut start))
-            .is_ok()
-            && spirv_syntax::binary::has_magic(&start)
+    let read = File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && spirv_syntax::binary::has_magic(&start)
 }

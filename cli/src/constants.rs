@@ -6,7 +6,7 @@ use ir_core::{Decoration, Module};
 use ir_passes::{SpecValue, SpecValues};
 
 /// What one flag gives: `ID=VALUE` or `NAME=VALUE`, with commas between several.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Constants(pub(crate) Vec<(String, SpecValue)>);
 
 impl FromStr for Constants {
@@ -28,11 +28,11 @@ impl FromStr for Constants {
     }
 }
 
-/// Whether `module` has a specialization constant with this id or name.
-pub(crate) fn is_in(module: &Module, key: &str) -> bool {
-    module.all_values().any(|it| {
-        let id = module.decoration_literal(it, Decoration::SpecId);
-        id.is_some() && (id == key.parse().ok() || module.name(it).is_some_and(|name| name == key))
+/// The id of the specialization constant with this id or name, if `module` has one.
+pub(crate) fn id_in(module: &Module, key: &str) -> Option<u32> {
+    module.all_values().find_map(|it| {
+        let id = module.decoration_literal(it, Decoration::SpecId)?;
+        (key.parse() == Ok(id) || module.name(it).is_some_and(|name| name == key)).then_some(id)
     })
 }
 

@@ -1,21 +1,23 @@
 //! `shir convert`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use ir_core::Module;
 
-use crate::batch::{Batch, Input};
+use crate::batch::{Batch, Input, SearchArgs};
 use crate::clashes;
 use crate::failure::{Failure, Remarks, Result};
 use crate::format::{Format, Wishes};
 use crate::link::{self, Linking};
-use crate::load::{LoadArgs, is_standard_stream, load};
+use crate::load::{LoadArgs, Opened, is_standard_stream, open};
 use crate::output::{self, file_identity};
 use crate::report::{self, Document, File};
-use crate::transform::{Transforms, list_passes};
+use crate::transform::{Transforms, kept_name, list_passes};
 use crate::verify::around_passes;
 use crate::wgsl::WgslArgs;
+use crate::wgsl_input::{Goal, Pipeline};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -23,6 +25,7 @@ Examples:
   shir convert shader.spv -o shader.spvasm          The extension chooses the format
   shir convert shader.spv -o shader.wgsl            Translate it for WebGPU
   shir convert a.spv -o a.wgsl --report a.json      The same, with its layouts as JSON
+  shir convert shader.wgsl -o shader.spv            Compile WGSL for Vulkan
   shir convert - --to spv < in.spvasm > out.spv     Use standard input and output
   shir convert shader.spv --spec 0=64 -O -o b.spv   Fix a constant, then optimize
   shir convert shader.spv -O --verify -o b.spv      Optimize, and check the result
@@ -68,6 +71,9 @@ pub(crate) struct Args {
     verify: bool,
 
     #[command(flatten)]
+    search: SearchArgs,
+
+    #[command(flatten)]
     load: LoadArgs,
 
     #[command(flatten)]
@@ -88,24 +94,69 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
 }
 
-/// The whole way from an input file to its output's bytes. With `--link`, `input` is only a title.
-fn translate(args: &Args, input: &Path, format: Format) -> Result<(Vec<u8>, Remarks)> {
-    let (mut module, linking) = match args.link {
-        true => {
-            let constants = args.transforms.constants();
-            // WGSL's bindings are checked once `--bind` has placed them.
-            let options = ir_passes::LinkOptions::default()
-                .with_binding_clashes_allowed(format == Format::Wgsl)
-                .with_names_kept(args.wgsl.options().selected_names());
-            link::load_linked(&args.inputs, &args.load, constants, &options, args.verify)?
+/// The module to transform, and what is known of it.
+struct Loaded {
+    module: Module,
+    /// Those that reading has not done already.
+    transforms: Transforms,
+    linking: Linking,
+    warnings: Remarks,
+}
+
+fn load(args: &Args, paths: &[PathBuf], target: &Path, format: Format) -> Result<Loaded> {
+    let inputs = paths.iter().map(|it| open(it, &args.load));
+    let mut inputs = inputs.collect::<Result<Vec<_>>>()?;
+    for (path, _) in paths.iter().zip(&inputs).filter(|it| it.1.is_wgsl()) {
+        if !is_standard_stream(path) && path.is_file() && file_identity(path) == file_identity(target) {
+            return Err(would_replace(path));
         }
-        false => (load(input, &args.load)?, Linking::default()),
+    }
+    let has_wgsl = inputs.iter().any(Opened::is_wgsl);
+    let all = &args.transforms;
+    let (constants, transforms) = match (has_wgsl, args.link) {
+        (true, _) => all.split_off_values(),
+        (false, true) => (all.constants().to_vec(), all.without_constants()),
+        (false, false) => (Vec::new(), all.clone()),
     };
-    let after_linking = args.link.then(|| args.transforms.without_constants());
-    let transforms = after_linking.as_ref().unwrap_or(&args.transforms);
+    // Linking may rename entry points, so one is chosen only after it.
+    let entry = all.named("keep-entry-point").next().filter(|_| !args.link).map(kept_name);
+    let pipeline = Pipeline {
+        constants: &constants,
+        fixes_all: has_wgsl && all.named("specialize").next().is_some(),
+        entry: entry.as_deref(),
+    };
+    let (goal, mut warnings) = (Goal::Write(format), Remarks::default());
+    let (module, linking) = if args.link {
+        let modules = link::specialized(paths, inputs, pipeline, goal, &mut warnings)?;
+        // WGSL's bindings are checked once `--bind` has placed them.
+        let options = ir_passes::LinkOptions::default()
+            .with_binding_clashes_allowed(format == Format::Wgsl)
+            .with_names_kept(args.wgsl.options().selected_names());
+        link::link(paths, modules, &options, args.verify)?
+    } else {
+        let module = inputs.remove(0).specialized(&paths[0], pipeline, goal, &mut warnings)?;
+        (module, Linking::default())
+    };
+    Ok(Loaded { module, transforms, linking, warnings })
+}
+
+/// A binary may be converted in place. WGSL is a source, whose comments and form no output keeps.
+fn would_replace(source: &Path) -> Failure {
+    Failure::in_file(source, "an output would replace this WGSL source; write it elsewhere")
+}
+
+/// The whole way from an input file to its output's bytes. With `--link`, `input` is only a title.
+fn translate(args: &Args, input: &Path, target: &Path, format: Format) -> Result<(Vec<u8>, Remarks)> {
+    let Loaded { mut module, transforms, linking, warnings } = match args.link {
+        true => {
+            link::check_inputs(&args.inputs)?;
+            load(args, &args.inputs, target, format)?
+        }
+        false => load(args, &[input.into()], target, format)?,
+    };
     let original = args.verify.then(|| module.clone());
     transforms.apply(&mut module, input)?;
-    let verified = original.map(|it| around_passes(it, &module, transforms, format, input));
+    let verified = original.map(|it| around_passes(it, &module, &transforms, format, input));
     let verified = verified.transpose()?.unwrap_or_default();
     let wishes = Wishes {
         // Only the report tells whether linked stages share a layout.
@@ -120,6 +171,7 @@ fn translate(args: &Args, input: &Path, format: Format) -> Result<(Vec<u8>, Rema
     }
     linking.tell(&args.inputs, format, &mut remarks);
     remarks.extend(verified);
+    remarks.prepend(warnings);
     Ok((bytes, remarks))
 }
 
@@ -157,7 +209,7 @@ fn convert_one(args: &Args, input: &Path) -> Result<()> {
     if let Some(report) = &args.report {
         report::check_place(report, &args.inputs, [target.into()])?;
     }
-    write_one(args, target, translate(args, input, format))
+    write_one(args, target, translate(args, input, target, format))
 }
 
 /// Writes an output and its report, both or neither. A refusal has a report too.
@@ -201,7 +253,7 @@ fn convert_many(args: &Args, out_dir: &Path, format: Format) -> Result<()> {
         ));
     }
     check_flags(args, format)?;
-    let batch = Batch::find(&args.inputs, Some(out_dir));
+    let batch = Batch::find(&args.inputs, &args.search, Some(out_dir));
     let target_of = |input: &Input| out_dir.join(output_name(&input.relative, format));
 
     // Inputs that would share an output all fail, so that which one wins never depends on order.
@@ -212,6 +264,8 @@ fn convert_many(args: &Args, out_dir: &Path, format: Format) -> Result<()> {
             .or_default()
             .push(&input.path);
     }
+    let sources = batch.inputs().filter(|it| Format::of_path(&it.path) == Some(Format::Wgsl));
+    let sources = HashSet::<_>::from_iter(sources.map(|it| file_identity(&it.path)));
     if let Some(report) = &args.report {
         let inputs = batch.inputs().map(|it| &it.path);
         let outputs = batch.inputs().map(target_of).chain([out_dir.into()]);
@@ -219,7 +273,11 @@ fn convert_many(args: &Args, out_dir: &Path, format: Format) -> Result<()> {
     }
     let results = batch.results(|input| {
         let target = target_of(input);
-        let claimants = &claims[&file_identity(&target)];
+        let identity = file_identity(&target);
+        if sources.contains(&identity) {
+            return Err(would_replace(&target));
+        }
+        let claimants = &claims[&identity];
         if let Some(rival) = claimants.iter().find(|&&path| path != input.path) {
             let message = format!(
                 "{} would also be written to {}",
@@ -228,7 +286,7 @@ fn convert_many(args: &Args, out_dir: &Path, format: Format) -> Result<()> {
             );
             return Err(Failure::in_file(&input.path, message));
         }
-        let (bytes, remarks) = translate(args, &input.path, format)?;
+        let (bytes, remarks) = translate(args, &input.path, &target, format)?;
         let folder = target.parent().unwrap_or(out_dir);
         std::fs::create_dir_all(folder).map_err(|error| output::cannot_write(folder, &error))?;
         output::write(&target, &bytes).map(|()| remarks)

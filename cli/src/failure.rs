@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use wgsl_reader::Diagnostic;
 
 use crate::load::is_standard_stream;
 
@@ -57,6 +58,14 @@ impl Failure {
             .line_start(text[..line_start].matches('\n').count() + 1)
             .annotation(AnnotationKind::Primary.span(within(span.start)..within(span.end)));
         Self::new(Status::Refused, title(message).element(snippet))
+    }
+
+    /// The errors of a WGSL text, with its warnings.
+    pub(crate) fn of_diagnostics(path: &Path, text: &str, all: &[Diagnostic]) -> Self {
+        Self {
+            status: Status::Refused,
+            rendered: render(path, text, all),
+        }
     }
 
     fn new(status: Status, group: Group<'_>) -> Self {
@@ -112,6 +121,17 @@ impl Remarks {
         self.add(Level::NOTE, path, message);
     }
 
+    /// Adds the warnings of a WGSL text.
+    pub(crate) fn add_diagnostics(&mut self, path: &Path, text: &str, all: &[Diagnostic]) {
+        if !all.is_empty() {
+            self.lines.push(render(path, text, all));
+        }
+    }
+
+    pub(crate) fn lines(&self) -> &[String] {
+        &self.lines
+    }
+
     fn add(&mut self, level: Level<'_>, path: &Path, message: impl Display) {
         self.lines
             .push(remark(level, format_args!("{}: {message}", name(path))));
@@ -121,9 +141,18 @@ impl Remarks {
         self.lines.extend(more.lines);
     }
 
+    pub(crate) fn prepend(&mut self, earlier: Self) {
+        self.lines.splice(..0, earlier.lines);
+    }
+
     pub(crate) fn report(&self) {
         self.lines.iter().for_each(tell);
     }
+}
+
+fn render(path: &Path, text: &str, all: &[Diagnostic]) -> String {
+    let (renderer, name) = (Renderer::styled(), name(path));
+    Vec::from_iter(all.iter().map(|it| it.render_with(&renderer, text, &name))).join("\n\n")
 }
 
 /// Prints a warning at once.

@@ -16,7 +16,7 @@ pub(crate) enum Format {
     Spvasm,
     /// shir's IR as text
     Shir,
-    /// WGSL, which is only written
+    /// WGSL, the language of WebGPU
     Wgsl,
 }
 
@@ -40,11 +40,6 @@ impl Format {
             Self::Shir => "shir",
             Self::Wgsl => "wgsl",
         }
-    }
-
-    /// Whether files of this format can be read, and so count as shaders in a folder.
-    pub(crate) fn is_readable(self) -> bool {
-        matches!(self, Self::Spv | Self::Spvasm | Self::Shir)
     }
 
     /// The module that was read from `path` as a file of this format.

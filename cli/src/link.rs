@@ -7,11 +7,12 @@ use ir_core::Module;
 use ir_passes::{EntryOrigin, LinkOptions, Linked, RenamedResource};
 use wgsl_writer::report::Resource;
 
-use crate::constants::{Constants, is_in, resolve};
+use crate::constants::Constants;
 use crate::failure::{Failure, Remarks, Result, name};
 use crate::format::Format;
-use crate::load::{LoadArgs, is_standard_stream, load};
+use crate::load::{Opened, is_standard_stream};
 use crate::verify::around_link;
+use crate::wgsl_input::{Goal, Pipeline};
 
 /// What messages call the linked module, which has no file.
 pub(crate) fn title(inputs: &[PathBuf]) -> PathBuf {
@@ -19,23 +20,23 @@ pub(crate) fn title(inputs: &[PathBuf]) -> PathBuf {
     names.join(" + ").into()
 }
 
-/// Reads the inputs, fixes `constants` and links them. With `verifies`, each entry point must do what it did in its input.
-pub(crate) fn load_linked(
-    paths: &[PathBuf],
-    args: &LoadArgs,
-    constants: &[Constants],
-    options: &LinkOptions,
-    verifies: bool,
-) -> Result<(Module, Linking)> {
+pub(crate) fn check_inputs(paths: &[PathBuf]) -> Result<()> {
     if let Some(folder) = paths.iter().find(|it| it.is_dir()) {
         let message = format!("{} is a folder; `--link` takes files", folder.display());
         return Err(Failure::wrong_call(message));
     } else if paths.iter().filter(|it| is_standard_stream(it)).count() > 1 {
         return Err(Failure::wrong_call("standard input can be read only once"));
     }
-    let modules = paths.iter().map(|it| load(it, args));
-    let mut modules = modules.collect::<Result<Vec<_>>>()?;
-    fix_constants(&mut modules, paths, constants)?;
+    Ok(())
+}
+
+/// With `verifies`, each entry point must do what it did in its input.
+pub(crate) fn link(
+    paths: &[PathBuf],
+    modules: Vec<Module>,
+    options: &LinkOptions,
+    verifies: bool,
+) -> Result<(Module, Linking)> {
     let originals = if verifies {
         modules.clone()
     } else {
@@ -60,21 +61,32 @@ pub(crate) fn load_linked(
 
 /// Fixes each constant in the inputs that have it. An id means something only within its input, so
 /// after linking a name would also fix the others' constants of that id.
-fn fix_constants(modules: &mut [Module], paths: &[PathBuf], flags: &[Constants]) -> Result<()> {
-    let pairs = || flags.iter().flat_map(|it| &it.0);
-    if let Some((key, _)) = pairs().find(|(key, _)| !modules.iter().any(|it| is_in(it, key))) {
-        let message = format!("no input has the specialization constant {key}");
-        return Err(Failure::refused(message));
-    }
-    for (module, path) in modules.iter_mut().zip(paths) {
-        let own = Vec::from_iter(pairs().filter(|(key, _)| is_in(module, key)).cloned());
-        if !own.is_empty() {
-            let values =
-                resolve(&[Constants(own)], module).map_err(|it| Failure::in_file(path, it))?;
-            ir_passes::specialize_only(module, &values).map_err(|it| Failure::in_file(path, it))?;
+pub(crate) fn specialized(
+    paths: &[PathBuf],
+    inputs: Vec<Opened>,
+    pipeline: Pipeline<'_>,
+    goal: Goal,
+    remarks: &mut Remarks,
+) -> Result<Vec<Module>> {
+    let mut shares = vec![Constants::default(); inputs.len()];
+    for pair @ (key, _) in pipeline.constants.iter().flat_map(|it| &it.0) {
+        let mut is_taken = false;
+        for (input, share) in inputs.iter().zip(&mut shares) {
+            if input.constant_id(key)?.is_some() {
+                share.0.push(pair.clone());
+                is_taken = true;
+            }
+        }
+        if !is_taken {
+            let message = format!("no input has the specialization constant {key}");
+            return Err(Failure::refused(message));
         }
     }
-    Ok(())
+    let each = inputs.into_iter().zip(paths).zip(shares.chunks(1));
+    each.map(|((input, path), constants)| {
+        input.specialized(path, Pipeline { constants, ..pipeline }, goal, remarks)
+    })
+    .collect()
 }
 
 /// What there is to say of linking, once the output is made.

@@ -1,14 +1,17 @@
 //! From a path to a validated module, for every subcommand.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use ir_core::{Module, limits};
 use spirv_syntax::{AssembleOptions, SourceMap, Version};
 
-use crate::failure::{Failure, Result};
+use crate::constants;
+use crate::failure::{Failure, Remarks, Result};
 use crate::format::Format;
 use crate::input::{self, Limit};
 use crate::recognize;
+use crate::wgsl_input::{Goal, Pipeline, WgslText};
 
 /// The longest file in any format. The readers have their own limits too.
 const SHADER: Limit = Limit {
@@ -26,6 +29,53 @@ pub(crate) struct LoadArgs {
     /// The SPIR-V version of assembly input [default: its `; Version:` comment, else 1.6]
     #[arg(long, value_name = "1.N")]
     spirv_version: Option<Version>,
+
+    /// Leave the indexes of WGSL input as they are, and do not keep them in bounds as WebGPU does
+    #[arg(long)]
+    pub(crate) no_bounds_checks: bool,
+}
+
+/// A shader as its file gives it. What WGSL becomes depends on the pipeline, so it is still text.
+pub(crate) enum Opened {
+    Module(Box<Module>),
+    Wgsl(WgslText),
+}
+
+impl Opened {
+    pub(crate) fn is_wgsl(&self) -> bool {
+        matches!(self, Self::Wgsl(_))
+    }
+
+    /// The id of the constant that a key of `--spec` means, if the shader has one.
+    pub(crate) fn constant_id(&self, key: &str) -> Result<Option<u32>> {
+        Ok(match self {
+            Self::Module(module) => constants::id_in(module, key),
+            Self::Wgsl(text) => text.find(key)?.map(|it| it.id.into()),
+        })
+    }
+
+    /// The module, with the pipeline's constants fixed. Only WGSL loses its other entry points.
+    pub(crate) fn specialized(
+        self,
+        path: &Path,
+        pipeline: Pipeline<'_>,
+        goal: Goal,
+        remarks: &mut Remarks,
+    ) -> Result<Module> {
+        let mut module = match self {
+            Self::Module(module) => *module,
+            Self::Wgsl(text) => return text.read(pipeline, goal, remarks),
+        };
+        let values = constants::resolve(pipeline.constants, &module);
+        let values = values.map_err(|it| Failure::in_file(path, it))?;
+        let outcome = match (pipeline.fixes_all, values.iter().next()) {
+            (true, _) => ir_passes::specialize(&mut module, &values),
+            (false, Some(_)) => ir_passes::specialize_only(&mut module, &values),
+            (false, None) => Ok(()),
+        };
+        outcome.map_err(|it| Failure::in_file(path, it))?;
+        Ok(module)
+    }
 }
 
 /// Whether the path is `-`, which means standard input or output.
@@ -33,8 +83,8 @@ pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// Reads a shader in any input format, and validates it.
-pub(crate) fn load(path: &Path, args: &LoadArgs) -> Result<Module> {
+/// Reads a shader in any input format, and validates it unless it is WGSL.
+pub(crate) fn open(path: &Path, args: &LoadArgs) -> Result<Opened> {
     let bytes = if is_standard_stream(path) {
         input::read_stdin(SHADER)?
     } else {
@@ -46,13 +96,22 @@ pub(crate) fn load(path: &Path, args: &LoadArgs) -> Result<Module> {
             Failure::in_file(path, cause.unwrap_or_else(|| error.to_string()))
         })?
     } else {
-        load_text(path, &bytes, args)?
+        match decode(path, &bytes)? {
+            (Format::Wgsl, text) => {
+                let text = WgslText::new(path, text.into_owned(), !args.no_bounds_checks);
+                return Ok(Opened::Wgsl(text));
+            }
+            (Format::Spvasm, text) => load_assembly(path, &text, args)?,
+            (_, text) => ir_core::parse(&text)
+                .map_err(|it| Failure::in_text(path, &text, it.span(), it.message()))?,
+        }
     };
     ir_core::validate(&module).map_err(|error| Failure::in_file(path, error))?;
-    Ok(module)
+    Ok(Opened::Module(Box::new(module)))
 }
 
-fn load_text(path: &Path, bytes: &[u8], args: &LoadArgs) -> Result<Module> {
+/// A file that is no binary as text, and its format.
+fn decode<'a>(path: &Path, bytes: &'a [u8]) -> Result<(Format, Cow<'a, str>)> {
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     let format = recognize::text_format(path, &text).map_err(|why| {
         Failure::in_file(path, recognize::bytes_before_module(bytes).unwrap_or(why))
@@ -68,12 +127,7 @@ fn load_text(path: &Path, bytes: &[u8], args: &LoadArgs) -> Result<Module> {
         let message = "the text holds a zero byte; if it is UTF-16, save it as UTF-8";
         return Err(Failure::in_text(path, &text, at..at, message));
     }
-    match format {
-        Format::Spvasm => load_assembly(path, &text, args),
-        _ => {
-            ir_core::parse(&text).map_err(|e| Failure::in_text(path, &text, e.span(), e.message()))
-        }
-    }
+    Ok((format, text))
 }
 
 fn load_assembly(path: &Path, text: &str, args: &LoadArgs) -> Result<Module> {

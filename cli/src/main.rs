@@ -24,6 +24,7 @@ mod transform;
 mod validate;
 mod verify;
 mod wgsl;
+mod wgsl_input;
 
 use std::process::ExitCode;
 
@@ -37,13 +38,14 @@ Examples:
   shir validate shaders/                     Check every shader in a folder
   shir reflect shader.spv                    Show its bindings and layouts
   shir convert shader.spv -o shader.wgsl     Translate it for WebGPU
+  shir convert shader.wgsl -o shader.spv     Compile WGSL for Vulkan
   shir verify old.spv new.spv                Check that a change kept its results
   shir draw frag.spv --size 64x64 -o a.png   Run a fragment shader on the CPU
   shir test tests/                           Run test files, with checks on
 
 Exit status: 0 for success, 1 for refused input, 2 for a wrong call.";
 
-/// Converts, checks and runs Vulkan shaders
+/// Converts, checks and runs Vulkan and WebGPU shaders
 #[derive(Parser)]
 #[command(name = "shir", version, after_help = AFTER_HELP)]
 struct Cli {

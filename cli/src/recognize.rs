@@ -56,6 +56,11 @@ pub(crate) fn is_coloured(text: &str) -> bool {
 /// The format of a text, or why it cannot be read.
 pub(crate) fn text_format(path: &Path, text: &str) -> Result<Format, String> {
     let start = text.trim_start();
+    // WGSL may be empty, and may start with a semicolon, as a comment of assembly does.
+    let is_named_wgsl = Format::of_path(path) == Some(Format::Wgsl);
+    if is_named_wgsl && (start.is_empty() || start.starts_with(';') && !start.contains("OpMemoryModel")) {
+        return Ok(Format::Wgsl);
+    }
     if start.is_empty() {
         return Err("the file is empty".into());
     }
@@ -72,6 +77,9 @@ pub(crate) fn text_format(path: &Path, text: &str) -> Result<Format, String> {
     if is_ir(start) {
         return Ok(Format::Shir);
     }
+    if starts_as_wgsl(start) || is_named_wgsl && !start.contains('\0') {
+        return Ok(Format::Wgsl);
+    }
     if is_coloured(start) && start.contains("Op") {
         return Err(COLOURED.into());
     }
@@ -87,15 +95,15 @@ pub(crate) fn text_format(path: &Path, text: &str) -> Result<Format, String> {
             "this is the listing of `glslang -H`, which is not assembly; give the binary".into(),
         );
     }
-    if let Some(advice) = source_language_advice(path, text) {
-        return Err(advice.into());
+    if let Some(language) = source_language(path, text) {
+        return language.verdict.map_err(String::from);
     }
     match Format::of_path(path) {
         // The parser says best what is wrong with it.
         Some(format @ (Format::Spvasm | Format::Shir)) => Ok(format),
         _ => Err(
             "not SPIR-V: the file does not start with the magic number 0x07230203, \
-                  nor as assembly or IR text does"
+                  nor as assembly, IR text or WGSL does"
                 .into(),
         ),
     }
@@ -140,32 +148,76 @@ fn is_ir(text: &str) -> bool {
     first.is_some_and(|line| line.starts_with("shir") || line.starts_with('%'))
 }
 
+/// Whether the first directive or declaration is one that only WGSL has, or there are only comments.
+fn starts_as_wgsl(text: &str) -> bool {
+    let mut rest = text;
+    let tokens = std::iter::from_fn(|| {
+        rest = after_comments(rest);
+        let word = rest.find(|it: char| !it.is_alphanumeric() && it != '_');
+        let token;
+        (token, rest) = rest.split_at(word.unwrap_or(rest.len()).max(rest.chars().next()?.len_utf8()));
+        Some(token)
+    });
+    match Vec::from_iter(tokens.take(5))[..] {
+        [] => text.starts_with('/'),
+        ["@" | "fn" | "var" | "override" | "alias" | "const_assert", ..]
+        | ["enable" | "requires" | "diagnostic", ..]
+        | ["const" | "let", _, ":" | "=", ..]
+        | ["struct", _, "{", "@" | "}", ..]
+        | ["struct", _, "{", _, ":"]
+        | ["import", _, ":", ":", ..] => true,
+        _ => false,
+    }
+}
+
+/// Passes over blankspace, comments and a preprocessor's lines.
+fn after_comments(mut text: &str) -> &str {
+    let mut depth = 0usize;
+    loop {
+        text = text.trim_start();
+        text = match (text.as_bytes(), depth) {
+            ([b'/', b'*', ..], _) => {
+                depth += 1;
+                &text[2..]
+            }
+            ([b'*', b'/', ..], 1..) => {
+                depth -= 1;
+                &text[2..]
+            }
+            ([b'/', b'/', ..] | [b'#', ..], 0) => text.trim_start_matches(|it| it != '\n' && it != '\r'),
+            ([_, ..], 1..) => &text[text.ceil_char_boundary(1)..],
+            _ => return text,
+        };
+    }
+}
+
 struct SourceLanguage {
     extensions: &'static [&'static str],
     telltales: &'static [&'static str],
-    advice: &'static str,
+    /// Its format, or what to do since it is not read.
+    verdict: Result<Format, &'static str>,
 }
 
-const SOURCE_LANGUAGES: [SourceLanguage; 3] = [
+static SOURCE_LANGUAGES: [SourceLanguage; 3] = [
     SourceLanguage {
         extensions: &["wgsl"],
         telltales: &["@vertex", "@fragment", "@compute", "@group("],
-        advice: "this is WGSL source, which shir does not read; compile it to SPIR-V first",
+        verdict: Ok(Format::Wgsl),
     },
     SourceLanguage {
         extensions: &["hlsl", "hlsli", "fx", "slang"],
         telltales: &["SV_", "float4", "cbuffer", "[numthreads", "register("],
-        advice: "this is HLSL or Slang source; compile it to SPIR-V first, with `dxc -spirv` or \
-                 `slangc`",
+        verdict: Err("this is HLSL or Slang source; compile it to SPIR-V first, with `dxc -spirv` or \
+                 `slangc`"),
     },
     SourceLanguage {
         extensions: &["glsl", "vert", "frag", "comp", "geom", "tesc", "tese"],
         telltales: &["#version", "gl_", "layout(", "layout (", "void main"],
-        advice: "this is GLSL source; compile it to SPIR-V first, with `glslang -V` or `glslc`",
+        verdict: Err("this is GLSL source; compile it to SPIR-V first, with `glslang -V` or `glslc`"),
     },
 ];
 
-fn source_language_advice(path: &Path, text: &str) -> Option<&'static str> {
+fn source_language(path: &Path, text: &str) -> Option<&'static SourceLanguage> {
     let extension = path.extension().unwrap_or_default();
     let evidence = |language: &SourceLanguage| {
         let is_named = language
@@ -178,7 +230,7 @@ fn source_language_advice(path: &Path, text: &str) -> Option<&'static str> {
     // Of equals `min_by_key` takes the first, and `void main` is the weakest sign.
     let languages = SOURCE_LANGUAGES
         .iter()
-        .map(|language| (evidence(language), language.advice));
-    let (count, advice) = languages.min_by_key(|&(count, _)| std::cmp::Reverse(count))?;
-    (count > 0).then_some(advice)
+        .map(|language| (evidence(language), language));
+    let (count, language) = languages.min_by_key(|&(count, _)| std::cmp::Reverse(count))?;
+    (count > 0).then_some(language)
 }

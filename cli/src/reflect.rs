@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use ir_reflect::{DataType, Element, EntryPoint, Port, Reflection, Struct};
 
-use crate::failure::{Failure, Result};
-use crate::load::{LoadArgs, load};
+use crate::failure::{Failure, Remarks, Result};
+use crate::format::Format;
+use crate::load::{LoadArgs, open};
 use crate::output;
+use crate::wgsl_input::{Goal, Pipeline};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,7 +35,10 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let module = load(&args.input, &args.load)?;
+    let (goal, mut remarks) = (Goal::Write(Format::Shir), Remarks::default());
+    let opened = open(&args.input, &args.load)?;
+    let module = opened.specialized(&args.input, Pipeline::default(), goal, &mut remarks)?;
+    remarks.report();
     let reflection =
         ir_reflect::reflect(&module).map_err(|error| Failure::in_file(&args.input, error))?;
     let text = if args.json {

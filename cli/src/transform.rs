@@ -17,7 +17,7 @@ struct Flags {
     #[arg(long, value_name = "NAME", value_parser = keep_entry_point)]
     entry: Option<Pass>,
 
-    /// Fix a specialization constant, as in `0=64`, `1=true` or `GAIN=0.5`. The others stay settable
+    /// Fix a specialization constant or a WGSL override, as in `0=64`, `1=true` or `GAIN=0.5`. The others stay settable
     #[arg(long, value_name = "ID=VALUE")]
     spec: Vec<Constants>,
 
@@ -31,11 +31,22 @@ struct Flags {
     pass: Vec<Pass>,
 }
 
-fn keep_entry_point(name: &str) -> std::result::Result<Pass, ir_passes::Error> {
+pub(crate) fn keep_entry_point(name: &str) -> std::result::Result<Pass, ir_passes::Error> {
     format!("keep-entry-point={name}").parse()
 }
 
+/// The name that a `keep-entry-point` pass keeps of WGSL, in which no name holds a colon.
+pub(crate) fn kept_name(pass: &Pass) -> String {
+    let argument = argument(pass).unwrap_or_default();
+    argument.split(':').next().unwrap_or_default().into()
+}
+
+fn argument(pass: &Pass) -> Option<String> {
+    Some(pass.to_string().split_once('=')?.1.into())
+}
+
 /// What the flags ask for. `-O` and `--pass` are one list, which a derive cannot make.
+#[derive(Clone)]
 pub(crate) struct Transforms {
     entry: Option<Pass>,
     spec: Vec<Constants>,
@@ -74,6 +85,17 @@ impl Transforms {
             spec: Vec::new(),
             passes: self.passes.clone(),
         }
+    }
+
+    /// What `--spec` and `--pass specialize` give, which WGSL needs as it is read, and the
+    /// transforms that are left then.
+    pub(crate) fn split_off_values(&self) -> (Vec<Constants>, Self) {
+        let (mut values, mut rest) = (self.spec.clone(), self.without_constants());
+        for pass in rest.passes.iter_mut().filter(|it| it.name() == "specialize") {
+            values.extend(argument(pass).and_then(|it| it.parse().ok()));
+            *pass = pass.name().parse().expect("it needs no argument");
+        }
+        (values, rest)
     }
 
     /// What `--spec` gives.

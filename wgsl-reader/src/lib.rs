@@ -17,6 +17,7 @@ mod evaluate;
 mod limits;
 mod lower;
 mod options;
+mod outline;
 mod parse;
 mod program;
 mod tree;
@@ -27,6 +28,8 @@ use ir_core::Module;
 use self::diagnostic::Report;
 pub use self::diagnostic::{Diagnostic, Error, Label, Severity};
 pub use self::options::Options;
+#[doc(hidden)]
+pub use self::outline::{Outline, Override};
 
 /// A module, and the warnings about its text.
 #[derive(Clone, Debug)]

@@ -17,19 +17,20 @@ mod source;
 pub(crate) mod test;
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use ir_core::{AddressingModel, ExecutionModel, Module};
-use ir_exec::{Backend, CompileOptions, ErrorKind, Printout, Program, RunOptions};
+use ir_exec::{Backend, Checks, CompileOptions, ErrorKind, Printout, Program, RunOptions};
 use ir_reflect::{EntryPoint, Reflection};
 
 use self::checks::CheckArgs;
 use self::resource_flags::ResourceArgs;
-use crate::constants::{self, Constants};
-use crate::failure::{Failure, Result, tell};
-use crate::load::{LoadArgs, load};
+use crate::constants::Constants;
+use crate::failure::{Failure, Remarks, Result, tell};
+use crate::load::{LoadArgs, Opened, open};
+use crate::wgsl_input::{Goal, Pipeline};
 
 /// A shorter run shows no progress.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -44,7 +45,7 @@ struct ShaderArgs {
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
 
-    /// Set a specialization constant, as in `0=64`, `1=true` or `GAIN=0.5`
+    /// Set a specialization constant or a WGSL override, as in `0=64`, `1=true` or `GAIN=0.5`
     #[arg(long, value_name = "ID=VALUE")]
     spec: Vec<Constants>,
 
@@ -118,6 +119,33 @@ impl Shader {
     }
 }
 
+/// Which shader is to run, and how.
+struct Choice<'a> {
+    path: &'a Path,
+    stage: ExecutionModel,
+    entry: Option<&'a str>,
+    constants: &'a [Constants],
+    checks: Checks,
+}
+
+impl Choice<'_> {
+    /// The module, with every constant fixed as in a pipeline.
+    fn load(&self, args: &LoadArgs, remarks: &mut Remarks) -> Result<Module> {
+        let goal = Goal::Run(self.checks);
+        let pipeline = Pipeline { constants: self.constants, fixes_all: true, entry: self.entry };
+        match open(self.path, args)? {
+            // What only other entry points use needs no value. Where there is no one entry point to
+            // run, compiling says so.
+            Opened::Wgsl(text) if self.entry.is_none() => {
+                let entry = text.only_entry_point(self.stage)?;
+                let fixes_all = entry.is_some();
+                text.read(Pipeline { entry, fixes_all, ..pipeline }, goal, remarks)
+            }
+            opened => opened.specialized(self.path, pipeline, goal, remarks),
+        }
+    }
+}
+
 /// A fault of a resource, or of another thing that a label names.
 fn blame(label: &str, fault: impl std::fmt::Display) -> Failure {
     Failure::refused(format_args!("{label}: {fault}"))
@@ -125,9 +153,16 @@ fn blame(label: &str, fault: impl std::fmt::Display) -> Failure {
 
 impl ShaderArgs {
     fn compile(&self, stage: ExecutionModel) -> Result<Shader> {
-        let mut module = load(&self.shader, &self.load)?;
-        let constants = constants::resolve(&self.spec, &module).map_err(|it| self.refused(it))?;
-        ir_passes::specialize(&mut module, &constants).map_err(|it| self.refused(it))?;
+        let choice = Choice {
+            path: &self.shader,
+            stage,
+            entry: self.entry.as_deref(),
+            constants: &self.spec,
+            checks: self.checks.checks(),
+        };
+        let mut remarks = Remarks::default();
+        let module = choice.load(&self.load, &mut remarks)?;
+        remarks.report();
         let mut options = CompileOptions::default()
             .with_stage(stage)
             .with_checks(self.checks.checks())

@@ -2,20 +2,20 @@
 
 mod passes;
 mod replay;
+mod sides;
 mod words;
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use ir_core::Module;
 use ir_data::Tolerance;
 use ir_passes::SpecValues;
 use ir_verify::{Options, Verdict};
 
 pub(crate) use self::passes::{around_link, around_passes};
-use crate::constants::{self, Constants};
+use crate::constants::Constants;
 use crate::failure::{Failure, Remarks, Result};
-use crate::load::{LoadArgs, is_standard_stream, load};
+use crate::load::{LoadArgs, is_standard_stream};
 use crate::output;
 
 const EXAMPLES: &str = "\
@@ -46,7 +46,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
 
-    /// Fix a specialization constant, as in `0=64` or `GAIN=0.5`. The others are tried at several values
+    /// Fix a specialization constant or a WGSL override, as in `0=64` or `GAIN=0.5`. The others are tried at several values
     #[arg(long, value_name = "ID=VALUE")]
     spec: Vec<Constants>,
 
@@ -73,8 +73,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             "only one of the two can be standard input",
         ));
     }
-    let (old, new) = (load(&args.old, &args.load)?, load(&args.new, &args.load)?);
-    let report = ir_verify::verify(&old, &new, &args.options([&old, &new])?);
+    let (sides, constants) = sides::read(args)?;
+    let report = ir_verify::verify(&sides[0].module, &sides[1].module, &args.options(constants));
     if report.entry_points().is_empty() {
         let named = args.entry.as_ref().map(|it| format!(" named {it:?}"));
         let message = format!(
@@ -97,8 +97,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             Verdict::Differs(difference) => match (difference.inputs(), &args.save_inputs) {
                 (Some(inputs), Some(folder)) if !has_saved => {
                     has_saved = true;
-                    let shaders = [(args.old.as_path(), &old), (args.new.as_path(), &new)];
-                    let saved = replay::save(entry, (difference, inputs), shaders, folder);
+                    let saved = replay::save(entry, (difference, inputs), &sides, &args.load, folder);
                     saved.unwrap_or_else(|failure| {
                         failure.report();
                         String::new()
@@ -120,16 +119,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 }
 
 impl Args {
-    fn options(&self, modules: [&Module; 2]) -> Result<Options> {
-        let constants = constants::resolve(&self.spec, modules[0]);
-        let constants = constants.map_err(|it| Failure::in_file(&self.old, it))?;
-        for (id, value) in constants.iter() {
-            let one = SpecValues::from_iter([(id, value)]);
-            let [old, new] = modules.map(|it| ir_passes::specialize_only(&mut it.clone(), &one));
-            if let (Err(error), Err(_)) = (old, new) {
-                return Err(Failure::in_file(&self.old, error));
-            }
-        }
+    fn options(&self, constants: SpecValues) -> Options {
         let mut options = Options::default()
             .with_seed(self.seed)
             .with_effort(self.effort)
@@ -140,6 +130,6 @@ impl Args {
         if let Some(tolerance) = self.tolerance {
             options = options.with_tolerance(tolerance);
         }
-        Ok(options)
+        options
     }
 }

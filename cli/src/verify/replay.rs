@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use ir_core::{ExecutionModel, Module};
+use ir_core::ExecutionModel;
 use ir_exec::{AddressMode, Filter, Image, Port, Sampler};
-use ir_passes::SpecValues;
 use ir_verify::{Difference, EntryReport, Inputs, Part, Place};
 
+use super::sides::Side;
 use crate::failure::Result;
+use crate::load::LoadArgs;
 use crate::output::{self, Contents};
 
 /// `draw` takes an input as singles.
@@ -26,7 +27,8 @@ struct Call<'a> {
 pub(super) fn save(
     entry: &EntryReport,
     (difference, inputs): (&Difference, &Inputs),
-    shaders: [(&Path, &Module); 2],
+    shaders: &[Side<'_>; 2],
+    load: &LoadArgs,
     folder: &Path,
 ) -> Result<String> {
     let mut call = Call {
@@ -53,30 +55,24 @@ pub(super) fn save(
         _ => return Ok(text + "; no command runs a vertex shader, but the library `ir-exec` does"),
     };
     text += "; to run them again:";
-    for ((path, module), side) in shaders.into_iter().zip(["a", "b"]) {
-        let mut words = vec!["shir".into(), verb.into(), path.display().to_string()];
-        if module.entry_points().len() > 1 {
+    for (shader, side) in shaders.iter().zip(["a", "b"]) {
+        let mut words = vec!["shir".into(), verb.into(), shader.path.display().to_string()];
+        // Reading WGSL may have left its other entry points out.
+        if shader.module.entry_points().len() > 1 || shader.is_wgsl() {
             words.push(format!("--entry={}", entry.name()));
         }
-        words.extend(constants(module, inputs.constants()));
+        if shader.is_wgsl() && load.no_bounds_checks {
+            words.push("--no-bounds-checks".into());
+        }
+        for (key, value) in shader.constants(inputs.constants()) {
+            words.extend(["--spec".into(), format!("{key}={value}")]);
+        }
         words.extend(call.words.iter().cloned());
         words.extend(call.results(difference, inputs, side, verb == "draw"));
         let line = shlex::try_join(words.iter().map(String::as_str));
         text += &format!("\n  {}", line.unwrap_or_else(|it| it.to_string()));
     }
     Ok(call.gaps.iter().fold(text, |text, gap| text + "\n" + gap))
-}
-
-/// The flags for those of the constants that a module has.
-fn constants(module: &Module, all: &SpecValues) -> Vec<String> {
-    let has = |&pair: &_| {
-        ir_passes::specialize_only(&mut module.clone(), &[pair].into_iter().collect()).is_ok()
-    };
-    let flags = all
-        .iter()
-        .filter(has)
-        .flat_map(|(id, value)| ["--spec".into(), format!("{id}={value}")]);
-    flags.collect()
 }
 
 /// What flags call a resource, and its file without the extension.

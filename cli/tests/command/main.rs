@@ -20,6 +20,7 @@ mod remedies;
 mod report;
 mod test_files;
 mod verify;
+mod wgsl_input;
 
 use std::fs;
 use std::io::Write;

@@ -25,17 +25,16 @@ impl Diagnostic {
             Severity::Warning => Level::WARNING,
             Severity::Info => Level::INFO,
         };
-        let origin = Origin::path(harmless(file_name))
-            .line(self.primary().line())
-            .char_column(self.primary().column());
+        let (mut origin, mut excerpts) = (Origin::path(harmless(file_name)), Vec::new());
+        // An error about the options, or the text as a whole, has no place.
+        if self.primary().span() != (0..0) {
+            origin = (origin.line(self.primary().line())).char_column(self.primary().column());
+            excerpts = self.excerpts(text);
+        }
         let notes = self.notes().iter().map(|it| Level::NOTE.message(said(it)));
         let group = Group::with_title(level.primary_title(said(self.message())))
             .element(origin)
-            .elements(
-                self.excerpts(text)
-                    .into_iter()
-                    .map(|it| it.snippet(text, self.primary())),
-            )
+            .elements(excerpts.iter().map(|it| it.snippet(text, self.primary())))
             .elements(notes)
             .elements(self.help().map(|it| Level::HELP.message(said(it))));
         // The excerpts are short already.
@@ -89,7 +88,7 @@ impl<'d> Excerpt<'d> {
     }
 
     fn snippet(
-        self,
+        &self,
         text: &str,
         primary: &Label,
     ) -> Snippet<'d, annotate_snippets::Annotation<'d>> {

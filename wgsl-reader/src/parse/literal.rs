@@ -137,12 +137,13 @@ impl<'t> Parts<'t> {
         let Some(top) = significand.checked_ilog2().map(i64::from) else {
             return Ok(0.0);
         };
-        let idle = if fraction.is_empty() {
-            0
-        } else {
-            significand.trailing_zeros().min(3)
+        // Dawn keeps 64 bits after the first one, or in a pure fraction with it.
+        let most = 64 - i64::from(self.whole.bytes().all(|it| it == b'0'));
+        let idle = match fraction.is_empty() {
+            true => 0,
+            false => significand.trailing_zeros(),
         };
-        if top - i64::from(idle) > 64 {
+        if top - i64::from(idle) > most {
             return Err(Fault::Malformed(
                 "this hexadecimal float has too many digits",
             ));

@@ -10,14 +10,13 @@ use toml::Value;
 
 use super::contents::{Contents, literal};
 use super::file::{Dispatch, TestFile};
-use crate::constants;
 use crate::execute::expect::{self, Expectation};
 use crate::execute::key::{Key, Place};
 use crate::execute::memory::{Item, Memory, Role};
 use crate::execute::source::Source;
-use crate::execute::{Shader, checks};
-use crate::failure::{Failure, Result};
-use crate::load::{LoadArgs, load};
+use crate::execute::{Choice, Shader, checks};
+use crate::failure::{Failure, Remarks, Result};
+use crate::load::LoadArgs;
 
 pub(super) struct Case<'a> {
     pub(super) path: &'a Path,
@@ -42,7 +41,7 @@ impl Case<'_> {
                 self.refused("nothing is tested, since checks are off and nothing is expected")
             );
         }
-        let shaders = file.dispatch.iter().map(|it| self.compile(it));
+        let shaders = file.dispatch.iter().map(|it| self.compile(it, print));
         let shaders = shaders.collect::<Result<Vec<_>>>()?;
         let wirings = file
             .dispatch
@@ -133,14 +132,14 @@ impl Case<'_> {
         Failure::in_file(&self.shader_path(dispatch), message)
     }
 
-    fn compile(&self, dispatch: &Dispatch) -> Result<Shader> {
+    fn compile(&self, dispatch: &Dispatch, print: &dyn Fn(&str)) -> Result<Shader> {
         let (path, stage) = (&self.shader_path(dispatch), ExecutionModel::GLCompute);
-        let mut module = load(path, self.load)?;
         let shared = self.file.spec.iter().filter(|_| dispatch.shader.is_none());
         let flags = Vec::from_iter(shared.chain(&dispatch.spec).cloned());
-        let values =
-            constants::resolve(&flags, &module).map_err(|it| Failure::in_file(path, it))?;
-        ir_passes::specialize(&mut module, &values).map_err(|it| Failure::in_file(path, it))?;
+        let choice = Choice { path, stage, entry: dispatch.entry.as_deref(), constants: &flags, checks: self.checks };
+        let mut remarks = Remarks::default();
+        let module = choice.load(self.load, &mut remarks)?;
+        remarks.lines().iter().for_each(|it| print(it));
         let mut options = CompileOptions::default()
             .with_stage(stage)
             .with_checks(self.checks);

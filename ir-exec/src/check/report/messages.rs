@@ -1,6 +1,6 @@
 //! What a finding says.
 
-use ir_core::Value;
+use ir_core::{Declaration, Opcode, Operand, Value};
 use ir_core::conventions::{array_element, contents_of, without_arrays};
 
 use super::{Reporter, kind_of};
@@ -10,6 +10,9 @@ use crate::check::names::{Path, whereabouts};
 use crate::check::plan::{Class, PathStep, Probe, Reach, Sink, Source};
 use crate::graph::ProbeId;
 use crate::{Finding, FindingKind, ImageLayout};
+
+/// Among the languages of `OpSource`.
+const WGSL: u32 = 10;
 
 fn finding(kind: FindingKind, message: String) -> Finding {
     Finding {
@@ -25,6 +28,15 @@ fn finding(kind: FindingKind, message: String) -> Finding {
 }
 
 impl Reporter<'_> {
+    /// Whether the module says that its source is WGSL, whose barriers have other names.
+    fn is_wgsl(&self) -> bool {
+        let (module, language) = (self.original, Operand::Literal(WGSL));
+        module.declarations().iter().any(|it| {
+            matches!(*it, Declaration::Inst(inst) if module.op(inst).opcode() == Some(Opcode::Source)
+                && module.operands(inst).first() == Some(&language))
+        })
+    }
+
     /// The finding, without its events and its count.
     pub(super) fn describe(&self, fault: &Fault) -> Finding {
         match *fault {
@@ -269,6 +281,15 @@ impl Reporter<'_> {
             }
             (Gap::Unordered(Reach::Device), _) => {
                 "no barrier orders workgroups or fragments: give each its own memory, use atomics or two dispatches, or release and acquire a flag"
+            }
+            (_, Class::Workgroup) if self.is_wgsl() => {
+                "put `workgroupBarrier()` between the two; being in one subgroup orders nothing"
+            }
+            (_, Class::Buffer) if self.is_wgsl() => {
+                "put `storageBarrier()` between the two; `workgroupBarrier()` orders only workgroup memory"
+            }
+            (_, Class::Image) if self.is_wgsl() => {
+                "put `textureBarrier()` between the two; `workgroupBarrier()` orders only workgroup memory"
             }
             (_, Class::Workgroup) => {
                 "put `barrier()` between the two; being in one subgroup orders nothing"
