@@ -138,7 +138,10 @@ impl Parser<'_, '_> {
 
     /// Takes one of a few names, which mean something only here.
     pub(super) fn choice<T: Copy>(&mut self, what: &str, names: &[&str], all: &[T]) -> Parsed<T> {
-        let span = self.ident(what)?.span;
+        if !matches!(self.peek(), Kind::Ident | Kind::Reserved) {
+            return Err(self.expected(what));
+        }
+        let span = self.take();
         let name = self.text(span);
         match names.iter().position(|&it| it == name) {
             Some(index) => Ok(all[index]),

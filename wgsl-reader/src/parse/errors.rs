@@ -233,6 +233,9 @@ impl Parser<'_, '_> {
             return self.give_up(habits::for_preprocessor(span, word));
         }
         let error = self.expectation("a declaration");
+        if let Some(brace) = self.early_end_of_function() {
+            return self.fail(error.with_related(brace, "the function ends here"));
+        }
         self.fail(match (self.peek(), self.foreign_word()) {
             (Kind::Let, _) => Diagnostic::error(span, "`let` can only stand in a function")
                 .with_help("at module scope, write `const`"),

@@ -4,7 +4,7 @@
 //! and brackets, before anything that a list cannot hold. So the lexer keeps the candidates on a
 //! stack, and marks both tokens when it meets the `>`.
 
-use fxhash::FxHashMap;
+use ir_core::hash::FastMap;
 
 use super::habits;
 use super::token::{Kind, Token};
@@ -26,7 +26,7 @@ pub(super) fn tokens<'t>(
     let mut lexer = Lexer {
         text,
         symbols,
-        words: FxHashMap::with_capacity_and_hasher(words, Default::default()),
+        words: FastMap::with_capacity_and_hasher(words, Default::default()),
         tokens: Vec::with_capacity(text.len() / 3 + 1),
         candidates: Vec::new(),
         depth: 0,
@@ -38,7 +38,7 @@ pub(super) fn tokens<'t>(
 struct Lexer<'t, 's> {
     text: &'t str,
     symbols: &'s mut Table<Symbol, &'t str>,
-    words: FxHashMap<&'t str, (Kind, Option<Symbol>)>,
+    words: FastMap<&'t str, (Kind, Option<Symbol>)>,
     tokens: Vec<Token>,
     candidates: Vec<Candidate>,
     /// The parentheses and brackets that are open.

@@ -141,6 +141,14 @@ impl Parser<'_, '_> {
         self.fail(error.with_related(self.span(), label))
     }
 
+    /// The last token, if it closed a function whose statements seem to go on, by their indentation.
+    pub(super) fn early_end_of_function(&self) -> Option<Span> {
+        let (_, function) = self.tree.functions.iter().last()?;
+        let last = self.tokens[self.at - 1].span;
+        let is_inside = self.indent(self.span()) > self.indent(function.name.span);
+        (function.body.span.end == last.end && is_inside).then_some(last)
+    }
+
     /// What comes before a span on its line, or at least the last few hundred bytes of that.
     fn line_before(&self, span: Span) -> &str {
         let (text, end) = (self.tree.text, span.start as usize);
