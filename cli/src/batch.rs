@@ -35,7 +35,11 @@ pub(crate) struct Batch {
 
 impl Batch {
     /// Takes files as they are, and searches folders to any depth, apart from `skipped_folder`.
-    pub(crate) fn find(arguments: &[PathBuf], args: &SearchArgs, skipped_folder: Option<&Path>) -> Self {
+    pub(crate) fn find(
+        arguments: &[PathBuf],
+        args: &SearchArgs,
+        skipped_folder: Option<&Path>,
+    ) -> Self {
         let skipped = skipped_folder.and_then(|folder| folder.canonicalize().ok());
         let mut entries = Vec::new();
         for argument in arguments {
@@ -145,7 +149,8 @@ fn search(folder: &Path, args: &SearchArgs, skipped: Option<&Path>) -> Vec<Resul
             Err(error) => found.push(Err(Failure::refused(error))),
         }
     }
-    let is_wgsl = |it: &Input| Format::of_path(&it.path) == Some(Format::Wgsl) && !is_binary(&it.path);
+    let is_wgsl =
+        |it: &Input| Format::of_path(&it.path) == Some(Format::Wgsl) && !is_binary(&it.path);
     if !args.include_wgsl && !found.iter().flatten().all(is_wgsl) {
         found.retain(|it| !it.as_ref().is_ok_and(is_wgsl));
     }

@@ -107,7 +107,10 @@ fn load(args: &Args, paths: &[PathBuf], target: &Path, format: Format) -> Result
     let inputs = paths.iter().map(|it| open(it, &args.load));
     let mut inputs = inputs.collect::<Result<Vec<_>>>()?;
     for (path, _) in paths.iter().zip(&inputs).filter(|it| it.1.is_wgsl()) {
-        if !is_standard_stream(path) && path.is_file() && file_identity(path) == file_identity(target) {
+        if !is_standard_stream(path)
+            && path.is_file()
+            && file_identity(path) == file_identity(target)
+        {
             return Err(would_replace(path));
         }
     }
@@ -119,7 +122,11 @@ fn load(args: &Args, paths: &[PathBuf], target: &Path, format: Format) -> Result
         (false, false) => (Vec::new(), all.clone()),
     };
     // Linking may rename entry points, so one is chosen only after it.
-    let entry = all.named("keep-entry-point").next().filter(|_| !args.link).map(kept_name);
+    let entry = all
+        .named("keep-entry-point")
+        .next()
+        .filter(|_| !args.link)
+        .map(kept_name);
     let pipeline = Pipeline {
         constants: &constants,
         fixes_all: has_wgsl && all.named("specialize").next().is_some(),
@@ -134,20 +141,40 @@ fn load(args: &Args, paths: &[PathBuf], target: &Path, format: Format) -> Result
             .with_names_kept(args.wgsl.options().selected_names());
         link::link(paths, modules, &options, args.verify)?
     } else {
-        let module = inputs.remove(0).specialized(&paths[0], pipeline, goal, &mut warnings)?;
+        let module = inputs
+            .remove(0)
+            .specialized(&paths[0], pipeline, goal, &mut warnings)?;
         (module, Linking::default())
     };
-    Ok(Loaded { module, transforms, linking, warnings })
+    Ok(Loaded {
+        module,
+        transforms,
+        linking,
+        warnings,
+    })
 }
 
 /// A binary may be converted in place. WGSL is a source, whose comments and form no output keeps.
 fn would_replace(source: &Path) -> Failure {
-    Failure::in_file(source, "an output would replace this WGSL source; write it elsewhere")
+    Failure::in_file(
+        source,
+        "an output would replace this WGSL source; write it elsewhere",
+    )
 }
 
 /// The whole way from an input file to its output's bytes. With `--link`, `input` is only a title.
-fn translate(args: &Args, input: &Path, target: &Path, format: Format) -> Result<(Vec<u8>, Remarks)> {
-    let Loaded { mut module, transforms, linking, warnings } = match args.link {
+fn translate(
+    args: &Args,
+    input: &Path,
+    target: &Path,
+    format: Format,
+) -> Result<(Vec<u8>, Remarks)> {
+    let Loaded {
+        mut module,
+        transforms,
+        linking,
+        warnings,
+    } = match args.link {
         true => {
             link::check_inputs(&args.inputs)?;
             load(args, &args.inputs, target, format)?
@@ -264,7 +291,9 @@ fn convert_many(args: &Args, out_dir: &Path, format: Format) -> Result<()> {
             .or_default()
             .push(&input.path);
     }
-    let sources = batch.inputs().filter(|it| Format::of_path(&it.path) == Some(Format::Wgsl));
+    let sources = batch
+        .inputs()
+        .filter(|it| Format::of_path(&it.path) == Some(Format::Wgsl));
     let sources = HashSet::<_>::from_iter(sources.map(|it| file_identity(&it.path)));
     if let Some(report) = &args.report {
         let inputs = batch.inputs().map(|it| &it.path);

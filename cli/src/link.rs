@@ -84,7 +84,15 @@ pub(crate) fn specialized(
     }
     let each = inputs.into_iter().zip(paths).zip(shares.chunks(1));
     each.map(|((input, path), constants)| {
-        input.specialized(path, Pipeline { constants, ..pipeline }, goal, remarks)
+        input.specialized(
+            path,
+            Pipeline {
+                constants,
+                ..pipeline
+            },
+            goal,
+            remarks,
+        )
     })
     .collect()
 }

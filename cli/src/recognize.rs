@@ -58,7 +58,9 @@ pub(crate) fn text_format(path: &Path, text: &str) -> Result<Format, String> {
     let start = text.trim_start();
     // WGSL may be empty, and may start with a semicolon, as a comment of assembly does.
     let is_named_wgsl = Format::of_path(path) == Some(Format::Wgsl);
-    if is_named_wgsl && (start.is_empty() || start.starts_with(';') && !start.contains("OpMemoryModel")) {
+    if is_named_wgsl
+        && (start.is_empty() || start.starts_with(';') && !start.contains("OpMemoryModel"))
+    {
         return Ok(Format::Wgsl);
     }
     if start.is_empty() {
@@ -155,12 +157,18 @@ fn starts_as_wgsl(text: &str) -> bool {
         rest = after_comments(rest);
         let word = rest.find(|it: char| !it.is_alphanumeric() && it != '_');
         let token;
-        (token, rest) = rest.split_at(word.unwrap_or(rest.len()).max(rest.chars().next()?.len_utf8()));
+        (token, rest) = rest.split_at(
+            word.unwrap_or(rest.len())
+                .max(rest.chars().next()?.len_utf8()),
+        );
         Some(token)
     });
     match Vec::from_iter(tokens.take(5))[..] {
         [] => text.starts_with('/'),
-        ["@" | "fn" | "var" | "override" | "alias" | "const_assert", ..]
+        [
+            "@" | "fn" | "var" | "override" | "alias" | "const_assert",
+            ..,
+        ]
         | ["enable" | "requires" | "diagnostic", ..]
         | ["const" | "let", _, ":" | "=", ..]
         | ["struct", _, "{", "@" | "}", ..]
@@ -184,7 +192,9 @@ fn after_comments(mut text: &str) -> &str {
                 depth -= 1;
                 &text[2..]
             }
-            ([b'/', b'/', ..] | [b'#', ..], 0) => text.trim_start_matches(|it| it != '\n' && it != '\r'),
+            ([b'/', b'/', ..] | [b'#', ..], 0) => {
+                text.trim_start_matches(|it| it != '\n' && it != '\r')
+            }
             ([_, ..], 1..) => &text[text.ceil_char_boundary(1)..],
             _ => return text,
         };
@@ -207,13 +217,17 @@ static SOURCE_LANGUAGES: [SourceLanguage; 3] = [
     SourceLanguage {
         extensions: &["hlsl", "hlsli", "fx", "slang"],
         telltales: &["SV_", "float4", "cbuffer", "[numthreads", "register("],
-        verdict: Err("this is HLSL or Slang source; compile it to SPIR-V first, with `dxc -spirv` or \
-                 `slangc`"),
+        verdict: Err(
+            "this is HLSL or Slang source; compile it to SPIR-V first, with `dxc -spirv` or \
+                 `slangc`",
+        ),
     },
     SourceLanguage {
         extensions: &["glsl", "vert", "frag", "comp", "geom", "tesc", "tese"],
         telltales: &["#version", "gl_", "layout(", "layout (", "void main"],
-        verdict: Err("this is GLSL source; compile it to SPIR-V first, with `glslang -V` or `glslc`"),
+        verdict: Err(
+            "this is GLSL source; compile it to SPIR-V first, with `glslang -V` or `glslc`",
+        ),
     },
 ];
 

@@ -91,7 +91,11 @@ impl Transforms {
     /// transforms that are left then.
     pub(crate) fn split_off_values(&self) -> (Vec<Constants>, Self) {
         let (mut values, mut rest) = (self.spec.clone(), self.without_constants());
-        for pass in rest.passes.iter_mut().filter(|it| it.name() == "specialize") {
+        for pass in rest
+            .passes
+            .iter_mut()
+            .filter(|it| it.name() == "specialize")
+        {
             values.extend(argument(pass).and_then(|it| it.parse().ok()));
             *pass = pass.name().parse().expect("it needs no argument");
         }

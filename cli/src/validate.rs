@@ -59,7 +59,9 @@ fn validate(args: &Args, path: &Path) -> Result<Remarks> {
             let goal = Goal::Write(Format::Shir);
             let mut module = opened.specialized(path, pipeline, goal, &mut remarks)?;
             if let Some(entry) = &args.entry {
-                entry.run(&mut module).map_err(|it| Failure::in_file(path, it))?;
+                entry
+                    .run(&mut module)
+                    .map_err(|it| Failure::in_file(path, it))?;
             }
         }
     }

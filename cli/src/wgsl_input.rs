@@ -67,7 +67,8 @@ impl WgslText {
                 .with_source(true)
                 .with_bounds(self.may_bound && checks == Checks::Off),
         };
-        let output = wgsl_reader::read_with(&self.text, &options).map_err(|it| self.refused(&it))?;
+        let output =
+            wgsl_reader::read_with(&self.text, &options).map_err(|it| self.refused(&it))?;
         remarks.add_diagnostics(&self.path, &self.text, &output.warnings);
         Ok(output.module)
     }
@@ -117,7 +118,10 @@ impl WgslText {
     /// A value as a host gives it to WebGPU, for which a bool is a number too.
     fn number(&self, key: &str, value: SpecValue) -> Result<f64> {
         let text = value.to_string();
-        let Some(Ok(bits)) = text.strip_prefix("0x").map(|it| u64::from_str_radix(it, 16)) else {
+        let Some(Ok(bits)) = text
+            .strip_prefix("0x")
+            .map(|it| u64::from_str_radix(it, 16))
+        else {
             return Ok(text.parse().unwrap_or(f64::from(text == "true")));
         };
         let Some(target) = self.find(key)? else {

@@ -132,14 +132,26 @@ impl Choice<'_> {
     /// The module, with every constant fixed as in a pipeline.
     fn load(&self, args: &LoadArgs, remarks: &mut Remarks) -> Result<Module> {
         let goal = Goal::Run(self.checks);
-        let pipeline = Pipeline { constants: self.constants, fixes_all: true, entry: self.entry };
+        let pipeline = Pipeline {
+            constants: self.constants,
+            fixes_all: true,
+            entry: self.entry,
+        };
         match open(self.path, args)? {
             // What only other entry points use needs no value. Where there is no one entry point to
             // run, compiling says so.
             Opened::Wgsl(text) if self.entry.is_none() => {
                 let entry = text.only_entry_point(self.stage)?;
                 let fixes_all = entry.is_some();
-                text.read(Pipeline { entry, fixes_all, ..pipeline }, goal, remarks)
+                text.read(
+                    Pipeline {
+                        entry,
+                        fixes_all,
+                        ..pipeline
+                    },
+                    goal,
+                    remarks,
+                )
             }
             opened => opened.specialized(self.path, pipeline, goal, remarks),
         }

@@ -97,7 +97,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             Verdict::Differs(difference) => match (difference.inputs(), &args.save_inputs) {
                 (Some(inputs), Some(folder)) if !has_saved => {
                     has_saved = true;
-                    let saved = replay::save(entry, (difference, inputs), &sides, &args.load, folder);
+                    let saved =
+                        replay::save(entry, (difference, inputs), &sides, &args.load, folder);
                     saved.unwrap_or_else(|failure| {
                         failure.report();
                         String::new()

@@ -56,7 +56,11 @@ pub(super) fn save(
     };
     text += "; to run them again:";
     for (shader, side) in shaders.iter().zip(["a", "b"]) {
-        let mut words = vec!["shir".into(), verb.into(), shader.path.display().to_string()];
+        let mut words = vec![
+            "shir".into(),
+            verb.into(),
+            shader.path.display().to_string(),
+        ];
         // Reading WGSL may have left its other entry points out.
         if shader.module.entry_points().len() > 1 || shader.is_wgsl() {
             words.push(format!("--entry={}", entry.name()));

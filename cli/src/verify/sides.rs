@@ -93,7 +93,11 @@ fn match_ids_by_name(old: &Module, new: &mut Module) {
     let matched = BTreeSet::from_iter(constants.iter().filter_map(|it| old_ids.get(&it.2)));
     for (value, id, name) in &constants {
         // No override has an id above 16 bits.
-        let own = if matched.contains(id) { id + (1 << 16) } else { *id };
+        let own = if matched.contains(id) {
+            id + (1 << 16)
+        } else {
+            *id
+        };
         let id = old_ids.get(name).copied().unwrap_or(own);
         new.decorate(*value, Decoration::SpecId, &[id]);
     }
@@ -116,7 +120,12 @@ impl<'a> Side<'a> {
         let mut remarks = Remarks::default();
         let module = opened.specialized(path, pipeline, Goal::Run(Checks::Off), &mut remarks)?;
         remarks.report();
-        Ok(Self { path, module, fixed, required })
+        Ok(Self {
+            path,
+            module,
+            fixed,
+            required,
+        })
     }
 
     pub(super) fn is_wgsl(&self) -> bool {
@@ -136,7 +145,12 @@ impl<'a> Side<'a> {
                 let one = SpecValues::from_iter([pair]);
                 ir_passes::specialize_only(&mut self.module.clone(), &one).is_ok()
             };
-            pairs.extend(tried.iter().filter(has).map(|(id, it)| (id.to_string(), it)));
+            pairs.extend(
+                tried
+                    .iter()
+                    .filter(has)
+                    .map(|(id, it)| (id.to_string(), it)),
+            );
         }
         pairs
     }

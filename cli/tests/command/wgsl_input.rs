@@ -32,7 +32,11 @@ fn the_output_is_the_same_however_the_text_is_saved_and_wherever_it_lies() {
     let clean = sandbox.binary("h.wgsl");
     let marked = format!("\u{feff}{}", HISTOGRAM.replace('\n', "\r\n"));
     let wide = |bytes: fn(u16) -> [u8; 2]| Vec::from_iter(marked.encode_utf16().flat_map(bytes));
-    for bytes in [marked.clone().into_bytes(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
+    for bytes in [
+        marked.clone().into_bytes(),
+        wide(u16::to_le_bytes),
+        wide(u16::to_be_bytes),
+    ] {
         sandbox.write("deep/h.wgsl", bytes);
         assert!(sandbox.binary("deep/h.wgsl") == clean);
     }
@@ -74,10 +78,16 @@ fn all_errors_and_warnings_are_shown_with_their_lines() {
     sandbox.fails("convert bad.wgsl -o bad.spv", 1, &parts);
     assert!(!sandbox.path("bad.spv").exists());
 
-    sandbox.write("w.wgsl", format!("diagnostic(off, no_such_rule);\n{HISTOGRAM}"));
+    sandbox.write(
+        "w.wgsl",
+        format!("diagnostic(off, no_such_rule);\n{HISTOGRAM}"),
+    );
     for call in ["validate", "convert", "reflect", "verify w.wgsl"] {
         let stderr = sandbox.succeeds(&format!("{call} w.wgsl")).stderr;
-        assert!(stderr.starts_with("warning: ") && stderr.contains("w.wgsl:1:17"), "{stderr}");
+        assert!(
+            stderr.starts_with("warning: ") && stderr.contains("w.wgsl:1:17"),
+            "{stderr}"
+        );
     }
 }
 
@@ -91,7 +101,10 @@ fn a_folder_gives_its_wgsl_only_if_it_has_nothing_else_or_a_flag_asks() {
     assert_eq!(sandbox.files("mixed"), ["a.spv"]);
     sandbox.succeeds("convert in --to spv --out-dir all --include-wgsl");
     assert_eq!(sandbox.files("all"), ["a.spv", "sub/h.spv"]);
-    assert_eq!(sandbox.succeeds("validate in --include-wgsl").stderr, "2 files valid\n");
+    assert_eq!(
+        sandbox.succeeds("validate in --include-wgsl").stderr,
+        "2 files valid\n"
+    );
 }
 
 #[test]
@@ -144,7 +157,11 @@ fn overrides_take_values_as_constants_do() {
         let call = format!("run o.wgsl --buffer out=zeros:12 --save out=o.bin --spec {spec}");
         sandbox.succeeds(&call);
         let words = [values.0, i32::cast_unsigned(values.1), values.2.to_bits()];
-        assert_eq!(sandbox.read("o.bin"), words.map(u32::to_le_bytes).concat(), "{spec}");
+        assert_eq!(
+            sandbox.read("o.bin"),
+            words.map(u32::to_le_bytes).concat(),
+            "{spec}"
+        );
     }
 }
 
@@ -154,7 +171,10 @@ fn what_no_pipeline_can_have_is_refused_where_it_is_written() {
     for (call, part) in [
         ("validate o.wgsl --entry main --spec count=0", "o.wgsl:8:"),
         ("convert o.wgsl --spec count=0", "o.wgsl:8:"),
-        ("convert o.wgsl --entry main:compute --pass specialize=1=0", "o.wgsl:8:"),
+        (
+            "convert o.wgsl --entry main:compute --pass specialize=1=0",
+            "o.wgsl:8:",
+        ),
         ("run o.wgsl --spec count=0", "o.wgsl:8:"),
         ("verify o.wgsl o.wgsl --spec count=0", "o.wgsl:8:"),
         ("validate o.wgsl --spec count=2", "`unset` has no default"),
@@ -179,7 +199,8 @@ fn what_no_pipeline_can_have_is_refused_where_it_is_written() {
 #[test]
 fn linked_inputs_take_the_overrides_that_they_have() {
     let vertex = "override z: f32; @vertex fn v() -> @builtin(position) vec4f { return vec4f(z); }";
-    let fragment = "override red: f32; @fragment fn f() -> @location(0) vec4f { return vec4f(red); }";
+    let fragment =
+        "override red: f32; @fragment fn f() -> @location(0) vec4f { return vec4f(red); }";
     let sandbox = with("v.wgsl", vertex);
     sandbox.write("f.wgsl", fragment);
     let call = "convert v.wgsl f.wgsl --link --to wgsl";
@@ -196,8 +217,11 @@ fn wgsl_to_wgsl_keeps_what_a_host_relies_on() {
         @fragment fn f() -> @location(0) vec4f { return vec4f(only_read * gain + offset); }";
     let sandbox = with("k.wgsl", text);
     let kept = sandbox.prints("convert k.wgsl -O --to wgsl");
-    assert!(kept.contains("var<immediate>") && kept.contains("read_write") && !kept.contains("@id"));
-    let moved = sandbox.prints("convert k.wgsl --to wgsl --push-constants 1:0 --storage-access used");
+    assert!(
+        kept.contains("var<immediate>") && kept.contains("read_write") && !kept.contains("@id")
+    );
+    let moved =
+        sandbox.prints("convert k.wgsl --to wgsl --push-constants 1:0 --storage-access used");
     assert!(moved.contains("var<uniform>") && !moved.contains("read_write"));
 }
 
@@ -223,9 +247,18 @@ fn versions_are_compared_by_the_names_of_their_overrides_and_can_be_replayed() {
             @compute @workgroup_size(1) fn main() {{ out = {value}; }}"
         )
     };
-    let sandbox = with("a.wgsl", &shader("override x: u32; override y = 2u;", "x | (y & 6)"));
-    sandbox.write("b.wgsl", shader("override y = 2u; override x: u32;", "x | (y & 6)"));
-    sandbox.write("c.wgsl", shader("override y = 2u; override x: u32;", "~(x | y)"));
+    let sandbox = with(
+        "a.wgsl",
+        &shader("override x: u32; override y = 2u;", "x | (y & 6)"),
+    );
+    sandbox.write(
+        "b.wgsl",
+        shader("override y = 2u; override x: u32;", "x | (y & 6)"),
+    );
+    sandbox.write(
+        "c.wgsl",
+        shader("override y = 2u; override x: u32;", "~(x | y)"),
+    );
     sandbox.succeeds("verify a.wgsl b.wgsl");
     sandbox.succeeds("convert a.wgsl --pass strip-debug-info -o a.spv");
     sandbox.succeeds("verify a.wgsl a.spv --spec y=4");
@@ -234,7 +267,13 @@ fn versions_are_compared_by_the_names_of_their_overrides_and_can_be_replayed() {
     let calls = outcome.stderr.lines().map(str::trim);
     for call in calls.filter(|it| it.starts_with("shir run")) {
         assert!(call.contains("y=4"), "{call}");
-        assert!(sandbox.shell(call).output().unwrap().status.success(), "{call}");
+        assert!(
+            sandbox.shell(call).output().unwrap().status.success(),
+            "{call}"
+        );
     }
-    assert_ne!(sandbox.read("found/a-0-0.json"), sandbox.read("found/b-0-0.json"));
+    assert_ne!(
+        sandbox.read("found/a-0-0.json"),
+        sandbox.read("found/b-0-0.json")
+    );
 }

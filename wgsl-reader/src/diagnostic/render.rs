@@ -42,7 +42,9 @@ impl Diagnostic {
             .elements(self.help().map(|it| Level::HELP.message(said(it))));
         // The excerpts are short already.
         let rendered = renderer.clone().term_width(8 * REACH).render(&[group]);
-        (excerpts.iter()).fold(rendered, |rendered, it| it.with_true_column(rendered, &path))
+        (excerpts.iter()).fold(rendered, |rendered, it| {
+            it.with_true_column(rendered, &path)
+        })
     }
 }
 
@@ -98,7 +100,12 @@ impl<'d> Excerpt<'d> {
             source += &shown(text, start, end);
             rest = &rest[count..];
         }
-        Self { source, first_line, main, marks }
+        Self {
+            source,
+            first_line,
+            main,
+            marks,
+        }
     }
 
     fn snippet<'a>(&'a self, path: &'a str, primary: &Label) -> Snippet<'a, Annotation<'a>> {
@@ -142,7 +149,11 @@ fn shown(text: &str, start: usize, end: usize) -> String {
 
 /// What stands for the rest of a line, given the character beside what is shown.
 fn ellipsis(beside: Option<char>) -> &'static str {
-    if beside.is_none_or(is_line_break) { "" } else { "..." }
+    if beside.is_none_or(is_line_break) {
+        ""
+    } else {
+        "..."
+    }
 }
 
 /// Text that cannot steer a terminal, or turn the direction of what follows.

@@ -1,5 +1,5 @@
 //! Tests of the reader, through its public API.
 
 mod rendering;
-mod syntax;
 mod rules;
+mod syntax;

@@ -34,7 +34,10 @@ fn a_message_is_short_and_harmless_whatever_the_text() {
     let (blank, name) = (" ".repeat(100_000), "n".repeat(100_000));
     let text = format!("fn f({name}: u32,{blank}/* \u{1b}[2J\u{9b}\u{202e} */ {name}: u32) {{}}");
     let rendered = error(&text).render(&text, "\u{1b}.wgsl");
-    assert!(rendered.len() < 3000 && rendered.contains(".wgsl:1:200"), "{rendered}");
+    assert!(
+        rendered.len() < 3000 && rendered.contains(".wgsl:1:200"),
+        "{rendered}"
+    );
     assert!(rendered.contains("[2J") && !rendered.contains(['\u{1b}', '\u{9b}', '\u{202e}']));
 }
 

@@ -10,7 +10,9 @@ fn verdicts(frame: &str, table: &str) {
         match check(&frame.replace('$', case), &Options::default()) {
             Ok(_) => assert!(part.is_empty(), "{case} is taken"),
             Err(error) => assert!(
-                !part.is_empty() && error.diagnostics().len() == 1 && error.to_string().contains(part),
+                !part.is_empty()
+                    && error.diagnostics().len() == 1
+                    && error.to_string().contains(part),
                 "{case}: {error}"
             ),
         }
@@ -166,7 +168,11 @@ fn directives_declarations_and_attributes() {
 }
 
 fn on_a_small_stack(text: String) -> Result<(), String> {
-    let read = move || check(&text, &Options::default()).map(drop).map_err(|it| it.to_string());
+    let read = move || {
+        check(&text, &Options::default())
+            .map(drop)
+            .map_err(|it| it.to_string())
+    };
     let thread = std::thread::Builder::new().stack_size(1 << 20).spawn(read);
     thread.unwrap().join().unwrap()
 }
@@ -176,12 +182,22 @@ fn nesting_is_limited_and_fits_a_small_stack() {
     let nested = |blocks: usize, levels: usize| {
         let open = "t || 1 < 1 + 1 * i32(".repeat(levels);
         let (enter, leave) = ("for (; t;) {".repeat(blocks - 1), "}".repeat(blocks));
-        on_a_small_stack(format!("fn f(t: bool) {{ {enter} _ = {open}t{}; {leave}", ")".repeat(levels)))
+        on_a_small_stack(format!(
+            "fn f(t: bool) {{ {enter} _ = {open}t{}; {leave}",
+            ")".repeat(levels)
+        ))
     };
     assert_eq!(nested(127, 128), Ok(()));
-    for (blocks, levels, part) in [(128, 1, "127 deep"), (1, 129, "128 deep"), (9999, 9999, "127 deep")] {
+    for (blocks, levels, part) in [
+        (128, 1, "127 deep"),
+        (1, 129, "128 deep"),
+        (9999, 9999, "127 deep"),
+    ] {
         let error = nested(blocks, levels).unwrap_err();
-        assert!(error.contains(part) && error.lines().count() == 1, "{error}");
+        assert!(
+            error.contains(part) && error.lines().count() == 1,
+            "{error}"
+        );
     }
 }
 
@@ -206,7 +222,8 @@ fn no_damage_makes_the_parser_or_a_message_panic() {
     check(text, &Options::default()).unwrap();
     for (at, character) in text.char_indices() {
         let (head, tail) = (&text[..at], &text[at + character.len_utf8()..]);
-        let others = ["", "{", "}", "(", "@", "#", "fn ", "\r"].map(|it| format!("{head}{it}{tail}"));
+        let others =
+            ["", "{", "}", "(", "@", "#", "fn ", "\r"].map(|it| format!("{head}{it}{tail}"));
         for damaged in others.into_iter().chain([head.into()]) {
             if let Err(error) = check(&damaged, &Options::default()) {
                 assert!(error.render(&damaged, "a.wgsl").contains("a.wgsl"));

@@ -136,7 +136,13 @@ impl Case<'_> {
         let (path, stage) = (&self.shader_path(dispatch), ExecutionModel::GLCompute);
         let shared = self.file.spec.iter().filter(|_| dispatch.shader.is_none());
         let flags = Vec::from_iter(shared.chain(&dispatch.spec).cloned());
-        let choice = Choice { path, stage, entry: dispatch.entry.as_deref(), constants: &flags, checks: self.checks };
+        let choice = Choice {
+            path,
+            stage,
+            entry: dispatch.entry.as_deref(),
+            constants: &flags,
+            checks: self.checks,
+        };
         let mut remarks = Remarks::default();
         let module = choice.load(self.load, &mut remarks)?;
         remarks.lines().iter().for_each(|it| print(it));

@@ -1,7 +1,7 @@
 //! What a finding says.
 
-use ir_core::{Declaration, Opcode, Operand, Value};
 use ir_core::conventions::{array_element, contents_of, without_arrays};
+use ir_core::{Declaration, Opcode, Operand, Value};
 
 use super::{Reporter, kind_of};
 use crate::check::history::Gap;
