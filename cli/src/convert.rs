@@ -109,7 +109,7 @@ fn load(args: &Args, paths: &[PathBuf], target: &Path, format: Format) -> Result
     for (path, _) in paths.iter().zip(&inputs).filter(|it| it.1.is_wgsl()) {
         if !is_standard_stream(path)
             && path.is_file()
-            && file_identity(path) == file_identity(target)
+            && output::identity(path) == output::identity(target)
         {
             return Err(would_replace(path));
         }
@@ -294,7 +294,7 @@ fn convert_many(args: &Args, out_dir: &Path, format: Format) -> Result<()> {
     let sources = batch
         .inputs()
         .filter(|it| Format::of_path(&it.path) == Some(Format::Wgsl));
-    let sources = HashSet::<_>::from_iter(sources.map(|it| file_identity(&it.path)));
+    let sources = HashSet::<_>::from_iter(sources.map(|it| output::identity(&it.path)));
     if let Some(report) = &args.report {
         let inputs = batch.inputs().map(|it| &it.path);
         let outputs = batch.inputs().map(target_of).chain([out_dir.into()]);
@@ -302,11 +302,10 @@ fn convert_many(args: &Args, out_dir: &Path, format: Format) -> Result<()> {
     }
     let results = batch.results(|input| {
         let target = target_of(input);
-        let identity = file_identity(&target);
-        if sources.contains(&identity) {
+        if !sources.is_empty() && sources.contains(&output::identity(&target)) {
             return Err(would_replace(&target));
         }
-        let claimants = &claims[&identity];
+        let claimants = &claims[&file_identity(&target)];
         if let Some(rival) = claimants.iter().find(|&&path| path != input.path) {
             let message = format!(
                 "{} would also be written to {}",

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ir_data::BufferType;
 use ir_exec::{Bindings, Image, ImageKind, Port, Resource, Sampler};
-use ir_reflect::{Binding, DataType, DescriptorKind};
+use ir_reflect::{Binding, DataType, DescriptorKind, Element};
 
 use super::Shader;
 use super::buffer::{Reader, Typed};
@@ -63,7 +63,7 @@ impl<'a> Item<'a> {
             elements: Vec::new(),
             binding,
             shader,
-            ty: binding.map_or_else(|| Err(untyped()), |it| shader.buffer_type(&it.ty)),
+            ty: binding.map_or_else(|| Err(untyped()), |it| shader.buffer_type(&it.name, &it.ty)),
             is_looked_at: false,
             is_wanted_exact: false,
             is_pointed_to: false,
@@ -82,7 +82,21 @@ impl<'a> Item<'a> {
 }
 
 impl Shader {
-    pub(super) fn buffer_type(&self, ty: &DataType) -> Typed {
+    /// The type of a variable with this name. SPIR-V needs a block around a WGSL buffer that is no
+    /// struct: one with no name, whose member is named as the variable. The user never wrote that.
+    pub(super) fn buffer_type(&self, name: &Option<String>, ty: &DataType) -> Typed {
+        let mut ty = ty;
+        if let Element::Struct { index, .. } = ty.element
+            && let block = &self.reflection.structs[index]
+            && let [only] = &block.members[..]
+            && block.name.is_none()
+            && ty.arrays.is_empty()
+            && only.offset == Some(0)
+            && name.as_ref().is_some_and(|it| !it.is_empty())
+            && only.name == *name
+        {
+            ty = &only.ty;
+        }
         BufferType::new(&self.reflection, ty).map_err(|it| it.to_string())
     }
 }
@@ -145,7 +159,7 @@ impl<'a> Memory<'a> {
             return Ok(None);
         }
         let ty = block.map_or(Err("the shader uses none".into()), |it| {
-            shader.buffer_type(&it.ty)
+            shader.buffer_type(&it.name, &it.ty)
         });
         let (bytes, _) =
             self.with_reader("the push constants", shader, ty, |it| it.contents(source))?;

@@ -164,7 +164,7 @@ impl<'a> Resources<'a> {
         let by_name = binding.filter(|_| matches!(named, Key::Name(_)) && !has_view);
         Ok(Pick {
             element: earlier.filter(|it| it.key == key).count() % item.sources.len().max(1),
-            named_type: by_name.map(|it| shader.buffer_type(&it.ty)),
+            named_type: by_name.map(|it| shader.buffer_type(&it.name, &it.ty)),
             key,
         })
     }

@@ -47,7 +47,7 @@ pub(crate) fn around_passes(
     let converted = written.as_ref().unwrap_or(converted);
     let mut remarks = compare([&original, converted], &options, "the passes", path)?;
     if format == Format::Wgsl {
-        remarks.warn(path, "the passes were verified, but WGSL cannot be run");
+        remarks.warn(path, "the passes were verified, but the WGSL is not run");
     }
     Ok(remarks)
 }

@@ -115,7 +115,7 @@ fn no_output_replaces_a_source() {
         "in/h.wgsl -O -o in/../in/h.wgsl",
         "in/h.wgsl --link -o in/h.wgsl",
         "in --to wgsl --out-dir in",
-        "h.spvasm . --include-wgsl --to wgsl --out-dir in in/h.wgsl",
+        "h.spvasm ./in/h.wgsl --to wgsl --out-dir in",
     ] {
         sandbox.fails(&format!("convert {call}"), 1, &["would replace"]);
         assert_eq!(sandbox.read("in/h.wgsl"), HISTOGRAM.as_bytes());
