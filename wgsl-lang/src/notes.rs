@@ -14,6 +14,10 @@
 
 use std::fmt;
 
+/// The default of the constant for an override whose own default depends on others. It stands for
+/// "not set": a finite float, and a number that nobody would choose.
+pub const UNSET: u32 = 0xf1d3_a7c5;
+
 /// What a note is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Subject<'a> {

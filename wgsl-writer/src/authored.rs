@@ -114,6 +114,13 @@ impl Authored {
         self.is_wgsl && self.values.get(&value).is_some_and(|it| it.contains(&fact))
     }
 
+    /// Makes the facts of one value those of another.
+    pub(crate) fn transfer(&mut self, from: Value, to: Value) {
+        if let Some(facts) = self.values.remove(&from) {
+            self.values.insert(to, facts);
+        }
+    }
+
     /// The facts of an entry point, or of one of its locations.
     #[inline]
     pub(crate) fn of_entry(&self, entry: &EntryPoint, location: Option<u32>) -> &[Numbered] {

@@ -3,12 +3,15 @@
 
 use ir_core::conventions::{self, Attributes, FlattenError, class_of, pointee_of};
 use ir_core::{
-    BuiltIn, Constant, Decoration, EntryPoint, ExecutionModel, Module, Numeric, Scalar, ScalarKind,
-    StorageClass, Type, TypeKind, Value,
+    BuiltIn, Constant, Decoration, EntryPoint, ExecutionMode, ExecutionModel, Module, Numeric,
+    Scalar, ScalarKind, StorageClass, Type, TypeKind, Value,
 };
 use smallvec::SmallVec;
 use text_writer::survey::Survey;
+use wgsl_lang::Fact;
 
+use crate::Target;
+use crate::authored::Authored;
 use crate::error::{Error, Result};
 use crate::stages::Stages;
 use crate::support::missing_for;
@@ -139,7 +142,7 @@ pub(crate) struct Port {
     pub(crate) numeric: Option<Numeric>,
     pub(crate) ty: Option<Type>,
     pub(crate) is_blend_source: bool,
-    /// The last argument of its `@builtin` or of its `@interpolate(flat)`, if WGSL gave it one.
+    /// See [`qualifier`].
     pub(crate) qualifier: Option<&'static str>,
 }
 
@@ -399,6 +402,28 @@ pub(crate) fn wgsl_builtin(
         _ => return None,
     };
     Some(WgslBuiltin { name, ty, enable })
+}
+
+/// The last argument of a port's `@builtin` or of its `@interpolate(flat)`, if WGSL gave it one.
+pub(crate) fn qualifier(
+    module: &Module,
+    authored: &Authored,
+    target: Target,
+    entry: &EntryPoint,
+    attributes: Attributes,
+) -> Option<&'static str> {
+    let has = |mode| module.execution_mode(entry.function, mode).is_some();
+    match attributes.builtin {
+        // It is only a promise, which naga has no word for.
+        Some(BuiltIn::FragDepth) if target == Target::Wgpu => None,
+        Some(BuiltIn::FragDepth) if has(ExecutionMode::DepthLess) => Some("less"),
+        Some(BuiltIn::FragDepth) if has(ExecutionMode::DepthGreater) => Some("greater"),
+        Some(_) => None,
+        None => {
+            let facts = authored.of_entry(entry, attributes.location);
+            facts.contains(&(Fact::Either, None)).then_some("either")
+        }
+    }
 }
 
 /// The warning for an input builtin that WGSL lacks, and that is 0 in an ordinary draw.

@@ -1,6 +1,8 @@
 //! Loops, most of which are a `while` or a `for`.
 
-use ir_core::{Block, Inst, Join, Jump, Loop, Module, Op, Terminator, Value};
+use std::iter::successors;
+
+use ir_core::{Block, Inst, InstKind, Join, Jump, Loop, Module, Op, Terminator, Value};
 
 use super::branches::{Frame, FrameKind};
 use super::plan::region_of;
@@ -209,9 +211,17 @@ impl<D: Dialect> Arranger<'_, D> {
     fn is_counter(&self, variable: Value, looping: &Frame) -> bool {
         let (module, slot) = (self.module, self.tree.slots[variable]);
         let declares = |node: &Node| matches!(node.statement, Statement::Var { variable: declared, .. } if declared == variable);
+        let mut before = successors(Some(looping.construct.inst(module)), |&it| {
+            module.prev_inst(it)
+        })
+        .skip(1);
         self.draft.nodes.last().is_some_and(declares)
-            && slot.traits.has(Traits::DECLARED_BY_STORE)
-            && slot.first_use == module.prev_inst(looping.construct.inst(module))
+            && match slot.traits.has(Traits::DECLARED_BY_STORE) {
+                true => slot.first_use == before.next(),
+                false => before
+                    .take_while(|&it| module.op(it) == InstKind::Var.into())
+                    .any(|it| module.result(it) == Some(variable)),
+            }
             && slot.last_use <= self.block_ends[looping.construct.blocks(module)[1]]
     }
 }

@@ -44,6 +44,11 @@ pub trait Dialect {
 
     /// How a load or store of the variable or parameter `root` is written.
     fn access(&mut self, inst: Inst, root: Value) -> Access;
+
+    /// Whether a load is [`Access::Synchronised`], so that it is written even if it is not used.
+    fn synchronises(&self, _load: Inst) -> bool {
+        false
+    }
 }
 
 /// How a language writes a load or a store.

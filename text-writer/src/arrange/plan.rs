@@ -251,7 +251,8 @@ impl<D: Dialect> Arranger<'_, D> {
     fn is_live_unused(&self, inst: Inst, kind: InstKind) -> bool {
         match kind {
             InstKind::Store => self.is_live_store(self.module.arg(inst, 0)),
-            InstKind::Load | InstKind::Access { .. } | InstKind::Builtin(_) => false,
+            InstKind::Load => self.dialect.synchronises(inst),
+            InstKind::Access { .. } | InstKind::Builtin(_) => false,
             InstKind::Spirv(opcode) => self.runs_for_effect(inst, opcode),
             _ => true,
         }

@@ -5,7 +5,7 @@
 
 use ir_core::hash::{FastMap, FastSet};
 use ir_core::{self as ir, Decoration, Opcode, Operand, Terminator, Value};
-use wgsl_lang::{AddressSpace, Scalar};
+use wgsl_lang::{AddressSpace, Scalar, UNSET};
 
 use super::{Item, Lowerer};
 use crate::arena::Table;
@@ -15,8 +15,7 @@ use crate::tree::{Span, Variable};
 use crate::types::{Count, Type};
 use crate::{Options, check};
 
-/// The bits that stand for "not set": a finite float, and a number that nobody would choose.
-const UNSET: u32 = 0xf1d3_a7c5;
+/// As [`UNSET`], for an `f16`.
 const UNSET_HALF: u32 = 0xfbd3;
 
 const INITIALIZER: &str = "initialize_overrides";

@@ -14,6 +14,7 @@ mod inlining;
 mod layout;
 mod references;
 mod resources;
+mod restore;
 mod shared_ids;
 mod specialization;
 mod storage;
@@ -35,6 +36,7 @@ use text_writer::survey::Survey;
 pub(crate) use self::expand::MAX_COPIED_PARTS;
 pub(crate) use self::layout::Layouts;
 pub(crate) use self::resources::refuse_array;
+pub(crate) use self::restore::{MemberPort, Restored};
 pub(crate) use self::wgpu::ONLY_WEBGPU;
 use crate::account::{Obligations, account};
 use crate::authored::Authored;
@@ -51,6 +53,7 @@ pub(crate) struct Lowered<'m> {
     pub(crate) survey: Survey,
     pub(crate) authored: Authored,
     pub(crate) layouts: Layouts,
+    pub(crate) restored: Restored,
     /// What each variable that a lowering made for a resource stands for.
     pub(crate) origins: Origins,
     array_lengths: Rules<u32>,
@@ -100,6 +103,7 @@ pub(crate) fn lower<T>(
         authored,
         module,
         layouts: Layouts::default(),
+        restored: Restored::default(),
         origins,
         array_lengths: options.array_lengths.clone(),
         merged: FastMap::default(),
@@ -145,10 +149,12 @@ pub(crate) fn lower<T>(
     guards::remove(&mut lowered);
     // Last, since it writes such expressions too, and any lowering may mix signs.
     lowered.rectify_signs()?;
-    // These change no code, and must see the survey that the printer will.
     if lowered.authored.is_only_wgsl {
+        // After even that, since it leaves no valid IR.
+        restore::restore(&mut lowered, options)?;
         layout::unwrap_blocks(&mut lowered);
     } else {
+        // These two change no code, and must see the survey that the printer will.
         depth::mark_depth_textures(&mut lowered, options);
         lowered.stages = Stages::of(&lowered.module, &lowered.survey, output);
     }

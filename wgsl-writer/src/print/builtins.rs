@@ -2,6 +2,7 @@
 
 use ir_core::{BuiltinFn, Inst, Numeric, Scalar, ScalarKind, Type, Value};
 use text_writer::helpers::Helper;
+use wgsl_lang::BuiltinFunction;
 
 use super::constants::number;
 use super::helpers;
@@ -151,6 +152,14 @@ impl Printer<'_> {
             (PackDouble2x32 | UnpackDouble2x32, _) => self.refuse("64-bit floats"),
             (_, None) => self.refuse("interpolation at a chosen place"),
         }
+    }
+
+    pub(super) fn restored_builtin(&mut self, function: BuiltinFunction, inst: Inst) {
+        use BuiltinFunction::{Dot4I8Packed, Dot4U8Packed, Pack4xU8, Unpack4xI8, Unpack4xU8};
+        if let Dot4I8Packed | Dot4U8Packed | Pack4xU8 | Unpack4xI8 | Unpack4xU8 = function {
+            self.note_feature("packed_4x8_integer_dot_product");
+        }
+        self.apply(function, self.module.args(inst));
     }
 
     /// The ratio may be a float of another width.

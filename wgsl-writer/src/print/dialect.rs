@@ -54,6 +54,11 @@ impl Dialect for Wgsl<'_> {
     }
 
     #[inline]
+    fn synchronises(&self, load: Inst) -> bool {
+        self.lowered.uniform_loads.contains(&load)
+    }
+
+    #[inline]
     fn access(&mut self, inst: Inst, root: Value) -> Access {
         let module = &*self.lowered.module;
         if self.lowered.survey.is_output(root) && self.is_point_size(module.arg(inst, 0), root) {
@@ -61,7 +66,7 @@ impl Dialect for Wgsl<'_> {
                 self.point_sizes.push(inst);
             }
             Access::Absent
-        } else if self.lowered.uniform_loads.contains(&inst) {
+        } else if self.synchronises(inst) {
             Access::Synchronised
         } else {
             Access::Plain

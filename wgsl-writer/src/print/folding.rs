@@ -151,6 +151,7 @@ impl Printer<'_> {
                     _ => return None,
                 }
             }
+            _ if self.lowered.restored.builtins.contains_key(&value) => return None,
             _ if Rounding::of_result(module, value).is_some() => return None,
             _ if result.scalar.width == 16 && self.lowered.obligations.half_rounding.is_some() => {
                 return None;

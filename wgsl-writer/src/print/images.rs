@@ -26,10 +26,17 @@ pub(super) fn for_each_use(
     let is_storage = matches!(op.action, ImageAction::Read | ImageAction::Write);
     let has_layers = image.is_none_or(|it| it.arrayed || is_storage && it.dim == Dim::Cube);
     let drops_level = op.compares || image.is_none_or(|it| it.dim == Dim::Dim1D);
+    // The layer of what was WGSL may be an operand of its own.
+    let is_apart = |coordinate| {
+        let count = module
+            .numeric(module.type_of(coordinate))
+            .map(|it| it.count);
+        count == Some(2) && image.is_some_and(|it| it.dim == Dim::Dim2D)
+    };
     for (index, value) in module.args(inst).enumerate() {
         let is_twice = match index {
             0 => false,
-            1 => has_layers,
+            1 => has_layers && !is_apart(value),
             2 if op.compares => false,
             _ => drops_level,
         };
@@ -45,10 +52,15 @@ impl Printer<'_> {
             return false;
         };
         let image = module.arg(inst, 0);
-        let Some(texture) = self.survey.root(image).and_then(|it| self.texture(it)) else {
+        let Some(mut texture) = self.survey.root(image).and_then(|it| self.texture(it)) else {
             self.refuse_handle(image);
             return true;
         };
+        let restored = &self.lowered.restored;
+        texture.clamps_to_edge |= restored.clamped_to_edge.contains(&inst);
+        if restored.layered.contains(&inst) {
+            texture.layer = module.args(inst).last();
+        }
         let args = ImageArgs::of(module, inst, op);
         let result = module.result(inst).and_then(|it| self.numeric(it));
         let query = |p: &mut Self, name| {
@@ -63,7 +75,13 @@ impl Printer<'_> {
             }
             (ImageAction::Levels, _) => query(self, F::TextureNumLevels),
             (ImageAction::Samples, _) => query(self, F::TextureNumSamples),
+            // Only what was WGSL asks for a part of the size.
+            (ImageAction::Size, Some(Numeric { count: 1, .. })) if texture.image.arrayed => {
+                query(self, F::TextureNumLayers)
+            }
             (ImageAction::Size, _) => {
+                texture.image.arrayed &=
+                    result.is_none_or(|it| it.count > 2) || texture.dimensions() == 1;
                 self.converted(Scalar::U32.kind, result, place, |p, _| {
                     p.size(image, texture, args.level)
                 });
@@ -140,7 +158,9 @@ impl Printer<'_> {
             }),
             None => self.swizzle(coordinate, &XYZW[..count], Level::Compared),
         }
-        if texture.has_layers() {
+        if let Some(layer) = texture.layer {
+            put!(self, COMMA, layer);
+        } else if texture.has_layers() {
             put!(self, COMMA, if kind == Float { "i32(round(" } else { "" });
             self.swizzle(coordinate, &XYZW[count..=count], Level::Any);
             put!(self, if kind == Float { "))" } else { "" });
@@ -207,7 +227,10 @@ impl Printer<'_> {
         self.sampler_of(image);
         self.coordinate(texture, args.coordinate, None);
         if let Some(level) = args.level.take_if(|_| texture.is_depth) {
-            put!(self, COMMA, "i32(round(", level, "))");
+            match self.kind(level) {
+                Float => put!(self, COMMA, "i32(round(", level, "))"),
+                _ => put!(self, COMMA, level),
+            }
         }
         let [dx, dy] = args.gradients.map_or([None; 2], |both| both.map(Some));
         for value in [args.third, args.bias, args.level, dx, dy]
@@ -249,7 +272,7 @@ impl Printer<'_> {
             .all(is_zero);
         if args.min_level.is_some() {
             return Err("sampling with a minimum level of detail");
-        } else if texture.is_external {
+        } else if texture.clamps_to_edge {
             args.level = None;
             return Ok(F::TextureSampleBaseClampToEdge);
         } else if op.action == ImageAction::Gather {
@@ -275,7 +298,7 @@ impl Printer<'_> {
             (args.bias, args.gradients) = (None, None);
         } else if texture.is_depth && (args.bias.is_some() || dx.is_some()) {
             return Err("a bias or gradients for a texture that is also compared with");
-        } else if texture.is_depth && picks_level {
+        } else if texture.is_depth && picks_level && !self.lowered.authored.is_only_wgsl {
             self.warn("a texture that is also compared with is sampled at the nearest level");
         }
         Ok(match (args.bias, args.gradients) {

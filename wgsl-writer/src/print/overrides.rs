@@ -43,13 +43,21 @@ impl Printer<'_> {
         for &declaration in module.declarations() {
             if let Declaration::Inst(inst) = declaration
                 && let Some(value) = module.result(inst)
-                && module.spec_default_bits(value).is_some()
+                && self.is_settable(value)
                 && let Some(Numeric { scalar, .. }) = self.numeric(value)
                 // A half needs a feature of the device, which WGSL's host has asked for.
                 && (scalar.width == 32 || scalar == Scalar::BOOL || self.lowered.authored.is_only_wgsl)
             {
                 self.mention(value);
             }
+        }
+    }
+
+    /// Only an override that WGSL declared has both an id and an expression for its default.
+    fn is_settable(&self, value: Value) -> bool {
+        match self.lowered.authored.is_only_wgsl {
+            true => self.module.decoration(value, Decoration::SpecId).is_some(),
+            false => self.module.spec_default_bits(value).is_some(),
         }
     }
 

@@ -7,21 +7,20 @@ use ir_core::conventions::{
     Attributes, Interpolation, Sampling, class_of, pointee_of, turns_on_sample_shading,
 };
 use ir_core::{
-    BuiltIn, Constant, EntryPoint, ExecutionMode, ExecutionModel, Numeric, Scalar, ScalarKind,
-    StorageClass, Type, TypeKind, Value,
+    BuiltIn, Constant, EntryPoint, ExecutionModel, Numeric, Scalar, ScalarKind, StorageClass, Type,
+    TypeKind, Value,
 };
 use smallvec::SmallVec;
 use text_writer::names::{Scope, Span, member_names, member_source_name, source_name};
 use text_writer::survey::Usage;
-use wgsl_lang::Fact;
 
 use super::globals::initializer;
 use super::value::{Level, Traits};
 use super::{CLOSE, COMMA, END, GAP, OPEN, Printer, put};
-use crate::Target;
 use crate::error::Result;
 use crate::interface::{
     Initial, Piece, Pieces, Port, Ports, Side, assumed_zero, flatten, group, is_split_block,
+    qualifier,
 };
 use crate::support::missing_for;
 
@@ -131,7 +130,10 @@ impl Printer<'_> {
         group(module, stages, entry, false, &mut outputs)?;
         if self.lowered.authored.is_wgsl {
             let ports = inputs.ports.iter_mut().chain(&mut outputs.ports);
-            ports.for_each(|it| it.qualifier = self.qualifier(entry, it));
+            let (authored, target) = (&self.lowered.authored, self.options.target);
+            ports.for_each(|it| {
+                it.qualifier = qualifier(module, authored, target, entry, it.attributes)
+            });
         }
         let mut mentioned = entry.interface.iter().chain(reached);
         if entry.stage == ExecutionModel::Fragment
@@ -151,6 +153,15 @@ impl Printer<'_> {
             (&outputs.ports, &outputs.pieces),
         );
         parameters.names = self.parameters(entry.stage, &inputs.ports, &inputs.pieces);
+        if self.lowered.restored.returning.contains(&entry.function) {
+            let ty = entry.function.return_type(module);
+            self.function.return_type = Some(ty);
+            match module.type_kind(ty) {
+                TypeKind::Struct => put!(self, GAP, "-> ", ty),
+                _ => _ = self.result_type(entry.stage, &outputs.ports, &outputs.pieces),
+            }
+            return Ok(());
+        }
         let structure = self.result_type(entry.stage, &outputs.ports, &outputs.pieces);
         if !outputs.ports.is_empty() {
             let reached = reached
@@ -165,21 +176,6 @@ impl Printer<'_> {
             }));
         }
         Ok(())
-    }
-
-    fn qualifier(&self, entry: &EntryPoint, port: &Port) -> Option<&'static str> {
-        let has = |mode| self.module.execution_mode(entry.function, mode).is_some();
-        match port.attributes.builtin {
-            // It is only a promise, which naga has no word for.
-            Some(BuiltIn::FragDepth) if self.options.target == Target::Wgpu => None,
-            Some(BuiltIn::FragDepth) if has(ExecutionMode::DepthLess) => Some("less"),
-            Some(BuiltIn::FragDepth) if has(ExecutionMode::DepthGreater) => Some("greater"),
-            Some(_) => None,
-            None => {
-                let facts = (self.lowered.authored).of_entry(entry, port.attributes.location);
-                facts.contains(&(Fact::Either, None)).then_some("either")
-            }
-        }
     }
 
     /// Writes the first statements, which give the inputs and outputs their variables.
@@ -258,6 +254,9 @@ impl Printer<'_> {
                 }
             }
         }
+        if self.lowered.restored.returning.contains(&entry.function) {
+            return Ok(());
+        }
         let mut positions = 0..;
         outputs.retain(|piece| self.keeps_output(piece, positions.next() < Some(named)));
         Ok(())
@@ -312,6 +311,15 @@ impl Printer<'_> {
 
     /// Writes a port's attributes, `name` if it has one, and its type.
     fn port(&mut self, port: &Port, name: Span, is_interpolated: bool) {
+        self.port_attributes(port, is_interpolated);
+        put!(self, name, if name.is_empty() { "" } else { ": " });
+        match (port.numeric, port.ty) {
+            (Some(numeric), _) => put!(self, numeric),
+            (None, ty) => ty.into_iter().for_each(|ty| put!(self, ty)),
+        }
+    }
+
+    pub(super) fn port_attributes(&mut self, port: &Port, is_interpolated: bool) {
         let attributes = port.attributes;
         if let Some(builtin) = port.builtin {
             builtin.enable.into_iter().for_each(|it| self.enable(it));
@@ -353,11 +361,6 @@ impl Printer<'_> {
                 (_, Sampling::Center) => {}
             }
         }
-        put!(self, name, if name.is_empty() { "" } else { ": " });
-        match (port.numeric, port.ty) {
-            (Some(numeric), _) => put!(self, numeric),
-            (None, ty) => ty.into_iter().for_each(|ty| put!(self, ty)),
-        }
     }
 
     fn parameters(
@@ -380,16 +383,34 @@ impl Printer<'_> {
             }
         }
         // Several parameters have a line each, since each has attributes.
-        let has_lines = ports.len() > 1;
+        let structs = &self.lowered.restored.parameters;
+        let struct_of = |port| {
+            let mut own = pieces
+                .iter()
+                .filter(|it| !structs.is_empty() && it.port == Some(port));
+            own.next().and_then(|it| structs.get(&it.variable).copied())
+        };
+        let starts =
+            |port| port == 0 || struct_of(port).is_none_or(|it| struct_of(port - 1) != Some(it));
+        let has_lines = (1..ports.len()).any(starts);
         put!(self, "(");
         self.page.indent();
         let declare = |(index, port)| {
-            let name = self.port_name(port, index, pieces, Scope::Function);
+            if !starts(index) {
+                return Span::default();
+            }
+            let name = match struct_of(index) {
+                Some(param) => self.name_local(param, param),
+                None => self.port_name(port, index, pieces, Scope::Function),
+            };
             if has_lines {
                 put!(self, END);
                 self.page.start_line();
             }
-            self.port(port, name, stage == ExecutionModel::Fragment);
+            match struct_of(index) {
+                Some(param) => put!(self, name, ": ", module.type_of(param)),
+                None => self.port(port, name, stage == ExecutionModel::Fragment),
+            }
             put!(self, if has_lines { "," } else { "" });
             name
         };

@@ -188,7 +188,7 @@ impl Printer<'_> {
         let Some(result) = self.module.result(inst) else {
             return self.effect(inst);
         };
-        if opcode.is_some_and(|it| !has_effect(it)) {
+        if opcode.is_some_and(|it| !has_effect(it)) || self.lowered.uniform_loads.contains(&inst) {
             put!(self, "_ =", GAP);
         }
         self.expression(result, Level::Any);

@@ -20,6 +20,10 @@ pub(super) struct Texture {
     pub(super) is_depth: bool,
     pub(super) is_storage: bool,
     pub(super) is_external: bool,
+    /// For one instruction: the layer, if that is no part of the coordinate.
+    pub(super) layer: Option<Value>,
+    /// For one instruction: whether it samples level 0 and clamps to the edge.
+    pub(super) clamps_to_edge: bool,
     /// The type of a texel's components.
     pub(super) texel: Scalar,
 }
@@ -66,11 +70,14 @@ impl Printer<'_> {
         let image = image_of(module, pointee_of(module, root))?;
         let (is_storage, texel) = (is_storage(image), texel_of(module, image)?);
         let is_depth = self.survey.usage(root).has(Usage::DEPTH);
+        let is_external = self.survey.usage(root).has(Usage::EXTERNAL);
         Some(Texture {
             image,
             is_depth,
             is_storage,
-            is_external: self.survey.usage(root).has(Usage::EXTERNAL),
+            is_external,
+            layer: None,
+            clamps_to_edge: is_external,
             texel,
         })
     }
@@ -192,6 +199,7 @@ impl Printer<'_> {
             is_storage,
             is_external,
             texel,
+            ..
         } = texture;
         if is_external {
             return put!(self, "texture_external");

@@ -6,6 +6,7 @@ use text_writer::names::{Scope, Span, member_names, source_name};
 use super::extents::Extent;
 use super::helpers::LOCAL_NAMES;
 use super::{END, GAP, Printer, Put, put};
+use crate::lower::MemberPort;
 use crate::support::{MAX_TYPE_DEPTH, feature_of, missing_for};
 
 /// The most members that WGSL's compilers take in one struct.
@@ -78,7 +79,11 @@ impl Printer<'_> {
 
     fn name_type(&mut self, ty: Type) {
         let module = self.module;
+        let written = self.lowered.restored.written_type(ty);
         if self.error.is_some() {
+            return;
+        } else if written != ty {
+            self.types.names[ty] = self.type_name(written);
             return;
         } else if self.types.depth > MAX_TYPE_DEPTH {
             return self.exceed("the nesting of types", MAX_TYPE_DEPTH.into());
@@ -153,6 +158,13 @@ impl Printer<'_> {
                         let member_name = p.names.claim(wanted, Scope::Members);
                         p.types.member_names.push(member_name);
                         p.page.start_line();
+                        if let Some(ports) = p.lowered.restored.port_structs.get(&ty) {
+                            let MemberPort {
+                                port,
+                                is_interpolated,
+                            } = ports[index as usize];
+                            p.port_attributes(&port, is_interpolated);
+                        }
                         if let Some(&size) = p.lowered.layouts.member_sizes.get(&(ty, index)) {
                             // A number with no suffix becomes an `i32`.
                             let suffix = if i32::try_from(size).is_ok() { "" } else { "u" };

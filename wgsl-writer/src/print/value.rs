@@ -244,6 +244,11 @@ impl Printer<'_> {
             }
             Op::Ordinary(InstKind::Access { .. }) => self.access(inst),
             Op::Ordinary(InstKind::Call) => self.call(inst),
+            Op::Ordinary(InstKind::Builtin(_))
+                if let Some(&function) = self.lowered.restored.builtins.get(&value) =>
+            {
+                self.restored_builtin(function, inst)
+            }
             Op::Ordinary(InstKind::Builtin(builtin)) => self.builtin(builtin, inst, ty, place),
             Op::Ordinary(InstKind::Spirv(opcode)) => {
                 if !self.exact_float_operation(opcode, value, module.operands(inst))

@@ -2,10 +2,11 @@
 
 use std::iter::successors;
 
-use ir_core::conventions::class_of;
+use ir_core::conventions::{base_of, class_of};
 use ir_core::hash::FastSet;
 use ir_core::{Inst, InstKind, Module, Op, Opcode, StorageClass};
 use spirv_syntax::MemorySemantics;
+use text_writer::survey::Survey;
 
 use super::Kind;
 use crate::lower::calls::is_component;
@@ -30,17 +31,41 @@ pub(super) fn barriers_around(module: &Module, load: Inst) -> Option<[Inst; 2]> 
     Some([before?, after?])
 }
 
-/// Takes such loads out of `loads`, and removes their barriers. They are written as one call.
-pub(super) fn absorb_barriers(module: &mut Module, loads: &mut Vec<Inst>) -> FastSet<Inst> {
-    let mut barriers = Vec::new();
-    let is_fenced = |load: &mut Inst| {
-        let found = barriers_around(module, *load);
-        barriers.extend(found.into_iter().flatten());
-        found.is_some()
+/// Removes the barriers around such loads, and gives the loads, which are each written as one call.
+/// All invocations must have the same pointer: so it is a constant one, or the load is among
+/// `needed`, which loses it.
+pub(super) fn absorb_barriers(
+    module: &mut Module,
+    survey: &Survey,
+    needed: &mut Vec<Inst>,
+) -> FastSet<Inst> {
+    let has_uniform_pointer = FastSet::from_iter(needed.iter().copied());
+    let is_fixed = |pointer| {
+        let mut path = successors(Some(pointer), |&it| base_of(module, it));
+        path.all(|it| {
+            let inst = module.def_inst(it);
+            inst.is_some_and(|it| {
+                module
+                    .args(it)
+                    .skip(1)
+                    .all(|it| module.constant(it).is_some())
+            })
+        })
     };
-    let fenced = loads.extract_if(.., is_fenced).collect();
+    let (mut fenced, mut barriers) = (FastSet::default(), Vec::new());
+    for inst in survey.insts() {
+        let op = module.op(inst);
+        if (op == InstKind::Load.into() || op == Opcode::AtomicLoad.into())
+            && let Some(around) = barriers_around(module, inst)
+            && (has_uniform_pointer.contains(&inst) || is_fixed(module.arg(inst, 0)))
+        {
+            fenced.insert(inst);
+            barriers.extend(around);
+        }
+    }
     // One may stand between two loads.
     barriers.dedup();
     barriers.into_iter().for_each(|it| module.remove(it));
+    needed.retain(|it| !fenced.contains(it));
     fenced
 }

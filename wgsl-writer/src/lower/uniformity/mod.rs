@@ -140,13 +140,13 @@ pub(super) fn complete(lowered: &mut Lowered<'_>, output: &mut Output) -> Result
         };
         output.warn(module, barrier, loss);
     }
-    if !proof.varying.is_empty() || !proof.loads.is_empty() {
-        let is_wgsl = lowered.authored.is_wgsl;
-        lowered.uniform_loads = lowered.edit(|module, _| {
+    let is_wgsl = lowered.authored.is_wgsl;
+    if !proof.varying.is_empty() || !proof.loads.is_empty() || is_wgsl {
+        lowered.uniform_loads = lowered.edit(|module, survey| {
             drop_varying(module, &proof);
             let mut loads = proof.loads.clone();
             let mut done = match is_wgsl {
-                true => fenced::absorb_barriers(module, &mut loads),
+                true => fenced::absorb_barriers(module, survey, &mut loads),
                 false => FastSet::default(),
             };
             done.extend(loads.into_iter().map(|it| share(module, it)));

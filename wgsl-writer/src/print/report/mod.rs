@@ -198,6 +198,11 @@ impl Printer<'_> {
                 ..=MAX_ID if !self.lowered.authored.has(value, Fact::ByName) => own.id.to_string(),
                 _ => self.names.string(name),
             });
+            if self.lowered.authored.has(value, Fact::NoDefault)
+                || self.module.spec_default_bits(value).is_none()
+            {
+                own.default = None;
+            }
             (own.frozen, own.ty) = (false, self.names.string(ty));
         }
         all
