@@ -232,9 +232,10 @@ impl Names {
         !name.is_empty() && self.words.kind_of(name) == Some(Word::Predeclared)
     }
 
-    /// Takes this very name for the module, if it is a free identifier. It may be predeclared.
+    /// Takes this very name for the module, if it is free and has the form of an identifier. The
+    /// caller sees to the language's own words.
     pub fn claim_exactly(&mut self, name: &[u8]) -> Option<Span> {
-        if !(self.is_identifier)(name) || self.words.kind_of(name) == Some(Word::Reserved) {
+        if !(self.is_identifier)(name) {
             return None;
         }
         let digits = name.strip_prefix(TEMPORARY).map(str::from_utf8);

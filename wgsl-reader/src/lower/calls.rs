@@ -256,7 +256,7 @@ impl Lowerer<'_, '_> {
                 && is_library
             {
                 self.export(plain, tree.name(name.symbol));
-                self.note_parameters(function);
+                self.note_parameters(function, plain);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Leaves in the module what the text declares and SPIR-V cannot say, for the WGSL writer.
 
 use ir_core::{Decoration, Opcode, Value};
-use wgsl_lang::{Fact, Note, Subject, Texture};
+use wgsl_lang::{Access, Fact, Note, Subject, Texture};
 
 use super::Lowerer;
 use super::code::STRING_BYTES;
@@ -35,11 +35,19 @@ impl Lowerer<'_, '_> {
         self.note_type(subject, self.program[variable].ty);
     }
 
-    pub(super) fn note_parameters(&mut self, exported: Function) {
+    pub(super) fn note_parameters(&mut self, exported: Function, made: ir_core::Function) {
         let node = &self.tree[exported];
         for (place, parameter) in (0..).zip(node.parameters) {
             let subject = Subject::Parameter(self.tree.name(node.name.symbol), place);
-            self.note_type(subject, self.program[parameter].ty);
+            let ty = self.program[parameter].ty;
+            self.note_type(subject, ty);
+            let lacking = match self.program.types.kind(ty) {
+                TypeKind::Texture(Texture::Storage(.., Access::Read)) => Decoration::NonWritable,
+                TypeKind::Texture(Texture::Storage(.., Access::Write)) => Decoration::NonReadable,
+                _ => continue,
+            };
+            let param = made.params(&self.code)[place as usize];
+            self.code.add_decoration(param, None, lacking, None);
         }
     }
 

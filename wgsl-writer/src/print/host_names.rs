@@ -5,8 +5,11 @@
 
 use ir_core::hash::FastSet;
 use text_writer::names::{Scope, Span};
+use wgsl_lang::KEYWORDS;
 
 use super::Printer;
+use super::words::RESERVED_BY_NAGA;
+use crate::Target;
 use crate::authored::export_name;
 
 /// The predeclared words among those names.
@@ -50,7 +53,9 @@ impl Printer<'_> {
         }
         if self.names.is_predeclared(wanted) && !self.host_names.free.contains(wanted) {
             self.host_names.wanted.insert(wanted.to_vec());
-        } else if let Some(name) = self.names.claim_exactly(wanted) {
+        } else if !self.is_reserved(wanted)
+            && let Some(name) = self.names.claim_exactly(wanted)
+        {
             return name;
         }
         let name = self.names.claim(wanted, Scope::Module);
@@ -60,6 +65,13 @@ impl Printer<'_> {
              ask for it by the new one"
         ));
         name
+    }
+
+    fn is_reserved(&self, name: &[u8]) -> bool {
+        let name = str::from_utf8(name).unwrap_or_default();
+        KEYWORDS.contains(&name)
+            || wgsl_lang::is_reserved(name)
+            || self.options.target == Target::Wgpu && RESERVED_BY_NAGA.contains(&name)
     }
 
     pub(super) fn name_exports(&mut self) {

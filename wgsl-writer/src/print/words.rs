@@ -6,7 +6,7 @@ use text_writer::names::Words;
 use wgsl_lang::{KEYWORDS, Predeclared, RESERVED};
 
 /// WGSL has no such word, and naga reserves it.
-const RESERVED_BY_NAGA: [&str; 1] = ["binding_array"];
+pub(super) const RESERVED_BY_NAGA: [&str; 1] = ["binding_array"];
 
 /// naga or an experiment of Dawn's predeclares these.
 const PREDECLARED_BY_OTHERS: [&str; 11] = [

@@ -2,17 +2,17 @@
 
 use std::iter::successors;
 
-use ir_core::conventions::{base_of, class_of};
+use ir_core::conventions::{base_of, callee_of, class_of};
 use ir_core::hash::FastSet;
 use ir_core::{Inst, InstKind, Module, Op, Opcode, StorageClass};
 use spirv_syntax::MemorySemantics;
-use text_writer::survey::Survey;
+use text_writer::survey::{Behaviour, Survey};
 
 use super::Kind;
 use crate::lower::calls::is_component;
 
 /// The barriers before and after a load of workgroup memory, if they order only that memory.
-pub(super) fn barriers_around(module: &Module, load: Inst) -> Option<[Inst; 2]> {
+pub(super) fn barriers_around(module: &Module, survey: &Survey, load: Inst) -> Option<[Inst; 2]> {
     let pointer = module.arg(load, 0);
     if class_of(module, pointer) != Some(StorageClass::Workgroup) || is_component(module, pointer) {
         return None;
@@ -23,9 +23,17 @@ pub(super) fn barriers_around(module: &Module, load: Inst) -> Option<[Inst; 2]> 
             && Kind::of(module, it) == Kind::Workgroup
             && (module.constant_bits(module.arg(it, 2))).is_some_and(|it| it as u32 & others.0 == 0)
     };
+    let is_passed = |inst| match module.op(inst) {
+        Op::Ordinary(InstKind::Access { .. } | InstKind::Spirv(Opcode::CopyObject)) => true,
+        // A struct may be converted to the twin that has a layout.
+        Op::Ordinary(InstKind::Call) => {
+            survey.facts(callee_of(module, inst)).behaviour == Behaviour::NONE
+        }
+        _ => false,
+    };
     let [before, after] = [Module::prev_inst, Module::next_inst].map(|step| {
         successors(step(module, load), |&it| step(module, it))
-            .find(|&it| !matches!(module.op(it), Op::Ordinary(InstKind::Access { .. })))
+            .find(|&it| !is_passed(it))
             .filter(is_plain_barrier)
     });
     Some([before?, after?])
@@ -56,7 +64,7 @@ pub(super) fn absorb_barriers(
     for inst in survey.insts() {
         let op = module.op(inst);
         if (op == InstKind::Load.into() || op == Opcode::AtomicLoad.into())
-            && let Some(around) = barriers_around(module, inst)
+            && let Some(around) = barriers_around(module, survey, inst)
             && (has_uniform_pointer.contains(&inst) || is_fixed(module.arg(inst, 0)))
         {
             fenced.insert(inst);

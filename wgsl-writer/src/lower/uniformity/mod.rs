@@ -67,7 +67,8 @@ pub(super) fn prepare(lowered: &mut Lowered<'_>, output: &mut Output) -> Result<
     let before = prove_and_hoist(lowered)?;
     // WGSL's own proof made no other load uniform, so ours has lost track of a value.
     let is_coarse = lowered.authored.is_only_wgsl
-        && (before.loads.iter()).any(|&it| fenced::barriers_around(&lowered.module, it).is_none());
+        && (before.loads.iter())
+            .any(|&it| fenced::barriers_around(&lowered.module, &lowered.survey, it).is_none());
     if before.varying.is_empty() && !is_coarse || inlining::check(lowered, |_| true).is_err() {
         lowered.proof = Some(before);
         return Ok(());
