@@ -24,6 +24,7 @@ pub mod properties;
 pub mod scale;
 pub mod wgsl;
 pub mod wgsl_case;
+pub mod wgsl_scale;
 
 /// The Rust examples of the manual.
 #[cfg(doctest)]

@@ -62,6 +62,9 @@ fn round_trip(words: &[u32]) -> Result<()> {
 struct Options {
     /// Only these shapes
     shapes: Vec<String>,
+    /// Measure the shapes of WGSL input instead
+    #[arg(long, conflicts_with = "shapes")]
+    wgsl: bool,
     /// How often to time each module; the best time counts
     #[arg(long, value_name = "N", default_value = "15")]
     rounds: std::num::NonZeroUsize,
@@ -72,6 +75,10 @@ struct Options {
 
 fn main() -> Result<()> {
     let options = Options::parse();
+    if options.wgsl {
+        wgsl_growth(options.rounds.get());
+        return Ok(());
+    }
     let names = Shape::ALL.map(Shape::name);
     let is_known = |name| names.contains(name);
     anyhow::ensure!(
@@ -126,6 +133,34 @@ fn main() -> Result<()> {
         println!("{name:28}{:6.1}  {}{refusals}", worst.0, worst.1);
     }
     Ok(())
+}
+
+fn from_wgsl(text: &str) -> Result<()> {
+    let module = wgsl_reader::read(text)?;
+    ir_core::validate(&module)?;
+    black_box(spirv_writer::write(&module)?);
+    Ok(())
+}
+
+fn wgsl_growth(rounds: usize) {
+    const N: usize = 10_000;
+    println!("\nWGSL to SPIR-V: size {N} against a tenth of it (target: {GROWTH})");
+    println!("{:14}{:>9}{:>9}{:>16}{:>16}", "shape", "KB", "ms", "time growth", "memory growth");
+    for shape in tests::wgsl_scale::Shape::ALL {
+        let texts = [N / 10, N].map(|n| shape.text(n));
+        let run = |text: &String| from_wgsl(text).expect("each shape is valid");
+        let times = race_by_cpu_time(&texts, [&run], rounds);
+        let [small, large] = [0, 1].map(|size| times[size][0].as_secs_f64());
+        let peaks = texts.each_ref().map(|text| peak_of(|| run(text)).1 as f64);
+        println!(
+            "{:14}{:9}{:9.2}{:>16}{:>16}",
+            format!("{shape:?}"),
+            texts[1].len() / 1024,
+            large * 1e3,
+            GROWTH.judge(large / small),
+            GROWTH.judge(peaks[1] / peaks[0]),
+        );
+    }
 }
 
 /// Of the larger module, and beside the smaller.

@@ -27,6 +27,8 @@ pub enum Part {
     Optimize,
     /// SPIR-V to WGSL, beside naga.
     Wgsl,
+    /// WGSL to SPIR-V, beside naga.
+    ReadWgsl,
     /// Compute shaders on the executor, beside lavapipe and SwiftShader.
     Execute,
     /// Fragment shaders on the executor, beside the same.
