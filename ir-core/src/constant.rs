@@ -132,8 +132,12 @@ impl Module {
             };
             return self.intern_constant(opcode, ty, &[]);
         }
-        let words: SmallVec<[_; 2]> = scalar.literal_words(bits).map(Operand::Literal).collect();
-        self.intern_constant(Opcode::Constant, ty, &words)
+        let (mut words, mut count) = ([Operand::Literal(0); 2], 0);
+        for word in scalar.literal_words(bits) {
+            words[count] = Operand::Literal(word);
+            count += 1;
+        }
+        self.intern_constant(Opcode::Constant, ty, &words[..count])
     }
 
     /// The interned composite of these constants.

@@ -179,10 +179,13 @@ impl Module {
             }
         }
         self.interner.values_seen = self.values.len();
-        self.find_constant((opcode, ty, operands))
-            .unwrap_or_else(|| {
-                let inst = self.new_global(opcode.into(), Some(ty), operands);
-                self.result(inst).expect("it has a type")
-            })
+        let key = (opcode, ty, operands);
+        self.find_constant(key).unwrap_or_else(|| {
+            let inst = self.new_global(opcode.into(), Some(ty), operands);
+            let (hash, value) = (hash(key), self.result(inst).expect("it has a type"));
+            (self.interner.constants).insert_unique(hash, (hash, value), |&(hash, _)| hash);
+            self.interner.values_seen = self.values.len();
+            value
+        })
     }
 }

@@ -256,6 +256,9 @@ impl Survey<'_> {
 
     /// Finds the narrow numbers in a type that lies in `memory`.
     fn stored(&mut self, whole: Type, memory: MemoryKind) {
+        if !self.has_narrow_numbers {
+            return;
+        }
         let module = self.module;
         let mut pending = vec![whole];
         while let Some(ty) = pending.pop() {

@@ -3,11 +3,12 @@
 use spirv_syntax::grammar::{Enablers, EnumKind, Grammar, OperandCursor, OperandKind};
 
 use super::choice::{Needs, declares_extension};
+use super::narrow::Narrow;
 use crate::conventions::{Family, MemoryKind, Roots};
 use crate::hash::FastSet;
 use crate::{
-    Annotated, AnnotationKind, BuiltIn, Capability as C, Declaration, IdMap, Inst, InstKind,
-    Module, Op, Opcode, Operand, Terminator, Type, Value,
+    Annotated, AnnotationKind, BuiltIn, BuiltinFn, Capability as C, Declaration, IdMap, Inst,
+    InstKind, Module, Op, Opcode, Operand, Terminator, Type, Value,
 };
 
 pub(super) fn needs_of(module: &Module) -> Needs {
@@ -22,6 +23,7 @@ pub(super) fn needs_of(module: &Module) -> Needs {
         stored: FastSet::default(),
         computed: IdMap::with_len(module.type_count()),
         roots: Roots::default(),
+        has_narrow_numbers: (module.all_types()).any(|it| Narrow::of(module, it).is_some()),
     };
     survey.settings();
     for &declaration in module.declarations() {
@@ -38,7 +40,12 @@ pub(super) fn needs_of(module: &Module) -> Needs {
             survey.annotations(param.into());
         }
     }
-    module.walk_functions().for_each(|inst| survey.inst(inst));
+    for inst in module.walk_functions() {
+        match !survey.has_narrow_numbers && is_ordinary(module, inst) {
+            true => survey.mentions_of(inst),
+            false => survey.inst(inst),
+        }
+    }
     while let Some(mentioned) = survey.pending.pop() {
         match mentioned {
             Operand::Type(ty) => survey.ty(ty),
@@ -50,6 +57,50 @@ pub(super) fn needs_of(module: &Module) -> Needs {
         }
     }
     survey.needs
+}
+
+/// Whether an instruction needs no more than `Shader` and what its operands and types need, as long
+/// as it has no narrow numbers.
+#[inline]
+fn is_ordinary(module: &Module, inst: Inst) -> bool {
+    use BuiltinFn::{InterpolateAtCentroid, InterpolateAtOffset, InterpolateAtSample};
+    let kind = match module.op(inst) {
+        Op::Ordinary(kind) => kind,
+        Op::Terminator(terminator) => {
+            return !matches!(
+                terminator,
+                Terminator::TerminateInvocation | Terminator::EndInvocation(_)
+            );
+        }
+    };
+    match kind {
+        InstKind::Load => module.operands(inst).len() == 1,
+        InstKind::Store => module.operands(inst).len() == 2,
+        InstKind::Builtin(InterpolateAtCentroid | InterpolateAtOffset | InterpolateAtSample) => {
+            false
+        }
+        InstKind::Access { .. }
+        | InstKind::Builtin(_)
+        | InstKind::If(_)
+        | InstKind::BranchIf { .. } => true,
+        InstKind::Spirv(Opcode::Select) => module
+            .numeric(module.type_of(module.arg(inst, 1)))
+            .is_some(),
+        InstKind::Spirv(Opcode::FmaKHR | Opcode::CompositeConstructReplicateEXT) => false,
+        InstKind::Spirv(opcode) => {
+            matches!(
+                Family::of(opcode),
+                Family::Composite
+                    | Family::Conversion
+                    | Family::Arithmetic
+                    | Family::Division
+                    | Family::Logic
+                    | Family::Comparison
+                    | Family::Bitwise
+            ) || opcode == Opcode::Bitcast
+        }
+        _ => false,
+    }
 }
 
 pub(super) struct Survey<'m> {
@@ -67,6 +118,8 @@ pub(super) struct Survey<'m> {
     /// The types that an instruction computes with.
     pub(super) computed: IdMap<Type, bool>,
     pub(super) roots: Roots,
+    /// Most rules about instructions are about numbers of 8 and 16 bits, which few modules have.
+    pub(super) has_narrow_numbers: bool,
 }
 
 impl Survey<'_> {
@@ -92,6 +145,7 @@ impl Survey<'_> {
         }
     }
 
+    #[inline(always)]
     fn mention(&mut self, operand: Operand) {
         let seen = match operand {
             Operand::Type(ty) => &mut self.seen_types[ty],
@@ -183,6 +237,22 @@ impl Survey<'_> {
         self.opcode(module.type_opcode(ty), module.type_operands(ty));
         self.annotations(ty.into());
         self.type_in_prose(ty);
+    }
+
+    /// All that an ordinary instruction needs.
+    #[inline(always)]
+    fn mentions_of(&mut self, inst: Inst) {
+        let module = self.module;
+        for &result in module.results(inst) {
+            let mut annotations = module.annotations(result).iter();
+            if annotations.any(|it| !matches!(it.kind(), AnnotationKind::Name(_))) {
+                self.annotations(result.into());
+            }
+            (module.try_type_of(result).into_iter()).for_each(|ty| self.mention(ty.into()));
+        }
+        for &operand in module.operands(inst) {
+            self.mention(operand);
+        }
     }
 
     fn inst(&mut self, inst: Inst) {

@@ -99,6 +99,7 @@ struct Lowerer<'a, 't> {
     /// With one entry point chosen: the functions and variables that it uses.
     chosen: Option<(Table<Function, bool>, Table<Variable, bool>)>,
     diagnostics: Vec<Diagnostic>,
+    has_halves: bool,
     has_failed: bool,
 }
 
@@ -126,6 +127,7 @@ impl<'a, 't> Lowerer<'a, 't> {
             ordered: MemorySemantics::Relaxed,
             chosen: chosen(program, options),
             diagnostics: Vec::new(),
+            has_halves: false,
             has_failed: false,
         }
     }
@@ -146,6 +148,12 @@ impl<'a, 't> Lowerer<'a, 't> {
         if self.options.bounds_indexes {
             let bounded = ir_passes::bound_indexes(&mut module);
             bounded.expect("WGSL has no memory whose extent is unknown");
+        }
+        module.declare_requirements();
+        // The capabilities for storage would do for a copy, but not for one with a name. This comes
+        // second, since they are not inferred for a module that has it.
+        if self.has_halves {
+            module.require_capability(Capability::Float16);
         }
         Some(module)
     }

@@ -4,9 +4,12 @@
 //! and brackets, before anything that a list cannot hold. So the lexer keeps the candidates on a
 //! stack, and marks both tokens when it meets the `>`.
 
-use ir_core::hash::FastMap;
+use std::hash::{BuildHasher, BuildHasherDefault};
 
-use super::habits;
+use hashbrown::HashTable;
+use ir_core::hash::FastHasher;
+
+use super::{habits, scan};
 use super::token::{Kind, Token};
 use crate::arena::Table;
 use crate::diagnostic::{Diagnostic, is_line_break};
@@ -26,7 +29,7 @@ pub(super) fn tokens<'t>(
     let mut lexer = Lexer {
         text,
         symbols,
-        words: FastMap::with_capacity_and_hasher(words, Default::default()),
+        words: HashTable::with_capacity(words),
         tokens: Vec::with_capacity(text.len() / 3 + 1),
         candidates: Vec::new(),
         depth: 0,
@@ -38,11 +41,19 @@ pub(super) fn tokens<'t>(
 struct Lexer<'t, 's> {
     text: &'t str,
     symbols: &'s mut Table<Symbol, &'t str>,
-    words: FastMap<&'t str, (Kind, Option<Symbol>)>,
+    words: HashTable<Word<'t>>,
     tokens: Vec<Token>,
     candidates: Vec<Candidate>,
     /// The parentheses and brackets that are open.
     depth: u32,
+}
+
+/// A spelling that the text has had.
+struct Word<'t> {
+    text: &'t str,
+    digest: u64,
+    kind: Kind,
+    symbol: Option<Symbol>,
 }
 
 /// A `<` that may yet start a template list.
@@ -58,9 +69,7 @@ impl Lexer<'_, '_> {
         while let Some(&byte) = bytes.get(at) {
             let next = || bytes.get(at + 1).copied().unwrap_or(0);
             at = match byte {
-                b' ' | b'\t'..=b'\r' => {
-                    skip(bytes, at + 1, |it| matches!(it, b' ' | b'\t'..=b'\r'))
-                }
+                b' ' | b'\t'..=b'\r' => scan::blank_end(bytes, at),
                 b'a'..=b'z' | b'A'..=b'Z' | b'_' => self.word(at),
                 b'0'..=b'9' => self.number(at),
                 b'.' if next().is_ascii_digit() => self.number(at),
@@ -76,6 +85,8 @@ impl Lexer<'_, '_> {
                     self.push(kind, at, at + len)
                 }
             };
+            // Half of all tokens have a space after them, and this passes it with no branch.
+            at += usize::from(bytes.get(at) == Some(&b' '));
         }
         // Just after the last token, an error about the end has a line to show.
         let end = self.tokens.last().map_or(0, |it| it.span.end as usize);
@@ -185,36 +196,51 @@ impl Lexer<'_, '_> {
         (kind, 1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&mut self, start: usize) -> usize {
         let bytes = self.text.as_bytes();
-        let mut end = skip(bytes, start, |it| IN_WORD[usize::from(it)]);
+        let (mut end, mut digest) = scan::word_end(bytes, start);
+        let mut is_exact = end - start < 8;
         if bytes.get(end).is_some_and(|it| !it.is_ascii()) {
             let rest = &self.text[end..];
-            end += rest.find(|it| !continues_word(it)).unwrap_or(rest.len());
-        }
-        let word = &self.text[start..end];
-        let (kind, symbol) = *self.words.entry(word).or_insert_with(|| {
-            if let Some(keyword) = Kind::keyword(word) {
-                return (keyword, None);
+            if let more @ 1.. = rest.find(|it| !continues_word(it)).unwrap_or(rest.len()) {
+                let hasher = BuildHasherDefault::<FastHasher>::default();
+                (end, is_exact) = (end + more, false);
+                digest = hasher.hash_one(&bytes[start..end]);
             }
-            let is_reserved = word.starts_with("__") || wgsl_lang::is_reserved(word);
-            let kind = if is_reserved {
-                Kind::Reserved
-            } else {
-                Kind::Ident
-            };
-            (kind, Some(self.symbols.push(word)))
-        });
+        }
+        let word = &bytes[start..end];
+        let is_same = |it: &Word<'_>| {
+            it.digest == digest && it.text.len() == word.len() && (is_exact || it.text.as_bytes() == word)
+        };
+        let (kind, symbol) = match self.words.find(digest, is_same) {
+            Some(known) => (known.kind, known.symbol),
+            None => self.new_word(start, end, digest),
+        };
         let span = span(start, end);
         self.tokens.push(Token { kind, symbol, span });
         end
     }
 
+    #[inline(never)]
+    fn new_word(&mut self, start: usize, end: usize, digest: u64) -> (Kind, Option<Symbol>) {
+        let text = &self.text[start..end];
+        let (kind, symbol) = match Kind::keyword(text) {
+            Some(keyword) => (keyword, None),
+            None if text.starts_with("__") || wgsl_lang::is_reserved(text) => {
+                (Kind::Reserved, Some(self.symbols.push(text)))
+            }
+            None => (Kind::Ident, Some(self.symbols.push(text))),
+        };
+        let word = Word { text, digest, kind, symbol };
+        self.words.insert_unique(digest, word, |it| it.digest);
+        (kind, symbol)
+    }
+
     /// No word or dot can follow a number, so they are taken too, and make one error with it.
     fn number(&mut self, start: usize) -> usize {
         let bytes = self.text.as_bytes();
-        let in_number = |it: u8| IN_WORD[usize::from(it)] || it == b'.';
+        let in_number = |it: u8| it.is_ascii_alphanumeric() || it == b'_' || it == b'.';
         let mut end = skip(bytes, start, in_number);
         if matches!(bytes.get(end), Some(b'+' | b'-')) {
             let is_hex = matches!(bytes[start..], [b'0', b'x' | b'X', ..]);
@@ -225,14 +251,12 @@ impl Lexer<'_, '_> {
         self.push(Kind::Number, start, end)
     }
 
-    fn line_comment(&self, start: usize) -> usize {
-        let mut at = start;
+    fn line_comment(&self, mut at: usize) -> usize {
         loop {
-            // These bytes start every line break.
-            let is_plain = |it| !matches!(it, b'\n'..=b'\r' | 0xc2 | 0xe2);
-            at = skip(self.text.as_bytes(), at + 1, is_plain);
-            if self.text[at..].chars().next().is_none_or(is_line_break) {
-                return at;
+            at = scan::printable_end(self.text.as_bytes(), at);
+            match self.text[at..].chars().next() {
+                Some(other) if !is_line_break(other) => at += other.len_utf8(),
+                _ => return at,
             }
         }
     }
@@ -268,15 +292,6 @@ impl Lexer<'_, '_> {
         }
     }
 }
-
-static IN_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0u8);
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-        byte += 1;
-    }
-    table
-};
 
 /// WGSL follows Unicode 14, where the joiners and the middle dots of katakana continue no word.
 fn continues_word(c: char) -> bool {

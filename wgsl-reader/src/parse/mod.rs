@@ -13,6 +13,7 @@ mod habits;
 mod lexer;
 mod literal;
 mod recovery;
+mod scan;
 mod scopes;
 mod statements;
 mod token;
