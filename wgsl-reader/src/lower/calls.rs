@@ -10,9 +10,7 @@
 //! ```
 
 use ir_core::hash::FastMap;
-use ir_core::{
-    self as ir, AnnotationKind, Decoration, InstKind, Operand, Terminator, Value, limits::ID_BOUND,
-};
+use ir_core::{self as ir, AnnotationKind, Decoration, InstKind, Operand, Terminator, Value};
 use smallvec::SmallVec;
 use wgsl_lang::AddressSpace;
 
@@ -286,10 +284,7 @@ impl Lowerer<'_, '_> {
                     return;
                 }
                 self.within(instance, |this| this.define(function, instance, shape));
-                if self.code.value_count() > ID_BOUND as usize {
-                    let message = format!("the module needs more than SPIR-V's {ID_BOUND} ids");
-                    self.fail(tree[function].name.span, message);
-                }
+                self.has_room(tree[function].name.span);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Expressions, node by node in their order of evaluation.
 
-use ir_core::{self as ir, InstKind, Jump, Opcode, Operand, Value, ValueDef};
+use ir_core::{self as ir, InstKind, Jump, Opcode, Operand, StorageClass, Value, ValueDef};
 use smallvec::SmallVec;
 use wgsl_lang::AddressSpace;
 
@@ -170,32 +170,43 @@ impl Lowerer<'_, '_> {
         Item::Place(self.element(copy, index))
     }
 
-    /// A variable that holds an array or a matrix, since SPIR-V indexes only memory in a run. It is
-    /// filled where the value is made, so that a loop which indexes the value does not copy it.
+    /// A variable that holds an array or a matrix, since SPIR-V indexes only memory in a run.
     fn in_memory(&mut self, value: Value, ty: Type) -> Place {
-        let after = match self.code.def(value) {
-            ValueDef::Global(_) => {
-                let known = self.tables.get(&value).copied();
-                let table = known.unwrap_or_else(|| self.global(AddressSpace::Private, ty, value));
-                self.tables.insert(value, table);
-                return self.whole(table, AddressSpace::Private, ty);
-            }
-            _ if let Some(&known) = self.body.copies.get(&value) => return known,
-            ValueDef::Inst(inst) => Some(ir::Place::After(inst)),
-            ValueDef::Result(construct) => Some(ir::Place::After(construct.inst(&self.code))),
-            ValueDef::BlockParam(block) => Some(ir::Place::Start(block.block())),
-            ValueDef::FunctionParam(_) => None,
-        };
-        let pointer = self.pointer_type(AddressSpace::Function, ty);
-        let variable = self.code.create_inst(InstKind::Var, Some(pointer), &[]);
-        self.code.insert(ir::Place::Start(self.top()), variable);
+        if !self.code.is_global(value) {
+            let copy = self.copy_of(value);
+            return self.whole(copy, AddressSpace::Function, ty);
+        }
+        let known = self.tables.get(&value).copied();
+        let table = known.unwrap_or_else(|| self.global(AddressSpace::Private, ty, value));
+        self.tables.insert(value, table);
+        self.whole(table, AddressSpace::Private, ty)
+    }
+
+    /// A variable that holds a value of this function. It is filled where the value is made, so a
+    /// loop that reads it copies nothing.
+    pub(super) fn copy_of(&mut self, value: Value) -> Value {
+        if let Some(&known) = self.body.copies.get(&value) {
+            return known;
+        }
+        let ty = self.code.type_of(value);
+        let ty = self.code.pointer_type(StorageClass::Function, ty);
+        let (variable, top) = (
+            self.code.create_inst(InstKind::Var, Some(ty), &[]),
+            self.top(),
+        );
+        self.code.insert(ir::Place::Start(top), variable);
         let pointer = self.code.result(variable).expect("it has a type");
+        let made = match self.code.def(value) {
+            ValueDef::Inst(inst) => ir::Place::After(inst),
+            ValueDef::Result(construct) => ir::Place::After(construct.inst(&self.code)),
+            ValueDef::BlockParam(block) => ir::Place::Start(block.block()),
+            ValueDef::FunctionParam(_) | ValueDef::Global(_) => ir::Place::After(variable),
+        };
         let operands = [pointer.into(), value.into()];
         let store = self.code.create_inst(InstKind::Store, None, &operands);
-        (self.code).insert(after.unwrap_or(ir::Place::After(variable)), store);
-        let copy = self.whole(pointer, AddressSpace::Function, ty);
-        self.body.copies.insert(value, copy);
-        copy
+        self.code.insert(made, store);
+        self.body.copies.insert(value, pointer);
+        pointer
     }
 
     fn construct(&mut self, arguments: List<Expr>, ty: Type) -> Value {

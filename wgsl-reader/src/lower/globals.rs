@@ -8,14 +8,12 @@ use super::places::{PlaceKind, PlaceNode};
 use super::types::{is_laid_out, storage_class};
 use super::{Item, Lowerer};
 use crate::diagnostic::Diagnostic;
-use crate::limits;
 use crate::tree::{GlobalKind, Variable, VariableKind};
 use crate::types::{Memory, Traits, Type, TypeKind};
 
 impl Lowerer<'_, '_> {
     pub(super) fn declare_globals(&mut self) {
         let (program, tree) = (self.program, self.tree);
-        let mut count = 0;
         for &global in &program.order {
             let GlobalKind::Variable(variable) = tree[global].kind else {
                 continue;
@@ -24,14 +22,8 @@ impl Lowerer<'_, '_> {
                 (_, VariableKind::Override) => self.declare_override(variable),
                 (Some(memory), _) if self.chosen.as_ref().is_none_or(|it| it.1[variable]) => {
                     self.declare_variable(variable, memory);
-                    count += 1;
                 }
                 _ => {}
-            }
-            if count > limits::GLOBAL_VARIABLES {
-                let limit = limits::GLOBAL_VARIABLES;
-                let message = format!("SPIR-V takes at most {limit} module-scope variables");
-                self.fail(tree[variable].name.span, message);
             }
         }
     }
@@ -53,7 +45,7 @@ impl Lowerer<'_, '_> {
             self.code.add_name(stored, Some(0), name);
             self.place_member(stored, 0, ty, 0);
         }
-        if is_laid_out(space) && self.code.decoration(stored, Decoration::Block).is_none() {
+        if is_wrapped || (is_laid_out(space) && self.types.becomes_block(ty)) {
             (self.code).add_decoration(stored, None, Decoration::Block, None);
         }
         let pointer = match space {

@@ -27,6 +27,7 @@ mod types;
 mod views;
 
 use ir_core::hash::FastMap;
+use ir_core::limits::ID_BOUND;
 use ir_core::{self as ir, Capability, Module, Value};
 use spirv_syntax::MemorySemantics;
 use wgsl_lang::Note;
@@ -41,6 +42,7 @@ use crate::Options;
 use crate::arena::Table;
 use crate::constants::Constant;
 use crate::diagnostic::{Diagnostic, Report};
+use crate::limits::GLOBAL_VARIABLES;
 use crate::program::Program;
 use crate::tree::{Expr, Function, Span, Tree, Variable};
 
@@ -140,6 +142,12 @@ impl<'a, 't> Lowerer<'a, 't> {
         }
         self.remove_scratch();
         self.make_coherent();
+        if self.code.variables().nth(GLOBAL_VARIABLES).is_some() {
+            let message = format!(
+                "SPIR-V takes at most {GLOBAL_VARIABLES} module-scope variables, inputs and outputs"
+            );
+            self.fail(Span::default(), message);
+        }
         self.diagnostics.into_iter().for_each(|it| report.add(it));
         if self.has_failed {
             return None;
@@ -156,6 +164,18 @@ impl<'a, 't> Lowerer<'a, 't> {
             module.require_capability(Capability::Float16);
         }
         Some(module)
+    }
+
+    /// Whether to go on. Some code is lowered many times, so the module can outgrow the text.
+    #[inline]
+    fn has_room(&mut self, span: Span) -> bool {
+        if self.code.value_count() > ID_BOUND as usize {
+            self.fail(
+                span,
+                format!("the module needs more than SPIR-V's {ID_BOUND} ids"),
+            );
+        }
+        !self.has_failed
     }
 
     /// Refuses a valid program that SPIR-V cannot hold. Only the first such error is kept.

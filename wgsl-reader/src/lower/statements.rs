@@ -17,6 +17,10 @@ use crate::tree::{
 };
 use crate::types::Type;
 
+/// With more jumps to a continuing block than this, a value gets there through a variable, so that
+/// the size does not grow as jumps times values.
+const CARRYING_JUMPS: usize = 8;
+
 /// What is known while one function's body is lowered.
 #[derive(Default)]
 pub(super) struct Body {
@@ -27,8 +31,8 @@ pub(super) struct Body {
     innermost_loop: Option<ir::Loop>,
     /// Each open `&&` and `||` with the block around it, unless it needs no branch.
     pub short_circuits: Vec<Option<(ir::If, ir::Block)>>,
-    /// The values that a run indexes, and the variables that hold them.
-    pub copies: FastMap<Value, Place>,
+    /// The values that must be in memory too, and the variables that hold them.
+    pub copies: FastMap<Value, Value>,
     /// Where an entry point's result goes.
     pub outputs: Vec<Output>,
     /// Whether the code is to become specialization constants.
@@ -84,6 +88,9 @@ impl Lowerer<'_, '_> {
         let tree = self.tree;
         let span = tree[stmt].span;
         self.code.locate(span);
+        if !self.has_room(span) {
+            return false;
+        }
         match &tree[stmt].kind {
             StmtKind::Block(block) => self.block(block),
             StmtKind::If { clauses, otherwise } => self.branch(&tree[*clauses], otherwise.as_ref()),
@@ -346,23 +353,33 @@ impl Lowerer<'_, '_> {
     /// `continue` come before the declaration, so every jump there can pass it.
     #[cold]
     pub(super) fn carry(&mut self, item: Item, looping: ir::Loop) -> Item {
-        let join = Join::Start(looping.continuing(&self.code));
-        let carry = |this: &mut Self, value| {
-            let ty = this.code.type_of(value);
-            match this.code.is_global(value) || this.code.pointee(ty).is_some() {
-                true => value,
-                false => this.code.add_join_value(join, ty, |_, _, _| value),
-            }
-        };
         match item {
             Item::Nothing => item,
-            Item::Value(value) => Item::Value(carry(self, value)),
+            Item::Value(value) => Item::Value(self.carry_value(value, looping)),
             Item::Place(place) => {
                 let (mut shape, mut values) = (Vec::new(), SmallVec::new());
                 self.describe(place, &mut shape, &mut values);
-                values.iter_mut().for_each(|it| *it = carry(self, *it));
+                values
+                    .iter_mut()
+                    .for_each(|it| *it = self.carry_value(*it, looping));
                 Item::Place(self.rebuild(&mut shape.into_iter(), &mut values.into_iter()))
             }
         }
+    }
+
+    fn carry_value(&mut self, value: Value, looping: ir::Loop) -> Value {
+        let (block, ty) = (looping.continuing(&self.code), self.code.type_of(value));
+        let join = Join::Start(block);
+        if self.code.is_global(value) || self.code.pointee(ty).is_some() {
+            return value;
+        } else if self.code.jumps_to(join).nth(CARRYING_JUMPS).is_none() {
+            return self.code.add_join_value(join, ty, |_, _, _| value);
+        }
+        let copy = self.copy_of(value);
+        let load = self
+            .code
+            .create_inst(InstKind::Load, Some(ty), &[copy.into()]);
+        self.code.insert(ir::Place::Start(block.block()), load);
+        self.code.result(load).expect("it has a type")
     }
 }

@@ -21,6 +21,7 @@ struct Entry {
     /// Whether it is an array or a struct that has a layout, or holds one.
     has_twin: bool,
     is_nested: bool,
+    is_block: bool,
 }
 
 pub(super) struct TypeMap(Table<Type, Entry>);
@@ -58,6 +59,11 @@ impl TypeMap {
 
     pub(super) fn has_twin(&self, ty: Type) -> bool {
         self.0[ty].has_twin
+    }
+
+    /// Notes that a struct is a buffer's block, and says whether that is new.
+    pub(super) fn becomes_block(&mut self, ty: Type) -> bool {
+        !std::mem::replace(&mut self.0[ty].is_block, true)
     }
 
     /// Whether an array or a struct holds it.

@@ -1,5 +1,6 @@
 //! Tests of the reader, through its public API.
 
 mod rendering;
+mod lowering;
 mod rules;
 mod syntax;
