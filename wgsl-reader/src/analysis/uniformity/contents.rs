@@ -155,12 +155,12 @@ impl Contents {
         Some(self.arrivals.remove(index).1)
     }
 
-    /// Moves to the innermost open join, and says whether any path arrives there.
-    pub(super) fn close_join(&mut self, join: Join, graph: &mut Graph) -> bool {
+    /// Moves to the innermost open join. If no path arrives, all is as it was when that opened.
+    pub(super) fn close_join(&mut self, join: Join, graph: &mut Graph) {
         self.rewind(self.joins[join.0].start);
         self.open = join.0;
         let Some(last_arrival) = self.take_arrival(join) else {
-            return false;
+            return;
         };
         let now = self.tick();
         let mut handed = std::mem::take(&mut self.joins[join.0].handed);
@@ -175,7 +175,6 @@ impl Contents {
             }
         }
         self.joins[join.0].handed = handed;
-        true
     }
 
     /// Starts a loop that may change these variables. They may repeat.
@@ -193,6 +192,12 @@ impl Contents {
             }
         }
         Carried(first)
+    }
+
+    /// What the variables that the innermost loop changes hold now.
+    pub(super) fn snapshot(&self, carried: &Carried) -> Vec<(Variable, Node)> {
+        let variables = self.carried[carried.0..].iter();
+        variables.map(|&(it, _)| (it, self.get(it))).collect()
     }
 
     /// Ends a loop. If it repeats, what the variables hold now reaches the next iteration.

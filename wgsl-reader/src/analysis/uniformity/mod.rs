@@ -14,6 +14,7 @@ mod contents;
 mod expressions;
 mod filters;
 mod graph;
+mod loops;
 mod message;
 mod rules;
 mod statements;

@@ -1,12 +1,17 @@
 //! Builds the graph of a function from its statements.
+//!
+//! In a few places Dawn follows a path that cannot be taken, and so refuses a little more than the
+//! specification. We do the same, since a browser would refuse such a text. So what variables hold
+//! matters even after a statement that never ends normally.
 
 use super::contents::{Contents, Join};
 use super::expressions::Operand;
 use super::graph::{Graph, Input, Mark, Node};
+use super::loops::{Loop, Tail};
 use super::rules::Rules;
 use super::summary::{Need, Summaries};
 use crate::arena::{List, Run, Table};
-use crate::program::{Behavior, Meaning, Program};
+use crate::program::{Behavior, Program};
 use crate::tree::{Block, Case, Clause, Expr, Function, Stmt, StmtKind, Variable, VariableKind};
 
 /// A node that must be uniform.
@@ -41,26 +46,15 @@ pub(super) struct Builder<'a> {
     pub outer_flows: Vec<Node>,
     pub function: Function,
     /// Each offset in the function at which a variable may change, in order.
-    changes: Vec<(u32, Variable)>,
+    pub changes: Vec<(u32, Variable)>,
 }
 
 /// Where `break`, `continue` and `return` go.
 #[derive(Clone, Copy)]
-struct Exits {
-    on_break: Join,
-    on_continue: Join,
+pub(super) struct Exits {
+    pub on_break: Join,
+    pub on_continue: Join,
     on_return: Join,
-}
-
-/// The parts of a `loop`, a `for` or a `while`.
-#[derive(Clone, Copy)]
-struct Loop {
-    /// The offset from which the text repeats.
-    start: u32,
-    condition: Option<Expr>,
-    body: Block,
-    update: Option<Stmt>,
-    continuing: Option<Block>,
 }
 
 impl<'a> Builder<'a> {
@@ -106,32 +100,14 @@ impl<'a> Builder<'a> {
             on_continue: end,
             on_return: end,
         };
-        self.path(node.body, end, exits);
+        self.block(node.body, exits);
+        // For Dawn the end of the body counts even if it cannot be reached.
+        self.contents.arrive(end);
         self.contents.close_join(end, &mut self.graph);
     }
 
-    /// Counts as a change each use of a variable that is no load. One too many does no harm.
-    fn find_changes(&mut self, exprs: Run<Expr>) {
-        let program = self.program;
-        self.changes.clear();
-        for expr in exprs {
-            let info = &program[expr];
-            let Some(root) = info.root else { continue };
-            let span = program.tree[expr].span;
-            if let Meaning::Variable(_) = info.meaning
-                && self.is_tracked(root)
-            {
-                self.changes.push((span.start, root));
-            }
-            if info.is_loaded {
-                let name = program.tree[program.tree[expr].first].span.start;
-                self.changes.pop_if(|change| *change == (name, root));
-            }
-        }
-    }
-
     /// Walks the statements that can run, and says how they can end.
-    fn block(&mut self, block: Block, exits: Exits) -> Behavior {
+    pub(super) fn block(&mut self, block: Block, exits: Exits) -> Behavior {
         let program = self.program;
         let mut behavior = Behavior::NEXT;
         for &stmt in &program.tree[block.stmts] {
@@ -155,11 +131,16 @@ impl<'a> Builder<'a> {
         behavior
     }
 
-    fn statement(&mut self, stmt: Stmt, exits: Exits) {
+    pub(super) fn statement(&mut self, stmt: Stmt, exits: Exits) {
         let (program, before) = (self.program, self.flow);
         let node = &program.tree[stmt];
         match node.kind {
-            StmtKind::Block(block) => _ = self.block(block, exits),
+            StmtKind::Block(block) => {
+                let start = self.contents.checkpoint();
+                if !self.block(block, exits).has(Behavior::NEXT) {
+                    self.contents.rewind(start);
+                }
+            }
             StmtKind::Declare(variable) => self.declare(variable),
             StmtKind::Assign { target, op, value } => {
                 self.assign(target, op.is_some(), Some(value));
@@ -171,12 +152,13 @@ impl<'a> Builder<'a> {
                 selector, cases, ..
             } => self.switch(selector, cases, exits),
             StmtKind::Loop { body, continuing } => {
+                let tail = continuing.filter(|it| !it.stmts.is_empty());
                 let parts = Loop {
+                    stmt,
                     start: node.span.start,
                     condition: None,
                     body,
-                    update: None,
-                    continuing,
+                    tail: tail.map(Tail::Continuing),
                 };
                 self.repeat(parts, exits);
             }
@@ -190,11 +172,11 @@ impl<'a> Builder<'a> {
                     self.statement(init, exits);
                 }
                 let parts = Loop {
+                    stmt,
                     start: init.map_or(node.span.start, |it| program.tree[it].span.end),
                     condition,
                     body,
-                    update,
-                    continuing: None,
+                    tail: update.map(Tail::Update),
                 };
                 self.repeat(parts, exits);
             }
@@ -227,7 +209,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Makes control flow depend on a condition.
-    fn branch(&mut self, condition: Expr) {
+    pub(super) fn branch(&mut self, condition: Expr) {
         let value = self.evaluate(condition).value;
         self.steer(condition, value);
     }
@@ -262,6 +244,8 @@ impl<'a> Builder<'a> {
     }
 
     fn choice(&mut self, clauses: List<Clause>, otherwise: Option<Block>, exits: Exits) {
+        let clauses = &self.program.tree[clauses];
+        self.branch(clauses[0].condition);
         let end = self.contents.open_join();
         let mut after = Node::UNIFORM;
         let mut arm = |this: &mut Self, body| {
@@ -271,7 +255,8 @@ impl<'a> Builder<'a> {
             }
             this.flow = start;
         };
-        for clause in &self.program.tree[clauses] {
+        arm(self, clauses[0].body);
+        for clause in &clauses[1..] {
             self.branch(clause.condition);
             arm(self, clause.body);
         }
@@ -294,36 +279,5 @@ impl<'a> Builder<'a> {
         }
         self.contents.close_join(exits.on_break, &mut self.graph);
         self.flow = after;
-    }
-
-    fn repeat(&mut self, parts: Loop, mut exits: Exits) {
-        let tree = self.program.tree;
-        let changes = &self.changes[self.changes.partition_point(|it| it.0 < parts.start)..];
-        let changed = (changes.iter())
-            .take_while(|it| it.0 < parts.body.span.end)
-            .map(|it| it.1)
-            .filter(|&it| tree[it].name.span.start < parts.start);
-        let carried = self.contents.enter_loop(changed, &mut self.graph);
-        let start = self.graph.open_cycle(self.flow);
-        self.flow = start;
-        exits.on_break = self.contents.open_join();
-        if let Some(condition) = parts.condition {
-            self.branch(condition);
-            self.contents.arrive(exits.on_break);
-        }
-        exits.on_continue = self.contents.open_continuing_join();
-        self.path(parts.body, exits.on_continue, exits);
-        let repeats = self.contents.close_join(exits.on_continue, &mut self.graph);
-        if repeats {
-            if let Some(update) = parts.update {
-                self.statement(update, exits);
-            }
-            if let Some(continuing) = parts.continuing {
-                self.block(continuing, exits);
-            }
-            self.graph.close_cycle(start, self.flow);
-        }
-        self.contents.leave_loop(carried, repeats, &mut self.graph);
-        self.contents.close_join(exits.on_break, &mut self.graph);
     }
 }
