@@ -5,7 +5,7 @@
 
 use wgsl_lang::BuiltinFunction;
 
-use crate::arena::{Id, Table};
+use crate::arena::Table;
 use crate::diagnostic::{Diagnostic, Report};
 use crate::program::{Meaning, Program};
 use crate::tree::{Expr, Function, StmtKind, Variable};
@@ -79,10 +79,11 @@ struct Loan {
 
 struct Aliases<'a> {
     program: &'a Program<'a>,
-    /// The strongest use of each pointer parameter.
-    parameters: Table<Variable, Option<Use>>,
-    /// The module-scope variables that are the root of an argument. No other can be aliased.
-    is_lent: Table<Variable, bool>,
+    /// The strongest use of each root that is not lent. Callers ask for those of parameters.
+    strongest: Table<Variable, Option<Use>>,
+    /// A number for each module-scope variable that is the root of an argument. No other can be
+    /// aliased by its name.
+    lent: Table<Variable, Option<u32>>,
     direct_uses: Vec<DirectUse>,
     /// Those whose root is a module-scope variable.
     loans: Vec<Loan>,
@@ -98,16 +99,19 @@ pub(super) fn check(program: &Program<'_>, report: &mut Report) {
     }
     let mut aliases = Aliases {
         program,
-        parameters: Table::beside(&tree.variables, None),
-        is_lent: Table::beside(&tree.variables, false),
+        strongest: Table::beside(&tree.variables, None),
+        lent: Table::beside(&tree.variables, None),
         direct_uses: Vec::new(),
         loans: Vec::new(),
         latest: Table::beside(&tree.variables, None),
     };
+    let mut numbers = 0..;
     for (call, info) in program.exprs.iter() {
         if let Meaning::Call(_) = info.meaning {
             for (_, root) in pointers(program, call).flatten() {
-                aliases.is_lent[root] = program.is_module_var(root);
+                if program.is_module_var(root) && aliases.lent[root].is_none() {
+                    aliases.lent[root] = numbers.next();
+                }
             }
         }
     }
@@ -154,22 +158,21 @@ impl Aliases<'_> {
             return;
         };
         let usage = Use { action, at };
-        if self.is_lent[root] {
+        if self.lent[root].is_some() {
             self.direct_uses.push(DirectUse {
                 root,
                 function,
                 usage,
             });
-        } else if self.parameters[root].is_none_or(|it| it.action < action) {
-            self.parameters[root] = Some(usage);
+        } else if self.strongest[root].is_none_or(|it| it.action < action) {
+            self.strongest[root] = Some(usage);
         }
     }
 
     fn call(&mut self, caller: Function, call: Expr, callee: Function, report: &mut Report) {
         let program = self.program;
         for (pointer, parameter) in pointers(program, call).zip(program.tree[callee].parameters) {
-            let (Some((argument, root)), Some(usage)) = (pointer, self.parameters[parameter])
-            else {
+            let (Some((argument, root)), Some(usage)) = (pointer, self.strongest[parameter]) else {
                 continue;
             };
             let loan = Loan {
@@ -186,7 +189,7 @@ impl Aliases<'_> {
             {
                 report.add(self.two_arguments(earlier, loan));
             }
-            if self.is_lent[root] {
+            if self.lent[root].is_some() {
                 self.loans.push(loan);
             }
             self.record(caller, usage.action, argument);
@@ -199,8 +202,9 @@ impl Aliases<'_> {
     /// serves as many roots as a word has bits, and only those that are lent.
     fn check_loans(&mut self, report: &mut Report) {
         let program = self.program;
-        let sweep = |root: Variable| root.index() / u128::BITS as usize;
-        let bit = |root: Variable| 1u128 << (root.index() % u128::BITS as usize);
+        let number = |root: Variable| self.lent[root].unwrap_or_default();
+        let sweep = |root| number(root) / u128::BITS;
+        let bit = |root| 1u128 << (number(root) % u128::BITS);
         self.loans.sort_by_key(|it| sweep(it.root));
         self.direct_uses.sort_by_key(|it| sweep(it.root));
         for loans in self.loans.chunk_by(|a, b| sweep(a.root) == sweep(b.root)) {

@@ -1,5 +1,6 @@
 //! Tests of the reader, through its public API.
 
+mod analysis;
 mod rendering;
 mod lowering;
 mod rules;

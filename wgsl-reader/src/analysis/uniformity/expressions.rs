@@ -47,7 +47,8 @@ impl Frame {
     }
 }
 
-/// Whether another invocation can write this memory, or each has its own and any call can.
+/// Whether this is module-scope memory that can be written. The analysis does not follow what
+/// that holds.
 fn can_change(memory: Memory) -> bool {
     memory.access != Access::Read
         && !matches!(memory.space, AddressSpace::Function | AddressSpace::Handle)
@@ -74,6 +75,16 @@ impl Builder<'_> {
         let get = |expr| frame.get(&self.operands, expr);
         match (self.program.tree[expr].kind, info.meaning) {
             (ExprKind::Name { .. }, Meaning::Variable(variable)) => self.name(expr, variable),
+            (ExprKind::Name { template, .. }, _) if !template.is_empty() => {
+                // A call in a type never runs.
+                let in_type = self.program.tree[expr].first..expr;
+                while self
+                    .demands
+                    .pop_if(|it| in_type.contains(&it.call))
+                    .is_some()
+                {}
+                Operand::UNIFORM
+            }
             (ExprKind::Unary(_, base) | ExprKind::Member { base, .. }, _) => get(base),
             (ExprKind::Index { base, index }, _) => {
                 let (mut base, index) = (get(base), get(index));
@@ -126,8 +137,7 @@ impl Builder<'_> {
         }
     }
 
-    /// Whether a view of this type is less than its root. No type holds itself, and a swizzle
-    /// that is assigned repeats no component.
+    /// Whether a view of this type is less than its root. No type holds itself.
     pub(super) fn is_part(&self, store: Type, root: Variable) -> bool {
         let whole = self.program[root].ty;
         store != self.program.pointee(whole).map_or(whole, |it| it.1)

@@ -29,8 +29,7 @@ pub(super) fn explain(rules: &Rules<'_>, failure: &Failure) -> Diagnostic {
                 .with_label("this may differ between invocations")
         }
         None => {
-            let message =
-                format!("`{builtin}` must be called in control flow that is uniform{within}");
+            let message = format!("`{builtin}` must be called in uniform control flow{within}");
             Diagnostic::new(need.severity, span(need.builtin), message)
                 .with_label("some invocations may not make this call with the others")
         }

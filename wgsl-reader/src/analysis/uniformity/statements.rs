@@ -12,7 +12,9 @@ use super::rules::Rules;
 use super::summary::{Need, Summaries};
 use crate::arena::{List, Run, Table};
 use crate::program::{Behavior, Program};
-use crate::tree::{Block, Case, Clause, Expr, Function, Stmt, StmtKind, Variable, VariableKind};
+use crate::tree::{
+    Block, Case, Clause, Expr, ExprKind, Function, Stmt, StmtKind, Variable, VariableKind,
+};
 
 /// A node that must be uniform.
 #[derive(Clone, Copy, Debug)]
@@ -217,7 +219,10 @@ impl<'a> Builder<'a> {
     fn declare(&mut self, variable: Variable) {
         let node = &self.program.tree[variable];
         match (node.kind, node.initializer) {
-            (VariableKind::Let, Some(value)) => self.values[variable] = self.evaluate(value).value,
+            // A `const` can vary too, in an operand that `&&` or `||` skips.
+            (VariableKind::Let | VariableKind::Const, Some(value)) => {
+                self.values[variable] = self.evaluate(value).value;
+            }
             (VariableKind::Var, value) => {
                 let value = value.map_or(self.flow, |it| self.evaluate_here(it));
                 self.contents.declare(variable, value);
@@ -234,13 +239,25 @@ impl<'a> Builder<'a> {
             return;
         };
         let mut node = self.graph.both(place.value, value);
-        if self.is_part(info.ty, root) {
+        if self.assigns_part(target, root) {
             node = self.graph.both(node, place.contents_when_named);
         }
         if is_compound {
             node = self.graph.both(node, place.contents);
         }
         self.contents.set(root, node);
+    }
+
+    /// Swizzles assign the whole vector only if each has just as many components.
+    fn assigns_part(&self, mut target: Expr, root: Variable) -> bool {
+        let program = self.program;
+        while !self.is_part(program[target].ty, root) {
+            match program.tree[target].kind {
+                ExprKind::Member { base, .. } if program[base].reference.is_some() => target = base,
+                _ => return false,
+            }
+        }
+        true
     }
 
     fn choice(&mut self, clauses: List<Clause>, otherwise: Option<Block>, exits: Exits) {
