@@ -37,14 +37,24 @@ pub fn found() -> Vec<Case> {
     load(&found_folder())
 }
 
-fn load(folder: &Path) -> Vec<Case> {
+/// Small WGSL programs that use most of the language, with a space between any two tokens.
+pub fn wgsl_seeds() -> Vec<String> {
+    let read = |path| fs::read_to_string(path).expect("a readable file");
+    files(&folder("seeds"), "wgsl")
+        .into_iter()
+        .map(read)
+        .collect()
+}
+
+fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap_or_else(|error| panic!("{folder:?}: {error}"));
     let mut paths = Vec::from_iter(entries.map(|entry| entry.expect("a readable folder").path()));
-    paths.retain(|path| {
-        path.extension()
-            .is_some_and(|extension| extension == "spvasm")
-    });
+    paths.retain(|path| path.extension().is_some_and(|it| it == extension));
     paths.sort();
+    paths
+}
+
+fn load(folder: &Path) -> Vec<Case> {
     let load_one = |path: PathBuf| {
         let name = path
             .file_stem()
@@ -68,5 +78,5 @@ fn load(folder: &Path) -> Vec<Case> {
             expected,
         }
     };
-    paths.into_iter().map(load_one).collect()
+    files(folder, "spvasm").into_iter().map(load_one).collect()
 }

@@ -131,13 +131,19 @@ pub fn every_way() -> Vec<(String, CompileOptions)> {
 /// The executor agrees with the evaluator, in [`every_way`].
 pub fn agrees_with_the_evaluator(subject: &Subject) -> Verdict {
     for (way, options) in every_way() {
-        let words = run(&subject.module, &options).map_err(during("running"))?;
-        let mut pairs = subject.outcome.words.iter().zip(&words).enumerate();
-        if let Some((at, (right, got))) = pairs.find(|(_, (right, got))| right != got) {
-            return Err(format!("word {at} is {got} and not {right} ({way})"));
-        }
+        gives_the_result(subject, &subject.module, &options).map_err(during(&way))?;
     }
     Ok(())
+}
+
+/// Checks that a run of `module`, made from the subject, agrees with the evaluator.
+pub fn gives_the_result(subject: &Subject, module: &Module, options: &CompileOptions) -> Verdict {
+    let words = run(module, options).map_err(during("running"))?;
+    let mut pairs = subject.outcome.words.iter().zip(&words).enumerate();
+    match pairs.find(|(_, (right, got))| right != got) {
+        Some((at, (right, got))) => Err(format!("word {at} is {got} and not {right}")),
+        None => Ok(()),
+    }
 }
 
 /// A checked run finds nothing, and agrees with the evaluator.

@@ -22,6 +22,7 @@ pub const PROPERTIES: &[Property] = &[
     ("same-result", same_result),
     ("second-trip", second_trip),
     ("through-text", through_text),
+    ("through-wgsl", crate::wgsl::keeps_the_result),
     ("optimized", optimizer::keeps_the_result),
     ("executor", crate::executor::agrees_with_the_evaluator),
     ("checked", crate::executor::has_no_faults),

@@ -1,9 +1,24 @@
-//! A second reader for the WGSL that we write.
+//! Reads the WGSL that we write, with naga and with our own reader.
 
 use std::error::Error;
 use std::iter::successors;
 
+use ir_exec::{Backend, CompileOptions};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+use crate::executor;
+use crate::properties::{Subject, Verdict, during};
+
+/// Checks that a module, written as WGSL and read back, gives its result on the executor.
+pub fn keeps_the_result(subject: &Subject) -> Verdict {
+    let output = wgsl_writer::write(&subject.module).map_err(during("writing"))?;
+    let module = wgsl_reader::read(output.text()).map_err(during("reading"))?;
+    ir_core::validate(&module).map_err(during("invalid IR"))?;
+    let options = CompileOptions::default()
+        .with_backend(Backend::Interpreter)
+        .with_optimization(false);
+    executor::gives_the_result(subject, &module, &options)
+}
 
 /// Has naga parse and validate `text`. The first line of a complaint is its cause.
 pub fn naga_accepts(text: &str) -> Result<(), String> {

@@ -126,17 +126,20 @@ fn the_reader_survives_damaged_binaries() {
     );
 }
 
-fn mutate_text(originals: &[String], feed: fn(&str) -> bool) {
+/// Tokens that are nearly those of assembly or of IR text.
+const TOKENS: &str = "[%$@!]?-?(0x)?[0-9]{1,21}(\\.[0-9]?)?([eEpP]-?[0-9]{1,4})?[uifh]?";
+
+const WGSL_TOKENS: &str = "-?(0x)?[0-9]{1,11}(\\.[0-9]?)?([eEpP]-?[0-9]{1,3})?[uifh]?|[0-9][uifh]?\
+    |(vec[234]|mat[234]x[234])[fhiu]?|[iuf]32|f16|bool|true|array|ptr|atomic\
+    |let|var|const|override|return|break|continue|discard|[-+*/%&|^<>]=?|<<|>>|&&|/\\*";
+
+fn mutate_text(originals: &[String], likely: &'static str, feed: fn(&str) -> bool) {
     let tokens = |line: &str| Vec::from_iter(line.split_whitespace().map(String::from));
     let originals = originals
         .iter()
         .map(|text| text.lines().map(tokens).collect())
         .collect();
-    let tokens = prop_oneof![
-        "[%$@!]?-?(0x)?[0-9]{1,21}(\\.[0-9]?)?([eEpP]-?[0-9]{1,4})?[uifh]?",
-        "[ -~]{1,3}",
-        "\"?\\PC{1,3}",
-    ];
+    let tokens = prop_oneof![likely, "[ -~]{1,3}", "\"?\\PC{1,3}",];
     mutate(originals, tokens, |lines| {
         feed(&String::from_iter(
             lines.iter().map(|line| line.join(" ") + "\n"),
@@ -146,7 +149,7 @@ fn mutate_text(originals: &[String], feed: fn(&str) -> bool) {
 
 #[test]
 fn the_assembler_survives_damaged_text() {
-    mutate_text(&originals(), hostile::assembly);
+    mutate_text(&originals(), TOKENS, hostile::assembly);
 }
 
 #[test]
@@ -157,6 +160,16 @@ fn the_parser_survives_damaged_text() {
     };
     mutate_text(
         &Vec::from_iter(originals().iter().map(print)),
+        TOKENS,
         hostile::ir_text,
     );
+}
+
+#[test]
+fn the_wgsl_reader_survives_damaged_text() {
+    let seeds = cases::wgsl_seeds();
+    for seed in &seeds {
+        assert!(hostile::wgsl(seed), "{seed}");
+    }
+    mutate_text(&seeds, WGSL_TOKENS, hostile::wgsl);
 }

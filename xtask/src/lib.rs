@@ -23,6 +23,7 @@ pub mod spirv_tools;
 pub mod stored_cases;
 pub mod tools;
 pub mod verify;
+pub mod wgsl_corpus;
 
 #[cfg(test)]
 #[global_allocator]

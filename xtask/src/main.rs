@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Parser;
 use xtask::{
     amber, api, bench, corpus, dawn, driver, fuzz, package, pictures, pipelines, regress,
-    stored_cases, tools, verify,
+    stored_cases, tools, verify, wgsl_corpus,
 };
 
 #[global_allocator]
@@ -18,6 +18,8 @@ enum Task {
     Tools(tools::Args),
     /// Run every check over the corpus, or over a folder of shaders.
     Regress(regress::Args),
+    /// Check the WGSL reader on texts whose verdicts are known.
+    WgslCorpus(wgsl_corpus::Args),
     /// Run AmberScript compute tests on the executor.
     Amber(amber::Args),
     /// Compare the executor's pictures with those of the software drivers.
@@ -51,6 +53,7 @@ fn main() -> Result<()> {
         Task::Dawn(args) => dawn::run(&args),
         Task::DriverWorker => driver::serve(),
         Task::Regress(args) => regress::run(&args),
+        Task::WgslCorpus(args) => wgsl_corpus::run(&args),
         Task::Amber(args) => amber::run(&args),
         Task::Pictures => pictures::run(),
         Task::Pipelines => pipelines::run(),

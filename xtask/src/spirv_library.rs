@@ -58,6 +58,7 @@ interface! {
     spvContextDestroy(Handle);
     spvValidatorOptionsCreate() -> Handle;
     spvValidatorOptionsSetScalarBlockLayout(Handle, bool);
+    spvValidatorOptionsSetUniformBufferStandardLayout(Handle, bool);
     spvValidatorOptionsDestroy(Handle);
     spvValidateWithOptions(Handle, Handle, *const Binary, *mut *mut Diagnostic) -> c_int;
     spvDiagnosticDestroy(*mut Diagnostic);
@@ -85,6 +86,24 @@ fn open(environment: &str) -> Result<(&'static Interface, c_int)> {
 
 /// The verdict of `spirv-val --scalar-block-layout` in an environment such as `vulkan1.4`.
 pub fn validate(words: &[u32], environment: &str) -> Result<Result<(), String>> {
+    validate_with(words, environment, Layout::Scalar)
+}
+
+/// The rules that a buffer's offsets and strides must follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// Those of `--scalar-block-layout`.
+    Scalar,
+    /// Those of `--uniform-buffer-standard-layout`, which are WGSL's.
+    Standard,
+}
+
+/// As [`validate`], with a choice of layout.
+pub fn validate_with(
+    words: &[u32],
+    environment: &str,
+    layout: Layout,
+) -> Result<Result<(), String>> {
     let (api, environment) = open(environment)?;
     let binary = Binary {
         words: words.as_ptr(),
@@ -95,7 +114,12 @@ pub fn validate(words: &[u32], environment: &str) -> Result<Result<(), String>> 
     unsafe {
         let context = (api.spvContextCreate)(environment);
         let options = (api.spvValidatorOptionsCreate)();
-        (api.spvValidatorOptionsSetScalarBlockLayout)(options, true);
+        match layout {
+            Layout::Scalar => (api.spvValidatorOptionsSetScalarBlockLayout)(options, true),
+            Layout::Standard => {
+                (api.spvValidatorOptionsSetUniformBufferStandardLayout)(options, true)
+            }
+        }
         let status = (api.spvValidateWithOptions)(context, options, &binary, &mut diagnostic);
         let said = diagnostic.as_ref().map(|it| CStr::from_ptr(it.message));
         let verdict = match status {

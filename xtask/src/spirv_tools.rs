@@ -6,7 +6,7 @@ use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::memo::{self, Answer, Input, Reply};
-use crate::spirv_library;
+use crate::spirv_library::{self, Layout};
 use crate::tools::Tool;
 
 const MAGIC: u32 = 0x0723_0203;
@@ -32,6 +32,17 @@ pub fn validate(bytes: &[u8], environment: &str) -> Result<Result<(), String>> {
     let question = (memo::version(Tool::SpirvVal)?, environment, xxh3_128(bytes));
     let answer = memo::remember(&question, || {
         let verdict = spirv_library::validate(&to_words(bytes), environment)?;
+        Ok(Reply::Answered(verdict.map(|()| Vec::new())))
+    })?;
+    Ok(answer.map(drop))
+}
+
+/// As [`validate`], but buffers must have the [standard layout](Layout::Standard).
+pub fn validate_standard_layout(words: &[u32], environment: &str) -> Result<Result<(), String>> {
+    let (layout, hash) = (Layout::Standard, xxh3_128(bytemuck::cast_slice(words)));
+    let question = (memo::version(Tool::SpirvVal)?, environment, layout, hash);
+    let answer = memo::remember(&question, || {
+        let verdict = spirv_library::validate_with(words, environment, layout)?;
         Ok(Reply::Answered(verdict.map(|()| Vec::new())))
     })?;
     Ok(answer.map(drop))

@@ -19,10 +19,14 @@ use crate::{memory, one_instruction};
 /// Runs `job` on an input of `length` bytes.
 fn within_budget<T>(length: usize, job: impl FnOnce() -> T) -> T {
     // Less than a table with four bytes for each id that a header may claim.
-    const BASE: usize = 8 << 20;
+    within_budget_from(8 << 20, length, job)
+}
+
+/// As [`within_budget`], where even an empty input may take `base` bytes.
+fn within_budget_from<T>(base: usize, length: usize, job: impl FnOnce() -> T) -> T {
     const FOR_EACH_BYTE: usize = 256;
     let (outcome, peak) = memory::peak_of(job);
-    let budget = BASE + FOR_EACH_BYTE * length;
+    let budget = base + FOR_EACH_BYTE * length;
     assert!(peak <= budget, "{length} bytes of input took {peak}");
     outcome
 }
@@ -54,6 +58,39 @@ pub fn assembly(text: &str) -> bool {
 /// Says whether the parser accepted the text.
 pub fn ir_text(text: &str) -> bool {
     use_module(text.len(), || accepted(ir_core::parse(text)))
+}
+
+/// Says whether the WGSL reader accepted the text. It is read as it is, and as a pipeline.
+pub fn wgsl(text: &str) -> bool {
+    // A short text can spend the whole budget of constant evaluation.
+    const BASE: usize = 256 << 20;
+    let read = |options: &wgsl_reader::Options| {
+        let result = within_budget_from(BASE, text.len(), || wgsl_reader::read_with(text, options));
+        let diagnostics = match &result {
+            Ok(output) => &output.warnings,
+            Err(error) => error.diagnostics(),
+        };
+        for diagnostic in diagnostics {
+            for label in diagnostic.related().iter().chain([diagnostic.primary()]) {
+                assert!(
+                    text.get(label.span()).is_some(),
+                    "{diagnostic:?}\nin\n{text}"
+                );
+            }
+        }
+        let module = accepted(result)?.module;
+        if let Err(errors) = ir_core::validate(&module) {
+            panic!("invalid IR: {errors}\nfrom\n{text}");
+        }
+        Some(module)
+    };
+    let options = wgsl_reader::Options::default().with_file_name("input.wgsl");
+    let Some(module) = read(&options) else {
+        return false;
+    };
+    read(&options.with_fixed_overrides(true).with_bounds(false));
+    consume(&module);
+    true
 }
 
 /// Makes [one instruction](one_instruction) of the bytes. `None` if it does not validate.

@@ -14,7 +14,7 @@ use self::surface::Surface;
 use crate::{paths, process};
 
 /// The packages that others build on, each after those that it depends on.
-pub(crate) const LIBRARIES: [&str; 12] = [
+pub(crate) const LIBRARIES: [&str; 14] = [
     "spirv-syntax",
     "ir-core",
     "glsl-ext",
@@ -23,6 +23,8 @@ pub(crate) const LIBRARIES: [&str; 12] = [
     "ir-passes",
     "ir-reflect",
     "text-writer",
+    "wgsl-lang",
+    "wgsl-reader",
     "wgsl-writer",
     "ir-exec",
     "ir-data",
@@ -69,7 +71,10 @@ pub fn run(args: &Args) -> Result<()> {
         if args.accept {
             let mut lines = Vec::from_iter(listing.lines().chain(changes.new));
             lines.sort_unstable();
-            fs::write(&path, lines.join("\n") + "\n")?;
+            fs::write(
+                &path,
+                String::from_iter(lines.iter().flat_map(|it| [it, "\n"])),
+            )?;
         } else {
             unlisted += changes.new.len();
         }

@@ -274,6 +274,16 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "needs Dawn"]
+    fn a_fault_of_the_text_is_told_from_one_of_a_pipeline() -> Result<()> {
+        let is_of_the_text = |code| anyhow::Ok(compile(code)?.map_err(|it| it.is_of_the_text()));
+        assert_eq!(is_of_the_text("const a = abs();")?, Err(true));
+        let unset = "override n: u32; @compute @workgroup_size(n) fn main() {}";
+        assert_eq!(is_of_the_text(unset)?, Err(false));
+        Ok(())
+    }
+
+    #[test]
     fn the_tolerance_is_for_floats_alone() {
         let agree = |found: u32, right: u32, tolerance| {
             compare(

@@ -38,6 +38,16 @@ impl Rejection {
             None => Self::Invalid(complaint),
         }
     }
+
+    /// Whether Dawn refused the text itself, and not one of its pipelines. Only such a complaint
+    /// ends with a line of the text, after its number.
+    pub fn is_of_the_text(&self) -> bool {
+        let (Self::Invalid(complaint) | Self::BeyondDevice(complaint)) = self;
+        let last = complaint
+            .rsplit_once('\n')
+            .and_then(|(_, it)| it.split_once(':'));
+        last.is_some_and(|(number, _)| number.parse::<u32>().is_ok())
+    }
 }
 
 impl fmt::Display for Rejection {

@@ -16,6 +16,7 @@ use indicatif::ParallelProgressIterator;
 use rayon::prelude::*;
 
 use crate::corpus::{Selection, Shader};
+pub(crate) use report::{Groups, MESSAGE_LINES};
 pub use subject::{Finding, Outcome, Stop, Subject, each};
 
 /// Something that must hold for each module.
@@ -55,15 +56,10 @@ pub fn run(args: &Args) -> Result<()> {
         .filter(|check| args.checks.is_empty() || is_chosen(check))
         .collect();
 
-    let usual_hook = panic::take_hook();
-    panic::set_hook(Box::new(|panic| LAST_PANIC.set(panic.to_string())));
-    let rows: Result<Vec<_>> = corpus
-        .shaders
-        .par_iter()
-        .progress()
-        .map(|shader| judge(shader, &checks))
-        .collect();
-    panic::set_hook(usual_hook);
+    let rows: Result<Vec<_>> = with_quiet_panics(|| {
+        let shaders = corpus.shaders.par_iter().progress();
+        shaders.map(|shader| judge(shader, &checks)).collect()
+    });
 
     let rows = rows?;
     let is_whole = args.selection.takes_every_file();
@@ -89,15 +85,30 @@ thread_local! {
     static LAST_PANIC: Cell<String> = const { Cell::new(String::new()) };
 }
 
+/// The stage of a finding that is a panic.
+pub(crate) const PANIC: &str = "panic";
+
+/// Runs `job`, in which the message of a panic is kept for [`caught`] and not printed.
+pub(crate) fn with_quiet_panics<T>(job: impl FnOnce() -> T) -> T {
+    let usual_hook = panic::take_hook();
+    panic::set_hook(Box::new(|panic| LAST_PANIC.set(panic.to_string())));
+    let result = job();
+    panic::set_hook(usual_hook);
+    result
+}
+
+/// The outcome of one check of what has this name. A panic is a failure.
+pub(crate) fn caught(name: &str, check: impl FnOnce() -> Outcome) -> Result<Outcome> {
+    let outcome = panic::catch_unwind(AssertUnwindSafe(check));
+    match outcome.unwrap_or_else(|_| Err(Stop::failed(PANIC, LAST_PANIC.take()))) {
+        Err(Stop::Broken(error)) => Err(error.context(name.to_owned())),
+        outcome => Ok(outcome),
+    }
+}
+
 /// One outcome for each check.
 fn judge(shader: &Shader, checks: &[&Check]) -> Result<Vec<Outcome>> {
     let subject = Subject::new(shader);
-    let outcomes = checks.iter().map(|check| {
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| (check.run)(&subject)));
-        match outcome.unwrap_or_else(|_| Err(Stop::failed("panic", LAST_PANIC.take()))) {
-            Err(Stop::Broken(error)) => Err(error.context(shader.name.clone())),
-            outcome => Ok(outcome),
-        }
-    });
-    outcomes.collect()
+    let outcome = |check: &&Check| caught(&shader.name, || (check.run)(&subject));
+    checks.iter().map(outcome).collect()
 }

@@ -9,7 +9,7 @@ use super::{Check, Finding, Outcome, Stop};
 use crate::corpus::{Corpus, Suite, Variant};
 
 /// The most lines of one message that are shown.
-const MESSAGE_LINES: usize = 8;
+pub(crate) const MESSAGE_LINES: usize = 8;
 
 /// Returns the report, and whether the run passed. `rows` has a row for each of the shaders.
 /// If those are all the standard ones, each check must pass some.
@@ -94,16 +94,22 @@ pub(super) fn render(
 
 /// For each cause, its modules by size and name, with the whole message of each.
 #[derive(Default)]
-struct Groups(BTreeMap<String, BTreeMap<(usize, String), String>>);
+pub(crate) struct Groups(BTreeMap<String, BTreeMap<(usize, String), String>>);
 
 impl Groups {
-    fn add(&mut self, module: String, size: usize, finding: &Finding) {
+    pub(crate) fn add(&mut self, module: String, size: usize, finding: &Finding) {
         let members = self.0.entry(cause(finding)).or_default();
         members.insert((size, module), finding.message.clone());
     }
 
     /// The commonest cause comes first, and its smallest module, which is the easiest to study.
-    fn render(&self, title: &str, show: usize, message_lines: usize, lines: &mut Vec<String>) {
+    pub(crate) fn render(
+        &self,
+        title: &str,
+        show: usize,
+        message_lines: usize,
+        lines: &mut Vec<String>,
+    ) {
         if self.0.is_empty() {
             return;
         }

@@ -103,6 +103,11 @@ pub(super) const ALL: &[Check] = &[
         run: wgsl::naga::agrees,
     },
     Check {
+        name: "wgsl-read",
+        about: "the WGSL for each target reads back, and gives SPIR-V that spirv-val passes",
+        run: wgsl::read_back::is_valid,
+    },
+    Check {
         name: "wgsl-stored",
         about: "the IR that is stored for a WGSL case is what its source compiles to",
         run: wgsl::stored_ir_is_current,

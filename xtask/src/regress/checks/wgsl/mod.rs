@@ -4,6 +4,7 @@ mod case;
 pub(super) mod naga;
 pub(super) mod overrides;
 mod peers;
+pub(super) mod read_back;
 mod runs;
 
 use anyhow::Context;
