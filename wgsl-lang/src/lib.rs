@@ -41,6 +41,7 @@ macro_rules! names {
 mod enumerants;
 mod formats;
 mod functions;
+mod instructions;
 mod notes;
 mod predeclared;
 mod signatures;

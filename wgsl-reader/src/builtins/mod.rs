@@ -10,6 +10,7 @@ use wgsl_lang::{BuiltinFunction, Pattern};
 
 use self::matching::Fit;
 pub(crate) use self::values::check_values;
+pub(crate) use self::views::view_end;
 use crate::constants::Constant;
 use crate::diagnostic::Diagnostic;
 use crate::program::Phase;

@@ -6,6 +6,7 @@ use super::matching::Fit;
 use super::{Argument, BuiltinCall, views};
 use crate::constants::{Constants, Number};
 use crate::diagnostic::Diagnostic;
+use crate::evaluate::Float;
 use crate::types::{Type, Types};
 
 /// Checks those arguments that have a value, such as a texel offset or the two bounds of `clamp`.
@@ -44,12 +45,7 @@ fn ints(constants: &Constants, argument: &Argument) -> impl Iterator<Item = i64>
 /// A label that gives the value of an argument, or of one of its components.
 fn label(argument: &Argument, component: usize, number: Number) -> String {
     let numeric = argument.ty.numeric();
-    let value = match (number, numeric.map(|it| it.scalar)) {
-        (Number::Bool(value), _) => value.to_string(),
-        (Number::Int(value), _) => value.to_string(),
-        (Number::Float(value), Some(Scalar::AbstractFloat)) => format!("{value:?}"),
-        (Number::Float(value), _) => format!("{:?}", value as f32),
-    };
+    let value = number.show(numeric.map_or(Scalar::I32, |it| it.scalar));
     match numeric.is_some_and(|it| it.is_vector()) {
         true => format!("its `{}` is {value}", ['x', 'y', 'z', 'w'][component]),
         false => format!("this is {value}"),
@@ -85,7 +81,15 @@ fn check_clamp(constants: &Constants, low: &Argument, high: &Argument) -> Result
 fn check_edges(constants: &Constants, low: &Argument, high: &Argument) -> Result<(), Diagnostic> {
     let message = "the two edges of `smoothstep` are equal";
     check_pairs(constants, [low, high], message, |a, b| a == b)
-        .map_err(|error| error.with_help("for a sharp edge, use `step(edge, x)`"))
+        .map_err(|error| error.with_help("for a sharp edge, use `step(edge, x)`"))?;
+    let float = Float(low.ty.numeric().map_or(Scalar::F32, |it| it.scalar));
+    let message = "the distance between the edges of `smoothstep` is too large for their type";
+    check_pairs(
+        constants,
+        [low, high],
+        message,
+        |a, b| matches!((a, b), (Number::Float(a), Number::Float(b)) if float.round(b - a).is_none()),
+    )
 }
 
 fn check_exponent(

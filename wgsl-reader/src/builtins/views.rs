@@ -41,7 +41,7 @@ pub(super) fn check_type(types: &Types<'_>, call: BuiltinCall<'_>) -> Result<(),
         let error = refuse("which does not end in a runtime-sized array");
         return Err(error.with_help("for a type of a fixed size, use `bufferView`"));
     }
-    check_end(types, call, 0, least_size(types, ty))
+    check_end(types, call, least_size(types, ty))
 }
 
 /// Checks the offset and the size, where they are known.
@@ -61,7 +61,7 @@ pub(super) fn check_bytes(
         let argument = call.arguments.get(index)?;
         Some((argument, constants.int(argument.value?)?))
     };
-    let (mut start, mut length) = (0, least_size(types, ty));
+    let (mut start, least) = (0, least_size(types, ty));
     let shown = types.show(ty);
     if let Some((argument, value)) = known(1) {
         let refuse = |rule| refuse(argument, value, "offset", rule);
@@ -74,8 +74,8 @@ pub(super) fn check_bytes(
     }
     if let (Some((argument, value)), Some((head, stride))) = (known(2), tail(types, ty)) {
         let refuse = |rule| refuse(argument, value, "size", rule);
-        let Some(size) = u64::try_from(value).ok().filter(|&it| it >= length) else {
-            let rule = format!("be at least {length}, the bytes of `{shown}` with one element");
+        let Some(size) = u64::try_from(value).ok().filter(|&it| it >= least) else {
+            let rule = format!("be at least {least}, the bytes of `{shown}` with one element");
             return Err(refuse(rule));
         };
         if !(size - head).is_multiple_of(stride) {
@@ -83,18 +83,28 @@ pub(super) fn check_bytes(
             let note = format!("its elements start at byte {head}, and each takes {stride} bytes");
             return Err(error.with_note(note));
         }
-        length = size;
+        // Dawn keeps room for the least size twice.
+        if start + size + least > u32::MAX.into() {
+            return Err(refuse(
+                "leave the end of the view well within 32 bits".into(),
+            ));
+        }
     }
-    check_end(types, call, start, length)
+    check_end(types, call, view_end(types, constants, call))
 }
 
-/// Checks that a view of at least these bytes fits in its buffer.
-fn check_end(
-    types: &Types<'_>,
-    call: BuiltinCall<'_>,
-    start: u64,
-    length: u64,
-) -> Result<(), Diagnostic> {
+/// The fewest bytes that a buffer must have for a view, as far as its arguments are known.
+pub(crate) fn view_end(types: &Types<'_>, constants: &Constants, call: BuiltinCall<'_>) -> u64 {
+    let [offset, size] = [1, 2].map(|index| {
+        let value = constants.int(call.arguments.get(index)?.value?)?;
+        u64::try_from(value).ok()
+    });
+    let size = size.unwrap_or(least_size(types, call.template[0]));
+    size.saturating_add(offset.unwrap_or(0))
+}
+
+/// Checks that a view that reaches this far fits in its buffer.
+fn check_end(types: &Types<'_>, call: BuiltinCall<'_>, end: u64) -> Result<(), Diagnostic> {
     let pointer = call.arguments[0];
     let TypeKind::Pointer(_, buffer) = types.kind(pointer.ty) else {
         return Ok(());
@@ -103,7 +113,6 @@ fn check_end(
         TypeKind::Buffer(Count::Fixed(size)) => (size, ""),
         _ => (u32::MAX, "at most "),
     };
-    let end = start.saturating_add(length);
     if end <= size.into() {
         return Ok(());
     }

@@ -77,6 +77,7 @@ impl Checker<'_, '_> {
                     .map(|it| (tree[it].span, "the parameter's type"));
                 self.expect(argument, wanted, why);
             }
+            self.pass_buffer(argument, parameter);
         }
         if let Some(caller) = self.function {
             self.restrict_by_callee(caller, callee, span);
@@ -178,30 +179,13 @@ impl Checker<'_, '_> {
             if let TypeKind::Pointer(memory, view) = self.program.types.kind(result) {
                 self.check_in_space(view, memory, tree[callee].span);
                 root = self.program[exprs[0]].root;
-                self.check_view_fits(exprs, view, span);
+                self.view(exprs[0], call);
             }
         }
         ExprInfo {
             meaning: Meaning::Builtin(function),
             root,
             ..ExprInfo::value(result, phase, value)
-        }
-    }
-
-    /// Checks a view of a buffer that overrides size. The builtin's own rules cover any other.
-    fn check_view_fits(&mut self, arguments: &[Expr], view: Type, span: Span) {
-        let types = &self.program.types;
-        if let TypeKind::Pointer(_, store) = types.kind(self.program[arguments[0]].ty)
-            && let TypeKind::Buffer(count @ (Count::Override(_) | Count::Expression(_))) =
-                types.kind(store)
-            && let Some(bytes) = self.count_value(count)
-        {
-            let [offset, size] = [1, 2].map(|it| self.int(*arguments.get(it)?));
-            let end = offset.unwrap_or(0) + size.unwrap_or(types[view].size as i64);
-            if end > bytes {
-                let message = format!("this view ends at byte {end}, and the buffer has {bytes}");
-                self.value_error(Diagnostic::error(span, message));
-            }
         }
     }
 

@@ -24,6 +24,7 @@ mod statements;
 mod structs;
 mod type_names;
 mod variables;
+mod views;
 
 use ir_core::hash::FastMap;
 use wgsl_lang::Enable;
@@ -32,6 +33,7 @@ use self::entry_points::Restrictions;
 use self::names::Scope;
 use self::overrides::{Pipeline, Unset};
 use self::statements::Flow;
+use self::views::Reach;
 use crate::arena::Table;
 use crate::constants::Constants;
 use crate::diagnostic::{Diagnostic, Report};
@@ -110,6 +112,8 @@ struct Checker<'a, 't> {
     restrictions: Table<Function, Restrictions>,
     /// The members of the structs that are too long to search.
     member_indexes: FastMap<(Type, Symbol), u32>,
+    /// For each buffer of unknown size, by the variable or parameter that it comes from.
+    reaches: FastMap<Variable, Reach>,
 }
 
 impl<'a, 't> Checker<'a, 't> {
@@ -147,6 +151,7 @@ impl<'a, 't> Checker<'a, 't> {
             errors_before_skips: Vec::new(),
             restrictions: Table::beside(&tree.functions, Restrictions::default()),
             member_indexes: FastMap::default(),
+            reaches: FastMap::default(),
         };
         checker.filters(tree.filters.iter().copied(), true);
         for &global in &order {

@@ -11,7 +11,7 @@ use crate::tree::BinaryOp;
 
 /// A float type. Values of all three are held as `f64`.
 #[derive(Clone, Copy)]
-pub(super) struct Float(pub Scalar);
+pub(crate) struct Float(pub Scalar);
 
 pub(super) type Step = Result<f64, Fault>;
 
@@ -37,7 +37,7 @@ impl Float {
 
     /// Rounds the result of a step, unless it overflows. An `f16` rounds toward zero.
     #[inline]
-    pub(super) fn round(self, value: f64) -> Option<f64> {
+    pub(crate) fn round(self, value: f64) -> Option<f64> {
         let value = self.working(value);
         (value.abs() <= self.largest()).then(|| match self.0 {
             Scalar::F16 => toward_half(value),

@@ -17,6 +17,7 @@ use ir_core::hash::FastMap;
 use smallvec::SmallVec;
 use wgsl_lang::Scalar;
 
+pub(crate) use self::floats::Float;
 use crate::constants::{Constant, Constants, Content, Number};
 use crate::limits;
 use crate::types::{Numeric, Type, Types};
@@ -96,7 +97,7 @@ impl Number {
     }
 
     /// The number as a message gives it.
-    fn show(self, scalar: Scalar) -> impl fmt::Display {
+    pub(crate) fn show(self, scalar: Scalar) -> impl fmt::Display {
         fmt::from_fn(move |f| match (self, scalar) {
             (Self::Bool(value), _) => write!(f, "{value}"),
             (Self::Int(value), _) => write!(f, "{value}"),

@@ -12,53 +12,28 @@ use crate::types::{Type, TypeKind};
 
 /// The instruction that does what a function does, with the same operands.
 fn direct(function: BuiltinFunction) -> Option<Op> {
-    use {BuiltinFn as G, BuiltinFunction as F, Opcode as O};
-    macro_rules! table {
-        ($($same:ident)*; $($from:ident => $to:expr,)*) => {
-            match function {
-                $(F::$same => Some(G::$same.into()),)*
-                $(F::$from => Some($to.into()),)*
-                _ => None,
-            }
-        };
-    }
-    table! {
-        Abs Acos Acosh Asin Asinh Atan Atan2 Atanh Ceil Cos Cosh Cross Degrees Determinant Distance
-        Exp Exp2 FaceForward Floor Fma Fract InverseSqrt Ldexp Length Log Log2 Max Min Normalize Pow
-        Radians Reflect Refract Sign Sin Sinh Sqrt Step Tan Tanh Trunc;
-        All => O::All,
-        Any => O::Any,
-        Bitcast => O::Bitcast,
-        CountOneBits => O::BitCount,
-        Dot => O::Dot,
-        Dpdx => O::DPdx,
-        DpdxCoarse => O::DPdxCoarse,
-        DpdxFine => O::DPdxFine,
-        Dpdy => O::DPdy,
-        DpdyCoarse => O::DPdyCoarse,
-        DpdyFine => O::DPdyFine,
-        FirstLeadingBit => G::FindMsb,
-        FirstTrailingBit => G::FindLsb,
-        Frexp => G::FrexpStruct,
-        Fwidth => O::Fwidth,
-        FwidthCoarse => O::FwidthCoarse,
-        FwidthFine => O::FwidthFine,
-        Modf => G::ModfStruct,
-        Pack2x16float => G::PackHalf2x16,
-        Pack2x16snorm => G::PackSnorm2x16,
-        Pack2x16unorm => G::PackUnorm2x16,
-        Pack4x8snorm => G::PackSnorm4x8,
-        Pack4x8unorm => G::PackUnorm4x8,
-        QuantizeToF16 => O::QuantizeToF16,
-        ReverseBits => O::BitReverse,
-        Round => G::RoundEven,
-        Transpose => O::Transpose,
-        Unpack2x16float => G::UnpackHalf2x16,
-        Unpack2x16snorm => G::UnpackSnorm2x16,
-        Unpack2x16unorm => G::UnpackUnorm2x16,
-        Unpack4x8snorm => G::UnpackSnorm4x8,
-        Unpack4x8unorm => G::UnpackUnorm4x8,
-    }
+    use {BuiltinFunction as F, Opcode as O};
+    let opcode = match function {
+        F::All => O::All,
+        F::Any => O::Any,
+        F::Bitcast => O::Bitcast,
+        F::CountOneBits => O::BitCount,
+        F::Dot => O::Dot,
+        F::Dpdx => O::DPdx,
+        F::DpdxCoarse => O::DPdxCoarse,
+        F::DpdxFine => O::DPdxFine,
+        F::Dpdy => O::DPdy,
+        F::DpdyCoarse => O::DPdyCoarse,
+        F::DpdyFine => O::DPdyFine,
+        F::Fwidth => O::Fwidth,
+        F::FwidthCoarse => O::FwidthCoarse,
+        F::FwidthFine => O::FwidthFine,
+        F::QuantizeToF16 => O::QuantizeToF16,
+        F::ReverseBits => O::BitReverse,
+        F::Transpose => O::Transpose,
+        _ => return function.to_ir().map(Op::from),
+    };
+    Some(opcode.into())
 }
 
 impl Lowerer<'_, '_> {

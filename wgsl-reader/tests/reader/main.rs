@@ -3,5 +3,6 @@
 mod analysis;
 mod rendering;
 mod lowering;
+mod builtins;
 mod rules;
 mod syntax;

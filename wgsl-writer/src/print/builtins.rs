@@ -9,48 +9,6 @@ use super::helpers;
 use super::value::{Level, Traits};
 use super::{CLOSE, COMMA, OPEN, Printer, put};
 
-/// WGSL's name for a function, if it has one with the same operands.
-fn name(builtin: BuiltinFn) -> Option<&'static str> {
-    use BuiltinFn::*;
-    Some(match builtin {
-        Trunc | Abs | Sign | Floor | Ceil | Fract | Radians | Degrees | Sin | Cos | Tan | Asin
-        | Acos | Atan | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh | Atan2 | Pow | Exp | Log
-        | Exp2 | Log2 | Sqrt | Determinant | Min | Max | Clamp | Mix | Step | Fma | Ldexp
-        | Length | Distance | Cross | Normalize | Reflect | Refract => builtin.name(),
-        Round | RoundEven => "round",
-        InverseSqrt => "inverseSqrt",
-        SmoothStep => "smoothstep",
-        FaceForward => "faceForward",
-        FindLsb => "firstTrailingBit",
-        FindMsb => "firstLeadingBit",
-        PackSnorm4x8 => "pack4x8snorm",
-        PackUnorm4x8 => "pack4x8unorm",
-        PackSnorm2x16 => "pack2x16snorm",
-        PackUnorm2x16 => "pack2x16unorm",
-        PackHalf2x16 => "pack2x16float",
-        UnpackSnorm2x16 => "unpack2x16snorm",
-        UnpackUnorm2x16 => "unpack2x16unorm",
-        UnpackHalf2x16 => "unpack2x16float",
-        UnpackSnorm4x8 => "unpack4x8snorm",
-        UnpackUnorm4x8 => "unpack4x8unorm",
-        MatrixInverse
-        | Modf
-        | ModfStruct
-        | Frexp
-        | FrexpStruct
-        | PackDouble2x32
-        | UnpackDouble2x32
-        | InterpolateAtCentroid
-        | InterpolateAtSample
-        | InterpolateAtOffset
-        | NMin
-        | NMax
-        | NClamp => {
-            return None;
-        }
-    })
-}
-
 impl Printer<'_> {
     pub(super) fn builtin(&mut self, builtin: BuiltinFn, inst: Inst, ty: Type, place: Level) {
         use BuiltinFn::*;
@@ -62,7 +20,7 @@ impl Printer<'_> {
             self.call_helper(helper, operand, other);
             self.apply("", module.args(inst));
         };
-        match (builtin, name(builtin)) {
+        match (builtin, BuiltinFunction::from_ir(builtin)) {
             (NMin, _) => call(&helpers::N_MIN, operand, None),
             (NMax, _) => call(&helpers::N_MAX, operand, None),
             (ModfStruct, _) => call(&helpers::MODF, operand, Some(ty)),
@@ -147,7 +105,7 @@ impl Printer<'_> {
                 } else {
                     ScalarKind::Uint
                 };
-                self.converted(made, result, place, |p, _| p.apply(name, module.args(inst)));
+                self.converted(made, result, place, |p, _| p.apply(name.name(), module.args(inst)));
             }
             (PackDouble2x32 | UnpackDouble2x32, _) => self.refuse("64-bit floats"),
             (_, None) => self.refuse("interpolation at a chosen place"),
