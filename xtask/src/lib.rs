@@ -24,6 +24,7 @@ pub mod stored_cases;
 pub mod tools;
 pub mod verify;
 pub mod wgsl_corpus;
+pub mod wgsl_values;
 
 #[cfg(test)]
 #[global_allocator]

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Parser;
 use xtask::{
     amber, api, bench, corpus, dawn, driver, fuzz, package, pictures, pipelines, regress,
-    stored_cases, tools, verify, wgsl_corpus,
+    stored_cases, tools, verify, wgsl_corpus, wgsl_values,
 };
 
 #[global_allocator]
@@ -26,6 +26,8 @@ enum Task {
     Pictures,
     /// Run the cases of tests/cases/pipelines on Dawn, with layouts from the report.
     Pipelines,
+    /// Compare the results of WGSL's builtins, operators and programs with Dawn's.
+    WgslValues(wgsl_values::Args),
     /// Measure how often `shir verify` passes an optimised shader, and catches a planted change.
     Verify(verify::Args),
     /// Measure speed and memory, beside the peers and the targets.
@@ -57,6 +59,7 @@ fn main() -> Result<()> {
         Task::Amber(args) => amber::run(&args),
         Task::Pictures => pictures::run(),
         Task::Pipelines => pipelines::run(),
+        Task::WgslValues(args) => wgsl_values::run(&args),
         Task::Verify(args) => verify::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Corpus(args) => corpus::run(&args),

@@ -9,6 +9,7 @@
 //! # anyhow::Ok(())
 //! ```
 
+pub(crate) mod job;
 mod rejection;
 pub mod scene;
 mod worker;

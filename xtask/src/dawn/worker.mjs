@@ -13,6 +13,9 @@ const requiredLimits = {};
 for (const name in adapter.limits) requiredLimits[name] = adapter.limits[name];
 const device = await adapter.requestDevice({ requiredFeatures: [...adapter.features], requiredLimits });
 
+// What a lost device says is no verdict, and a crash is never remembered.
+device.lost.then(() => process.exit(1));
+
 // Dawn's own logging shares standard output, so a reply is marked.
 const reply = (value) => console.log(`reply:${JSON.stringify(value)}`);
 
@@ -137,11 +140,16 @@ async function run(code, module, buffers, overrides) {
 
 reply({ Ok: {} });
 for await (const line of createInterface({ input: process.stdin })) {
-  const { code, buffers, overrides, report, scene } = JSON.parse(line);
+  const { code, buffers, overrides, report, scene, job, texts } = JSON.parse(line);
   device.pushErrorScope('validation');
   const use = (module) => (buffers ? run(code, module, buffers, overrides) : makePipelines(code, module, overrides));
-  const answer = await (scene ? runScene(scene) : report ? followReport(code, report) : compile(code).then(use))
-    .then((Ok) => ({ Ok }), (error) => ({ Err: error.message }));
+  const work = () => {
+    if (job) return runJob(job);
+    if (texts) return validAmong(texts);
+    if (scene) return runScene(scene);
+    return report ? followReport(code, report) : compile(code).then(use);
+  };
+  const answer = await work().then((Ok) => ({ Ok }), (error) => ({ Err: error.message }));
   const invalid = await device.popErrorScope();
   reply(invalid && answer.Ok ? { Err: invalid.message } : answer);
 }

@@ -15,6 +15,7 @@ use crate::driver::Kind;
 use crate::tools::Tool;
 
 pub(super) const SCRIPT: &str = concat!(
+    include_str!("job.mjs"),
     include_str!("pipelines.mjs"),
     include_str!("report.mjs"),
     include_str!("scene.mjs"),

@@ -98,7 +98,7 @@ pub(crate) fn with_quiet_panics<T>(job: impl FnOnce() -> T) -> T {
 }
 
 /// The outcome of one check of what has this name. A panic is a failure.
-pub(crate) fn caught(name: &str, check: impl FnOnce() -> Outcome) -> Result<Outcome> {
+pub(crate) fn caught<T>(name: &str, check: impl FnOnce() -> Outcome<T>) -> Result<Outcome<T>> {
     let outcome = panic::catch_unwind(AssertUnwindSafe(check));
     match outcome.unwrap_or_else(|_| Err(Stop::failed(PANIC, LAST_PANIC.take()))) {
         Err(Stop::Broken(error)) => Err(error.context(name.to_owned())),
