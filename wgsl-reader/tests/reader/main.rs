@@ -4,5 +4,6 @@ mod analysis;
 mod rendering;
 mod lowering;
 mod builtins;
+mod constants;
 mod rules;
 mod syntax;
