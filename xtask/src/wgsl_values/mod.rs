@@ -56,6 +56,9 @@ pub struct Args {
     /// Only the overloads and programs whose names hold this
     #[arg(long, value_name = "TEXT", default_value = "")]
     filter: String,
+    /// Try every size of vector and matrix for each type, and not a third of them
+    #[arg(long)]
+    all_sizes: bool,
     /// How many to name for each cause
     #[arg(long, value_name = "N", default_value_t = 3)]
     show: usize,
@@ -172,6 +175,9 @@ impl Args {
         let summary = match part {
             Part::Constants | Part::RunTime => {
                 let mut all = operations::all();
+                if !self.all_sizes {
+                    all = operations::thinned(all);
+                }
                 all.retain(|it| part == Part::Constants || !it.is_abstract());
                 let agree = if part == Part::Constants {
                     constants::agree

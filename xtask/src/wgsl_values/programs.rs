@@ -106,6 +106,7 @@ fn refusal(complaint: String) -> Stop {
     let formats = [
         "does not support storage",
         "includes TextureUsage::StorageBinding",
+        "FeatureName::TextureFormatsTier",
     ];
     match formats.iter().any(|it| complaint.contains(it)) {
         true => Stop::skipped(BEYOND_DEVICE, "a storage format, or its access"),

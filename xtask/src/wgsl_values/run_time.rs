@@ -23,7 +23,7 @@ const BUFFERS: &str = "enable f16;
 @group(0) @binding(1) var<storage, read_write> results: array<u32>;\n";
 
 /// About how many numbers are worked out with operands that are known early.
-const EARLY_NUMBERS: usize = 48;
+const EARLY_NUMBERS: usize = 36;
 
 struct Trial<'a> {
     operation: &'a Operation,
@@ -166,7 +166,8 @@ impl Trial<'_> {
     fn with_early_operands(&self, mut job: Job) -> Outcome {
         let operation = self.operation;
         let (mut overrides, mut body, mut rows) = (String::new(), String::new(), Vec::new());
-        let wanted = (EARLY_NUMBERS / operation.result.numbers()).min(self.rows.len());
+        let widest = operation.parameters.iter().map(|it| it.numbers()).max();
+        let wanted = (EARLY_NUMBERS / widest.unwrap_or(1)).max(3);
         // A step of a prime visits rows that have little in common.
         for (turn, row) in (0..wanted).map(|it| (it, it * 7919 % self.rows.len())) {
             let (index, literals) = (

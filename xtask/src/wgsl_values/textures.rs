@@ -200,7 +200,7 @@ impl Overload {
                     false => "vec3f(0.11, 0.19, 0.23) * (f32(quad) - 3.3)",
                 };
                 first(&format!(
-                    "{centre} + {step} * vec3(f32(i & 1), f32(i / 8 & 1), 0)"
+                    "{centre} + {step} * vec3(f32(i & 1), f32(i / 8 % 2), 0)"
                 ))
             }
             "array_index" if samples => "i32(quad % 5) - 1".to_owned(),
