@@ -145,6 +145,11 @@ pub fn clamp(builder: &mut Builder, value: Value, low: Value, high: Value) -> Va
     {
         return builder.builtin(BuiltinFn::Clamp, (value, low, high));
     }
+    if scalar.kind == ScalarKind::Float {
+        // A shape of its own, since WGSL's `min(max(..))` of floats promises more than its `clamp`.
+        let low = builder.builtin(BuiltinFn::Min, (low, high));
+        return builder.builtin(BuiltinFn::Clamp, (value, low, high));
+    }
     let raised = builder.builtin(BuiltinFn::Max, (value, low));
     builder.builtin(BuiltinFn::Min, (raised, high))
 }

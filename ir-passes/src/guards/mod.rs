@@ -10,7 +10,7 @@
 //! | `a << b`, `a >> b` | `a << (b & 31)` |
 //! | `i32(f)`, `u32(f)` | a conversion of `n_clamp(f, lowest, highest)` |
 //! | `extractBits`, `insertBits` | an offset of `o = min(offset, 32)`, a count of `min(count, 32 - o)` |
-//! | `clamp(e, low, high)` | `min(max(e, low), high)` |
+//! | `clamp(e, low, high)` | `min(max(e, low), high)` of integers, and `clamp(e, min(low, high), high)` of floats |
 
 mod build;
 mod constants;

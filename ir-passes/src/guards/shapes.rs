@@ -1,7 +1,7 @@
 //! Finding the guards again, as they were made or as `-O` left them.
 //!
 //! Each rule holds whoever made the code: WGSL's plain operation gives the same result wherever the
-//! IR's is defined.
+//! IR's is defined. [`Plain::is_looser`] marks the one exception.
 
 use ir_core::{BuiltinFn, Inst, InstKind, Module, Op, Opcode, Operand, Scalar, ScalarKind, Value};
 use smallvec::{SmallVec, smallvec};
@@ -19,6 +19,8 @@ pub struct Plain {
     pub op: Op,
     /// Its operands.
     pub args: SmallVec<[Value; 4]>,
+    /// Whether WGSL promises less of it than the IR did. It then stands only for code that was WGSL.
+    pub is_looser: bool,
 }
 
 /// Whether an instruction with this operation can end a guarded shape. Most cannot.
@@ -28,7 +30,7 @@ pub fn may_be_guarded(op: Op) -> bool {
     matches!(
         op,
         Op::Ordinary(
-            InstKind::Builtin(BuiltinFn::Min)
+            InstKind::Builtin(BuiltinFn::Min | BuiltinFn::Clamp)
                 | InstKind::Spirv(
                     O::UDiv
                         | O::SDiv
@@ -55,12 +57,22 @@ pub fn plain(module: &Module, inst: Inst) -> Option<Plain> {
     let value = module.result(inst)?;
     let (op, operands) = operation(module, value)?;
     let scalar = module.numeric(module.type_of(value))?.scalar;
-    if !scalar.is_int() || scalar.width != 32 {
-        return None;
-    }
     let arg = |index: usize| operands.get(index)?.value();
-    let plain = |op: Op, args: SmallVec<[Value; 4]>| Some(Plain { op, args });
-    if op == BuiltinFn::Min.into() {
+    let is_looser = scalar.kind == ScalarKind::Float;
+    let plain = |op, args| {
+        Some(Plain {
+            op,
+            args,
+            is_looser,
+        })
+    };
+    if is_looser && op == BuiltinFn::Clamp.into() {
+        let [low, high] = parts(module, arg(1)?, BuiltinFn::Min)?;
+        (high == arg(2)?).then_some(())?;
+        return plain(op, smallvec![arg(0)?, low, high]);
+    } else if !scalar.is_int() || scalar.width != 32 {
+        return None;
+    } else if op == BuiltinFn::Min.into() {
         let args = clamp_of(module, arg(0)?, arg(1)?)?;
         return plain(BuiltinFn::Clamp.into(), SmallVec::from_slice(&args));
     }
@@ -260,8 +272,7 @@ fn plain_field(module: &Module, offset: Value, count: Value) -> Option<[Value; 2
     (plain != [offset, count]).then_some(plain)
 }
 
-/// The operands of the `clamp` that `min(raised, high)` is. Floats have none, since WGSL's `clamp`
-/// may give another of them where the limits are out of order.
+/// The operands of the `clamp` that `min(raised, high)` of integers is.
 fn clamp_of(module: &Module, raised: Value, high: Value) -> Option<[Value; 3]> {
     let [value, low] = parts(module, raised, BuiltinFn::Max)?;
     let scalar = numeric_of(module, value).scalar;

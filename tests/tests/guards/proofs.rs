@@ -260,7 +260,7 @@ fn guard_count(module: &Module) -> usize {
 
 #[test]
 fn generated_programs_keep_their_result() {
-    let count = std::env::var("SHIR_GUARD_PROGRAMS").map_or(300, |it| it.parse().unwrap());
+    let count = std::env::var("SHIR_GUARD_PROGRAMS").map_or(500, |it| it.parse().unwrap());
     let (mut before, mut after) = (0, 0);
     for seed in 0..count {
         let (module, words) = program(seed);

@@ -20,8 +20,9 @@ pub(super) fn remove(lowered: &mut Lowered<'_>) {
     // All are found first, since a remainder is known by its quotient's guard.
     let found = guarded
         .into_iter()
-        .filter_map(|it| Some((it, plain(&lowered.module, it)?)));
-    for (inst, Plain { mut op, args }) in Vec::from_iter(found) {
+        .filter_map(|it| Some((it, plain(&lowered.module, it)?)))
+        .filter(|(_, it)| !it.is_looser || lowered.authored.is_only_wgsl);
+    for (inst, Plain { mut op, args, .. }) in Vec::from_iter(found) {
         let module = lowered.module.to_mut();
         let mut operands = SmallVec::<[Operand; 4]>::new();
         if module.op(inst) == Opcode::SpecConstantOp.into() {
