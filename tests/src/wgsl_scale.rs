@@ -62,9 +62,15 @@ impl Shape {
         let (declarations, body) = match self {
             Self::Straight => (
                 String::new(),
-                format!("let v0 = x;\n{}x = v{n};", each(&|i, j| format!("let v{j} = v{i} * 3 + {i};"))),
+                format!(
+                    "let v0 = x;\n{}x = v{n};",
+                    each(&|i, j| format!("let v{j} = v{i} * 3 + {i};"))
+                ),
             ),
-            Self::Sum => (String::new(), format!("x = x\n{};", each(&|i, _| format!("+ x * {i}")))),
+            Self::Sum => (
+                String::new(),
+                format!("x = x\n{};", each(&|i, _| format!("+ x * {i}"))),
+            ),
             Self::Branches => (
                 String::new(),
                 each(&|i, _| format!("var v{i} = group.x;"))
@@ -73,11 +79,18 @@ impl Shape {
             ),
             Self::Loops => (
                 String::new(),
-                each(&|i, _| format!("for (var i = 0u; i < group.x; i++) {{ x += {i}; workgroupBarrier(); }}")),
+                each(&|i, _| {
+                    format!(
+                        "for (var i = 0u; i < group.x; i++) {{ x += {i}; workgroupBarrier(); }}"
+                    )
+                }),
             ),
             Self::Cases => (
                 String::new(),
-                format!("switch x {{\n{}default {{}} }}", each(&|i, j| format!("case {i} {{ x += {j}; }}"))),
+                format!(
+                    "switch x {{\n{}default {{}} }}",
+                    each(&|i, j| format!("case {i} {{ x += {j}; }}"))
+                ),
             ),
             Self::Functions => (
                 each(&|i, j| format!("fn f{i}(x: u32) -> u32 {{ return f{j}(x + {i}); }}"))
@@ -85,16 +98,21 @@ impl Shape {
                 "x = f0(x);".into(),
             ),
             Self::Pointers => (
-                each(&|i, j| format!("var<private> g{i}: u32; fn f{i}(p: ptr<function, u32>) {{ g{i} += *p; f{j}(p); }}"))
-                    + &format!("fn f{n}(p: ptr<function, u32>) {{ *p += 1; }}"),
+                each(&|i, j| {
+                    format!(
+                        "var<private> g{i}: u32; fn f{i}(p: ptr<function, u32>) {{ g{i} += *p; f{j}(p); }}"
+                    )
+                }) + &format!("fn f{n}(p: ptr<function, u32>) {{ *p += 1; }}"),
                 "var a: array<u32, 4>; f0(&a[x]); x = a[1];".into(),
             ),
             Self::Constants => (
-                each(&|i, j| format!("const c{i} = c{j}.yx + {i};")) + &format!("const c{n} = vec2(1, 2);"),
+                each(&|i, j| format!("const c{i} = c{j}.yx + {i};"))
+                    + &format!("const c{n} = vec2(1, 2);"),
                 "x += c0.x;".into(),
             ),
             Self::Overrides => (
-                each(&|i, j| format!("override o{i} = o{j} + {i};")) + &format!("override o{n} = 1u;"),
+                each(&|i, j| format!("override o{i} = o{j} + {i};"))
+                    + &format!("override o{n} = 1u;"),
                 "x += o0;".into(),
             ),
             Self::Structs => (
@@ -102,7 +120,10 @@ impl Shape {
                 each(&|i, _| format!("{{ var s: S{i}; s.a = x; x += s.a; }}")),
             ),
             Self::Members => (
-                format!("struct S {{\n{}}}\nvar<private> s: S;", each(&|i, _| format!("m{i}: u32,"))),
+                format!(
+                    "struct S {{\n{}}}\nvar<private> s: S;",
+                    each(&|i, _| format!("m{i}: u32,"))
+                ),
                 each(&|i, _| format!("x += s.m{i};")),
             ),
             Self::Table => (

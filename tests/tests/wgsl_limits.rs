@@ -41,17 +41,30 @@ fn every_shape_is_read_at_a_size_that_no_recursion_would_survive() {
 #[test]
 fn nested_blocks_with_the_deepest_expression_inside() {
     let deepest = format!("x = {}x{};", "abs(".repeat(127), ")".repeat(127));
-    for (open, close) in [("if x > 0 {", "}"), ("for (; x > 0; x--) {", "}"), ("loop { continuing {", "break if x > 0; } }")] {
+    for (open, close) in [
+        ("if x > 0 {", "}"),
+        ("for (; x > 0; x--) {", "}"),
+        ("loop { continuing {", "break if x > 0; } }"),
+    ] {
         let braces = close.matches('}').count();
         has_limit(126 / braces, 127, |n| {
-            main_with(&format!("{}{deepest} workgroupBarrier(); {}", open.repeat(n), close.repeat(n)))
+            main_with(&format!(
+                "{}{deepest} workgroupBarrier(); {}",
+                open.repeat(n),
+                close.repeat(n)
+            ))
         });
     }
 }
 
 #[test]
 fn nested_expressions() {
-    convert(&main_with(&format!("x = {}x{};", "(".repeat(127), ")".repeat(127)))).unwrap();
+    convert(&main_with(&format!(
+        "x = {}x{};",
+        "(".repeat(127),
+        ")".repeat(127)
+    )))
+    .unwrap();
     let error = convert(&main_with(&format!("x = {}x;", "(".repeat(100_000)))).unwrap_err();
     assert!(error.contains("128"), "{error}");
 }
@@ -61,13 +74,19 @@ fn chains_of_operators_do_not_nest() {
     let n = 30_000;
     convert(&main_with(&format!("x = {}x;", "~ ".repeat(n)))).unwrap();
     convert(&main_with(&format!("{}x = 1;", "*&".repeat(n)))).unwrap();
-    convert(&main_with(&format!("var v: vec2i; v{} = v{0};", ".yx".repeat(n)))).unwrap();
+    convert(&main_with(&format!(
+        "var v: vec2i; v{} = v{0};",
+        ".yx".repeat(n)
+    )))
+    .unwrap();
     convert(&main_with(&format!("_ = x > 0{};", " && x > 1".repeat(n)))).unwrap();
 }
 
 #[test]
 fn a_chain_of_else_if() {
-    let chain = |n| main_with(list(n, |i| format!("if x == {i} {{ x++; }} else ")).trim_end_matches("else "));
+    let chain = |n| {
+        main_with(list(n, |i| format!("if x == {i} {{ x++; }} else ")).trim_end_matches("else "))
+    };
     convert(&chain(1000)).unwrap();
     let error = convert(&chain(100_000)).unwrap_err();
     assert!(error.contains("nest"), "{error}");
@@ -93,17 +112,36 @@ fn nested_types_and_their_values() {
 #[test]
 fn constants_that_double_are_shared() {
     let chain = |n| list(n, |i| format!("const c{} = array(c{i}, c{i});", i + 1));
-    convert(&format!("const c0 = 1; {} const last: array<f32, 2> = c28{};", chain(28), "[1]".repeat(27))).unwrap();
+    convert(&format!(
+        "const c0 = 1; {} const last: array<f32, 2> = c28{};",
+        chain(28),
+        "[1]".repeat(27)
+    ))
+    .unwrap();
     let error = convert(&format!("const c0 = 1; {}", chain(40))).unwrap_err();
     assert!(error.contains("4294967295"), "{error}");
 }
 
 #[test]
 fn members_parameters_cases_and_elements() {
-    has_limit(16_383, 16_383, |n| format!("struct S {{ {} }} var<private> s: S;", list(n, |i| format!("m{i}: u32,"))));
-    has_limit(255, 255, |n| format!("fn f({}) {{}}", list(n, |i| format!("p{i}: u32,"))));
-    has_limit(16_382, 16_383, |n| main_with(&format!("switch x {{ case {} default {{}} }}", list(n, |i| format!("{i},")))));
-    has_limit(32_767, 32_767, |n| main_with(&format!("x = array({})[x];", "x,".repeat(n))));
+    has_limit(16_383, 16_383, |n| {
+        format!(
+            "struct S {{ {} }} var<private> s: S;",
+            list(n, |i| format!("m{i}: u32,"))
+        )
+    });
+    has_limit(255, 255, |n| {
+        format!("fn f({}) {{}}", list(n, |i| format!("p{i}: u32,")))
+    });
+    has_limit(16_382, 16_383, |n| {
+        main_with(&format!(
+            "switch x {{ case {} default {{}} }}",
+            list(n, |i| format!("{i},"))
+        ))
+    });
+    has_limit(32_767, 32_767, |n| {
+        main_with(&format!("x = array({})[x];", "x,".repeat(n)))
+    });
 }
 
 #[test]

@@ -5,8 +5,6 @@
 //! assert_eq!(module.entry_points().len(), 1);
 //! ```
 
-#![allow(dead_code)] // todo!()
-
 mod analysis;
 mod arena;
 mod builtins;

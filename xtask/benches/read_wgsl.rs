@@ -76,10 +76,21 @@ fn written_for_the_standard_shaders() -> Result<Vec<String>> {
 }
 
 fn speed(mut texts: Vec<String>, rounds: usize) {
-    texts.retain(|it| ours(it).is_some() && std::panic::catch_unwind(|| naga(it)).is_ok_and(|it| it.is_some()));
-    let times = race(&texts, [&|it| drop(black_box(ours(it))), &|it| drop(black_box(naga(it)))], rounds);
+    texts.retain(|it| {
+        ours(it).is_some() && std::panic::catch_unwind(|| naga(it)).is_ok_and(|it| it.is_some())
+    });
+    let times = race(
+        &texts,
+        [&|it| drop(black_box(ours(it))), &|it| {
+            drop(black_box(naga(it)))
+        }],
+        rounds,
+    );
     println!("\nWGSL to SPIR-V, beside naga (target: {SPEED}, from {FEWEST_LINES} lines)");
-    println!("{:14}{:>9}{:>11}{:>11}   ratio", "lines", "programs", "shir MB/s", "naga MB/s");
+    println!(
+        "{:14}{:>9}{:>11}{:>11}   ratio",
+        "lines", "programs", "shir MB/s", "naga MB/s"
+    );
     let classes = [
         ("under 200", 0..FEWEST_LINES),
         ("200 to 1,000", FEWEST_LINES..1000),
@@ -98,7 +109,10 @@ fn speed(mut texts: Vec<String>, rounds: usize) {
             0 => format!("{:.2}", ours / theirs),
             _ => SPEED.judge(ours / theirs),
         };
-        println!("{name:14}{:9}{ours:11.1}{theirs:11.1}   {verdict}", members.len());
+        println!(
+            "{name:14}{:9}{ours:11.1}{theirs:11.1}   {verdict}",
+            members.len()
+        );
     }
 }
 

@@ -145,7 +145,10 @@ fn from_wgsl(text: &str) -> Result<()> {
 fn wgsl_growth(rounds: usize) {
     const N: usize = 10_000;
     println!("\nWGSL to SPIR-V: size {N} against a tenth of it (target: {GROWTH})");
-    println!("{:14}{:>9}{:>9}{:>16}{:>16}", "shape", "KB", "ms", "time growth", "memory growth");
+    println!(
+        "{:14}{:>9}{:>9}{:>16}{:>16}",
+        "shape", "KB", "ms", "time growth", "memory growth"
+    );
     for shape in tests::wgsl_scale::Shape::ALL {
         let texts = [N / 10, N].map(|n| shape.text(n));
         let run = |text: &String| from_wgsl(text).expect("each shape is valid");

@@ -9,8 +9,8 @@ use std::hash::{BuildHasher, BuildHasherDefault};
 use hashbrown::HashTable;
 use ir_core::hash::FastHasher;
 
-use super::{habits, scan};
 use super::token::{Kind, Token};
+use super::{habits, scan};
 use crate::arena::Table;
 use crate::diagnostic::{Diagnostic, is_line_break};
 use crate::tree::{BinaryOp, Span, Symbol};
@@ -211,7 +211,9 @@ impl Lexer<'_, '_> {
         }
         let word = &bytes[start..end];
         let is_same = |it: &Word<'_>| {
-            it.digest == digest && it.text.len() == word.len() && (is_exact || it.text.as_bytes() == word)
+            it.digest == digest
+                && it.text.len() == word.len()
+                && (is_exact || it.text.as_bytes() == word)
         };
         let (kind, symbol) = match self.words.find(digest, is_same) {
             Some(known) => (known.kind, known.symbol),
@@ -232,7 +234,12 @@ impl Lexer<'_, '_> {
             }
             None => (Kind::Ident, Some(self.symbols.push(text))),
         };
-        let word = Word { text, digest, kind, symbol };
+        let word = Word {
+            text,
+            digest,
+            kind,
+            symbol,
+        };
         self.words.insert_unique(digest, word, |it| it.digest);
         (kind, symbol)
     }

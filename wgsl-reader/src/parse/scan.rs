@@ -42,7 +42,9 @@ fn run_end(bytes: &[u8], mut at: usize, marks: impl Fn(u64) -> u64) -> usize {
 /// The end of a run of ASCII blankspace.
 #[inline]
 pub(super) fn blank_end(bytes: &[u8], at: usize) -> usize {
-    run_end(bytes, at, |it| within(it, b' ', b' ') | within(it, b'\t', b'\r'))
+    run_end(bytes, at, |it| {
+        within(it, b' ', b' ') | within(it, b'\t', b'\r')
+    })
 }
 
 /// The end of a run of printable ASCII.
@@ -87,8 +89,14 @@ mod tests {
             let end = |goes_on| at + usize::from(goes_on);
             let is_word = byte.is_ascii_alphanumeric() || byte == b'_';
             assert_eq!(word_end(&text(b'a'), 0).0, end(is_word));
-            assert_eq!(blank_end(&text(b' '), 0), end(matches!(byte, b' ' | 9..=13)));
-            assert_eq!(printable_end(&text(b'a'), 0), end(matches!(byte, b' '..=b'~')));
+            assert_eq!(
+                blank_end(&text(b' '), 0),
+                end(matches!(byte, b' ' | 9..=13))
+            );
+            assert_eq!(
+                printable_end(&text(b'a'), 0),
+                end(matches!(byte, b' '..=b'~'))
+            );
         }
     }
 }

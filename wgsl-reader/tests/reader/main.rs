@@ -1,9 +1,9 @@
 //! Tests of the reader, through its public API.
 
 mod analysis;
-mod rendering;
-mod lowering;
 mod builtins;
 mod constants;
+mod lowering;
+mod rendering;
 mod rules;
 mod syntax;

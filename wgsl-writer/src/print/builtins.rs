@@ -105,7 +105,9 @@ impl Printer<'_> {
                 } else {
                     ScalarKind::Uint
                 };
-                self.converted(made, result, place, |p, _| p.apply(name.name(), module.args(inst)));
+                self.converted(made, result, place, |p, _| {
+                    p.apply(name.name(), module.args(inst))
+                });
             }
             (PackDouble2x32 | UnpackDouble2x32, _) => self.refuse("64-bit floats"),
             (_, None) => self.refuse("interpolation at a chosen place"),

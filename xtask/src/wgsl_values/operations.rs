@@ -156,13 +156,22 @@ pub(super) fn thinned(all: Vec<Operation>) -> Vec<Operation> {
     for operation in all {
         let types = operation.parameters.iter().chain([&operation.result]);
         let forms = Vec::from_iter(types.map(|it| (it.scalar, it.columns > 1, it.rows > 1)));
-        families.entry((operation.kind, forms)).or_default().push(operation);
+        families
+            .entry((operation.kind, forms))
+            .or_default()
+            .push(operation);
     }
     let mut kept = Vec::new();
     for (turn, family) in families.into_values().enumerate() {
         let count = family.len();
         let is_kept = |at: usize| count < 3 || (at + at / 3 + at / 9 + turn).is_multiple_of(3);
-        kept.extend(family.into_iter().enumerate().filter(|it| is_kept(it.0)).map(|it| it.1));
+        kept.extend(
+            family
+                .into_iter()
+                .enumerate()
+                .filter(|it| is_kept(it.0))
+                .map(|it| it.1),
+        );
     }
     kept
 }
