@@ -6,7 +6,7 @@ use wgsl_lang::{BuiltinFunction, BuiltinValue, DepthMode, Interpolation, Samplin
 
 use crate::arena::Table;
 use crate::constants::{Constant, Constants};
-use crate::tree::{Expr, Function, Global, Span, Stmt, Tree, Variable};
+use crate::tree::{Expr, Function, Global, Stmt, Tree, Variable};
 use crate::types::{Memory, Type, Types};
 
 /// The analyses and the lowering see only a program in which the checker found no error.
@@ -34,7 +34,7 @@ impl Program<'_> {
         let mut next = 0;
         while let Some(&function) = functions.get(next) {
             let info = &self[function];
-            let callees = info.calls.iter().map(|call| call.callee);
+            let callees = info.calls.iter().copied();
             functions.extend(callees.filter(|&it| seen_functions.insert(it)));
             variables.extend(info.globals.iter().filter(|&&it| seen_variables.insert(it)));
             next += 1;
@@ -246,7 +246,7 @@ pub(crate) struct FunctionInfo {
     pub workgroup_size: [Option<Expr>; 3],
     pub subgroup_size: Option<Expr>,
     /// Each call of a function that the program declares, in the order of the text.
-    pub calls: Vec<Call>,
+    pub calls: Vec<Function>,
     /// The module-scope `var`s and overrides that it names, each once.
     pub globals: Vec<Variable>,
     /// Whether it calls, itself or through others, a builtin that needs uniform control flow.
@@ -267,10 +267,4 @@ impl FunctionInfo {
             needs_uniformity: false,
         }
     }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Call {
-    pub callee: Function,
-    pub span: Span,
 }

@@ -99,6 +99,11 @@ fn field(offset: u32, count: u32) -> u32 {
     (((1u64 << count.min(32 - offset)) - 1) << offset) as u32
 }
 
+/// A NaN gives `low`.
+fn n_clamp(bits: u32, low: f32, high: f32) -> f32 {
+    f32::from_bits(bits).max(low).min(high)
+}
+
 macro_rules! cases {
     ($($name:ident: $operand:ident, $text:literal, $build:expr, $result:expr;)*) => {$(
         #[test]
@@ -118,9 +123,9 @@ cases! {
     left_shifts: U32, " << ", guards::shift_left, u32::wrapping_shl;
     right_shifts: U32, " >> ", guards::shift_right, u32::wrapping_shr;
     signed_conversions: F32, "i", |b, x, _| guards::float_to_integer(b, Scalar::I32, x),
-        |x, _| f32::from_bits(x).max(-2147483648.0).min(2147483520.0) as i32 as u32;
+        |x, _| n_clamp(x, -2147483648.0, 2147483520.0) as i32 as u32;
     unsigned_conversions: F32, "u", |b, x, _| guards::float_to_integer(b, Scalar::U32, x),
-        |x, _| f32::from_bits(x).max(0.0).min(4294967040.0) as u32;
+        |x, _| n_clamp(x, 0.0, 4294967040.0) as u32;
     clamps: I32, "clamp(", |b, x, y| { let high = b.neg(y); guards::clamp(b, x, y, high) },
         |x, y| (x as i32).max(y as i32).min((y as i32).wrapping_neg()) as u32;
     extracted_bits: U32, "extractBits(",

@@ -217,8 +217,8 @@ impl Aliases<'_> {
                 reached[direct.function].add(bit(direct.root), direct.usage.action);
             }
             for (function, _) in program.callees_first() {
-                for call in &program[function].calls {
-                    let Roots { used, written } = reached[call.callee];
+                for &callee in &program[function].calls {
+                    let Roots { used, written } = reached[callee];
                     reached[function].used |= used;
                     reached[function].written |= written;
                 }

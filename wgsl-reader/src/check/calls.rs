@@ -8,7 +8,7 @@ use super::names::Entity;
 use crate::builtins::{self, Argument, BuiltinCall};
 use crate::constants::Constant;
 use crate::diagnostic::Diagnostic;
-use crate::program::{Call, ExprInfo, Meaning, Phase};
+use crate::program::{ExprInfo, Meaning, Phase};
 use crate::tree::{Expr, ExprKind, Function, GlobalKind, Span};
 use crate::types::{Count, Type, TypeKind};
 
@@ -82,7 +82,7 @@ impl Checker<'_, '_> {
         if let Some(caller) = self.function {
             self.restrict_by_callee(caller, callee, span);
             let caller = &mut self.program.functions[caller];
-            caller.calls.push(Call { callee, span });
+            caller.calls.push(callee);
             caller.needs_uniformity |= needs_uniformity;
         }
         ExprInfo {

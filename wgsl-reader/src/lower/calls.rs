@@ -41,14 +41,15 @@ pub(super) enum Step {
     End,
 }
 
+type Shape = Vec<Step>;
 pub(super) type Arguments = SmallVec<[Value; 8]>;
 
 pub(super) struct Instances {
     /// For each function, the instance that takes every place as a whole variable.
     plain: Table<Function, Option<ir::Function>>,
-    by_shape: FastMap<(Function, Vec<Step>), ir::Function>,
+    by_shape: FastMap<(Function, Shape), ir::Function>,
     /// Those that are declared, with their shapes.
-    declared: Table<Function, SmallVec<[(ir::Function, Vec<Step>); 1]>>,
+    declared: Table<Function, SmallVec<[(ir::Function, Shape); 1]>>,
     /// How much text the instances have lowered again.
     repeated_bytes: usize,
 }

@@ -94,7 +94,8 @@ impl Lowerer<'_, '_> {
     /// Whether a buffer's type can be its block. No array or struct may hold a block.
     fn is_block(&self, ty: Type) -> bool {
         let types = &self.program.types;
-        !types.members(ty).is_empty() && !(self.types.is_nested(ty) && types.has(ty, Traits::FIXED))
+        let may_be_held = self.types.is_nested(ty) && types.has(ty, Traits::FIXED);
+        !types.members(ty).is_empty() && !may_be_held
     }
 
     /// The pointer to a module-scope `var` that is declared.

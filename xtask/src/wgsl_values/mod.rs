@@ -116,7 +116,7 @@ impl Args {
     fn judge<T: Sync>(
         &self,
         subjects: &[T],
-        name: impl Fn(&T) -> String,
+        name: impl Fn(&T) -> String + Sync,
         judge: impl Fn(&T) -> Outcome<Tally> + Sync,
     ) -> Result<Summary> {
         let mut chosen = Vec::from_iter(subjects.iter().enumerate());

@@ -168,7 +168,7 @@ impl<'a> Analysis<'a> {
             let is_unknown = |&it: &Function| summaries.effects(it).is_none();
             let waiting = self.wanted.len();
             if is_unknown(&function) {
-                let callees = program[function].calls.iter().map(|it| it.callee);
+                let callees = program[function].calls.iter().copied();
                 self.wanted.extend(callees.filter(is_unknown));
                 if self.wanted.len() > waiting {
                     continue;
