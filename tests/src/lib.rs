@@ -37,4 +37,6 @@ mod manual {
     struct Executor;
     #[doc = include_str!("../../docs/wgsl.md")]
     struct Wgsl;
+    #[doc = include_str!("../../docs/wgsl-input.md")]
+    struct WgslInput;
 }
