@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use crate::failure::{Failure, Remarks, Result, tell};
+use crate::failure::{Failure, Remarks, Result, name, tell, warn};
 use crate::format::Format;
 use crate::output::is_leftover;
 
@@ -31,6 +31,8 @@ pub(crate) struct Input {
 /// The shaders that some arguments name, in a fixed order, and what went wrong in finding them.
 pub(crate) struct Batch {
     entries: Vec<Result<Input>>,
+    /// The `.wgsl` files that are passed over for shaders which were made from WGSL.
+    pub(crate) hidden_sources: Vec<PathBuf>,
 }
 
 impl Batch {
@@ -41,10 +43,14 @@ impl Batch {
         skipped_folder: Option<&Path>,
     ) -> Self {
         let skipped = skipped_folder.and_then(|folder| folder.canonicalize().ok());
-        let mut entries = Vec::new();
+        let (mut entries, mut hidden_sources) = (Vec::new(), Vec::new());
         for argument in arguments {
             if argument.is_dir() {
-                entries.extend(search(argument, args, skipped.as_deref()));
+                let found = search(argument, skipped.as_deref());
+                entries.extend(match args.include_wgsl {
+                    true => found,
+                    false => without_wgsl_outputs(argument, found, &mut hidden_sources),
+                });
             } else {
                 entries.push(Ok(Input {
                     path: argument.clone(),
@@ -58,7 +64,10 @@ impl Batch {
                 .as_ref()
                 .map_or(true, |input| seen.insert(input.path.clone()))
         });
-        Self { entries }
+        Self {
+            entries,
+            hidden_sources,
+        }
     }
 
     pub(crate) fn inputs(&self) -> impl Iterator<Item = &Input> {
@@ -126,7 +135,7 @@ impl Batch {
     }
 }
 
-fn search(folder: &Path, args: &SearchArgs, skipped: Option<&Path>) -> Vec<Result<Input>> {
+fn search(folder: &Path, skipped: Option<&Path>) -> Vec<Result<Input>> {
     let is_skipped = |entry: &walkdir::DirEntry| {
         entry.depth() > 0
             && entry.file_type().is_dir()
@@ -149,16 +158,43 @@ fn search(folder: &Path, args: &SearchArgs, skipped: Option<&Path>) -> Vec<Resul
             Err(error) => found.push(Err(Failure::refused(error))),
         }
     }
-    let is_wgsl =
-        |it: &Input| Format::of_path(&it.path) == Some(Format::Wgsl) && !is_binary(&it.path);
-    if !args.include_wgsl && !found.iter().flatten().all(is_wgsl) {
-        found.retain(|it| !it.as_ref().is_ok_and(is_wgsl));
-    }
     if found.is_empty() {
         let message = "the folder holds no .spv, .spvasm, .shir or .wgsl file";
         found.push(Err(Failure::in_file(folder, message)));
     }
     found
+}
+
+/// Leaves out a folder's WGSL if it holds other shaders. Where those were made from WGSL, it is
+/// likely their source, and is added to `hidden_sources`.
+fn without_wgsl_outputs(
+    folder: &Path,
+    found: Vec<Result<Input>>,
+    hidden_sources: &mut Vec<PathBuf>,
+) -> Vec<Result<Input>> {
+    let is_wgsl =
+        |it: &Input| Format::of_path(&it.path) == Some(Format::Wgsl) && !is_binary(&it.path);
+    if found.iter().flatten().all(is_wgsl) {
+        return found;
+    }
+    let (wgsl, others): (Vec<_>, Vec<_>) = found
+        .into_iter()
+        .partition(|it| it.as_ref().is_ok_and(is_wgsl));
+    if !wgsl.is_empty() && others.iter().flatten().any(|it| was_wgsl(&it.path)) {
+        warn(format_args!(
+            "{} holds other shaders, so its .wgsl files are passed over; `--include-wgsl` takes them",
+            name(folder)
+        ));
+        hidden_sources.extend(wgsl.into_iter().flatten().map(|it| it.path));
+    }
+    others
+}
+
+/// Whether a shader has the WGSL reader's note, which is near the start in every format.
+fn was_wgsl(path: &Path) -> bool {
+    let (mut start, note) = (Vec::new(), wgsl_lang::Note::READ.to_string());
+    let read = File::open(path).and_then(|file| file.take(1 << 14).read_to_end(&mut start));
+    read.is_ok() && start.windows(note.len()).any(|it| it == note.as_bytes())
 }
 
 fn is_shader(path: &Path) -> bool {

@@ -17,7 +17,7 @@ use crate::report::{self, Document, File};
 use crate::transform::{Transforms, kept_name, list_passes};
 use crate::verify::around_passes;
 use crate::wgsl::WgslArgs;
-use crate::wgsl_input::{Goal, Pipeline};
+use crate::wgsl_input::{Goal, Pipeline, would_replace};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -154,14 +154,6 @@ fn load(args: &Args, paths: &[PathBuf], target: &Path, format: Format) -> Result
     })
 }
 
-/// A binary may be converted in place. WGSL is a source, whose comments and form no output keeps.
-fn would_replace(source: &Path) -> Failure {
-    Failure::in_file(
-        source,
-        "an output would replace this WGSL source; write it elsewhere",
-    )
-}
-
 /// The whole way from an input file to its output's bytes. With `--link`, `input` is only a title.
 fn translate(
     args: &Args,
@@ -294,7 +286,8 @@ fn convert_many(args: &Args, out_dir: &Path, format: Format) -> Result<()> {
     let sources = batch
         .inputs()
         .filter(|it| Format::of_path(&it.path) == Some(Format::Wgsl));
-    let sources = HashSet::<_>::from_iter(sources.map(|it| output::identity(&it.path)));
+    let sources = sources.map(|it| &it.path).chain(&batch.hidden_sources);
+    let sources = HashSet::<_>::from_iter(sources.map(|it| output::identity(it)));
     if let Some(report) = &args.report {
         let inputs = batch.inputs().map(|it| &it.path);
         let outputs = batch.inputs().map(target_of).chain([out_dir.into()]);

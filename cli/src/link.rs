@@ -1,9 +1,9 @@
 //! `shir convert --link`: one module of all the inputs.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use ir_core::Module;
+use ir_core::{Decoration, Module};
 use ir_passes::{EntryOrigin, LinkOptions, Linked, RenamedResource};
 use wgsl_writer::report::Resource;
 
@@ -63,11 +63,12 @@ pub(crate) fn link(
 /// after linking a name would also fix the others' constants of that id.
 pub(crate) fn specialized(
     paths: &[PathBuf],
-    inputs: Vec<Opened>,
+    mut inputs: Vec<Opened>,
     pipeline: Pipeline<'_>,
     goal: Goal,
     remarks: &mut Remarks,
 ) -> Result<Vec<Module>> {
+    number_overrides(&mut inputs)?;
     let mut shares = vec![Constants::default(); inputs.len()];
     for pair @ (key, _) in pipeline.constants.iter().flat_map(|it| &it.0) {
         let mut is_taken = false;
@@ -95,6 +96,44 @@ pub(crate) fn specialized(
         )
     })
     .collect()
+}
+
+/// Gives the overrides that have no `@id` one id for each name and type, which nothing else has.
+fn number_overrides(inputs: &mut [Opened]) -> Result<()> {
+    if !inputs.iter().any(Opened::is_wgsl) {
+        return Ok(());
+    }
+    let mut taken = HashSet::new();
+    for input in &*inputs {
+        match input {
+            Opened::Module(module) => {
+                let values = module.all_values();
+                taken.extend(
+                    values.filter_map(|it| module.decoration_literal(it, Decoration::SpecId)),
+                );
+            }
+            Opened::Wgsl(text) => {
+                let numbered = text.overrides()?.iter().filter(|it| it.has_id);
+                taken.extend(numbered.map(|it| u32::from(it.id)));
+            }
+        }
+    }
+    let mut free = (0..=u16::MAX).filter(|&it| !taken.contains(&it.into()));
+    let mut ids = HashMap::new();
+    for input in inputs {
+        if let Opened::Wgsl(text) = input {
+            let named = text.overrides()?.iter().filter(|it| !it.has_id);
+            let moved = named.map(|it| {
+                let id = ids
+                    .entry((it.name.clone(), it.scalar))
+                    .or_insert_with(|| free.next());
+                Some((it.name.clone(), (*id)?))
+            });
+            let too_many = || Failure::refused("there are more overrides than ids for them");
+            text.moved_ids = moved.collect::<Option<_>>().ok_or_else(too_many)?;
+        }
+    }
+    Ok(())
 }
 
 /// What there is to say of linking, once the output is made.

@@ -41,6 +41,11 @@ pub(crate) fn kept_name(pass: &Pass) -> String {
     argument.split(':').next().unwrap_or_default().into()
 }
 
+/// Whether a `keep-entry-point` pass asks for a stage too.
+pub(crate) fn names_stage(pass: &Pass) -> bool {
+    argument(pass).is_some_and(|it| it.contains(':'))
+}
+
 fn argument(pass: &Pass) -> Option<String> {
     Some(pass.to_string().split_once('=')?.1.into())
 }

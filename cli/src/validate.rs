@@ -9,7 +9,7 @@ use crate::constants::Constants;
 use crate::failure::{Failure, Remarks, Result};
 use crate::format::Format;
 use crate::load::{LoadArgs, Opened, open};
-use crate::transform::{keep_entry_point, kept_name};
+use crate::transform::{keep_entry_point, kept_name, names_stage};
 use crate::wgsl_input::{Goal, Pipeline};
 
 const EXAMPLES: &str = "\
@@ -54,7 +54,10 @@ fn validate(args: &Args, path: &Path) -> Result<Remarks> {
     };
     let mut remarks = Remarks::default();
     match open(path, &args.load)? {
-        Opened::Wgsl(text) => text.check(pipeline, &mut remarks)?,
+        // Only the pass knows whether the entry point is of a stage that the flag names.
+        Opened::Wgsl(text) if !args.entry.as_ref().is_some_and(names_stage) => {
+            text.check(pipeline, &mut remarks)?;
+        }
         opened => {
             let goal = Goal::Write(Format::Shir);
             let mut module = opened.specialized(path, pipeline, goal, &mut remarks)?;

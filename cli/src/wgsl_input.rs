@@ -37,6 +37,8 @@ pub(crate) struct WgslText {
     /// Whether the flags leave indexes to be bounded.
     may_bound: bool,
     outline: OnceCell<Result<Outline>>,
+    /// The overrides that take other ids, for linking.
+    pub(crate) moved_ids: Vec<(String, u16)>,
 }
 
 impl WgslText {
@@ -46,6 +48,7 @@ impl WgslText {
             text,
             may_bound,
             outline: OnceCell::new(),
+            moved_ids: Vec::new(),
         }
     }
 
@@ -60,12 +63,12 @@ impl WgslText {
             // A file must not depend on where its source lay. WGSL bounds its indexes by itself.
             Goal::Write(format) => options
                 .with_file_name(name(self.path.file_name().map_or(&self.path, Path::new)))
-                .with_bounds(self.may_bound && format != Format::Wgsl),
+                .with_bounds_checks(self.may_bound && format != Format::Wgsl),
             // A checked run reports the index that a bound would hide.
             Goal::Run(checks) => options
                 .with_file_name(name(&self.path))
-                .with_source(true)
-                .with_bounds(self.may_bound && checks == Checks::Off),
+                .with_embedded_source(true)
+                .with_bounds_checks(self.may_bound && checks == Checks::Off),
         };
         let output =
             wgsl_reader::read_with(&self.text, &options).map_err(|it| self.refused(&it))?;
@@ -112,6 +115,9 @@ impl WgslText {
         for (key, value) in pipeline.constants.iter().flat_map(|it| &it.0) {
             options = options.with_override(key, self.number(key, *value)?);
         }
+        for (name, id) in &self.moved_ids {
+            options = options.with_override_id(name, *id);
+        }
         Ok(options)
     }
 
@@ -137,4 +143,12 @@ impl WgslText {
     fn refused(&self, error: &wgsl_reader::Error) -> Failure {
         Failure::of_diagnostics(&self.path, &self.text, error.diagnostics())
     }
+}
+
+/// A binary may be converted in place. WGSL is a source, whose comments and form no output keeps.
+pub(crate) fn would_replace(source: &Path) -> Failure {
+    Failure::in_file(
+        source,
+        "an output would replace this WGSL source; write it elsewhere",
+    )
 }

@@ -31,11 +31,13 @@ pub enum Shape {
     Table,
     /// Entry points, each with a buffer of its own at one binding.
     EntryPoints,
+    /// Entry points that all call one chain of as many functions.
+    SharedCalls,
 }
 
 impl Shape {
     /// Every shape.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Straight,
         Self::Sum,
         Self::Branches,
@@ -49,6 +51,7 @@ impl Shape {
         Self::Members,
         Self::Table,
         Self::EntryPoints,
+        Self::SharedCalls,
     ];
 
     /// A program with `n` of its parts. WGSL allows every shape 16,000.
@@ -137,6 +140,14 @@ impl Shape {
                         @compute @workgroup_size(1) fn e{i}() {{ b{i} = {i}; }}"
                     )
                 }),
+                String::new(),
+            ),
+            Self::SharedCalls => (
+                each(&|i, j| {
+                    format!(
+                        "fn f{j}() {{ data[1] += 1; f{i}(); }} @compute @workgroup_size(1) fn e{i}() {{ f{n}(); }}"
+                    )
+                }) + "fn f0() {}",
                 String::new(),
             ),
         };

@@ -46,10 +46,11 @@ mod notes;
 mod predeclared;
 mod signatures;
 mod types;
+mod unicode;
 mod words;
 
 #[doc(hidden)]
 pub use self::{
     enumerants::*, formats::*, functions::*, notes::*, predeclared::*, signatures::*, types::*,
-    words::*,
+    unicode::*, words::*,
 };

@@ -20,6 +20,7 @@ mod parse;
 mod program;
 mod tree;
 mod types;
+mod uses;
 
 use ir_core::Module;
 

@@ -1,5 +1,7 @@
 //! What a caller can choose.
 
+use std::collections::BTreeMap;
+
 /// How to read a text.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -7,6 +9,7 @@ pub struct Options {
     pub(crate) embeds_source: bool,
     pub(crate) bounds_indexes: bool,
     pub(crate) overrides: Vec<(String, f64)>,
+    pub(crate) override_ids: BTreeMap<String, u16>,
     pub(crate) fixes_overrides: bool,
     pub(crate) entry_point: Option<String>,
 }
@@ -18,6 +21,7 @@ impl Default for Options {
             embeds_source: false,
             bounds_indexes: true,
             overrides: Vec::new(),
+            override_ids: BTreeMap::new(),
             fixes_overrides: false,
             entry_point: None,
         }
@@ -33,13 +37,13 @@ impl Options {
 
     /// Whether the module holds the text too, for a debugger or a checked run to show. It needs a
     /// [file name](Self::with_file_name). The default is `false`.
-    pub fn with_source(mut self, embeds: bool) -> Self {
+    pub fn with_embedded_source(mut self, embeds: bool) -> Self {
         self.embeds_source = embeds;
         self
     }
 
     /// Whether every index is kept in bounds, as WebGPU promises. The default is `true`.
-    pub fn with_bounds(mut self, bounds: bool) -> Self {
+    pub fn with_bounds_checks(mut self, bounds: bool) -> Self {
         self.bounds_indexes = bounds;
         self
     }
@@ -51,6 +55,13 @@ impl Options {
     /// They stay specialization constants.
     pub fn with_override(mut self, key: impl Into<String>, value: f64) -> Self {
         self.overrides.push((key.into(), value));
+        self
+    }
+
+    /// Gives the specialization constant of an override this id. Texts that are to be linked need
+    /// it, since each numbers its own overrides from 0.
+    pub fn with_override_id(mut self, name: impl Into<String>, id: u16) -> Self {
+        self.override_ids.insert(name.into(), id);
         self
     }
 

@@ -27,9 +27,12 @@ pub struct Override {
     pub span: Range<usize>,
     /// Its `@id`, or the one that it is given.
     pub id: u16,
+    /// Whether it has an `@id`.
+    pub has_id: bool,
     /// Whether it has an initializer.
     pub has_default: bool,
-    scalar: Scalar,
+    /// Its type.
+    pub scalar: Scalar,
 }
 
 impl Outline {
@@ -48,6 +51,7 @@ impl Outline {
                 name: tree.name(node.name.symbol).into(),
                 span: node.name.span.range(),
                 id: program[variable].id?,
+                has_id: tree.has_id(variable),
                 has_default: node.initializer.is_some(),
                 scalar: program[variable].ty.numeric()?.scalar,
             })

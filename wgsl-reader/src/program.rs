@@ -24,31 +24,6 @@ pub(crate) struct Program<'t> {
     pub functions: Table<Function, FunctionInfo>,
 }
 
-impl Program<'_> {
-    /// The functions and module-scope variables that an entry point uses statically: those that it
-    /// names, and all that they name in turn. The entry point is the first function.
-    pub(crate) fn reach(&self, entry: Function) -> (Vec<Function>, Vec<Variable>) {
-        let (mut functions, mut variables) = (vec![entry], Vec::<Variable>::new());
-        let mut seen_functions = ir_core::hash::FastSet::default();
-        let mut seen_variables = ir_core::hash::FastSet::default();
-        let mut next = 0;
-        while let Some(&function) = functions.get(next) {
-            let info = &self[function];
-            let callees = info.calls.iter().copied();
-            functions.extend(callees.filter(|&it| seen_functions.insert(it)));
-            variables.extend(info.globals.iter().filter(|&&it| seen_variables.insert(it)));
-            next += 1;
-        }
-        next = 0;
-        while let Some(&variable) = variables.get(next) {
-            let named = self[variable].overrides.iter();
-            variables.extend(named.filter(|&&it| seen_variables.insert(it)));
-            next += 1;
-        }
-        (functions, variables)
-    }
-}
-
 macro_rules! index {
     ($($field:ident[$key:ty]: $output:ty;)*) => {$(
         impl Index<$key> for Program<'_> {

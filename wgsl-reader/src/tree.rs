@@ -89,6 +89,11 @@ impl<'t> Tree<'t> {
         self.symbols[symbol]
     }
 
+    pub(crate) fn has_id(&self, variable: Variable) -> bool {
+        let mut attributes = self[self[variable].attributes].iter();
+        attributes.any(|it| matches!(it.kind, AttributeKind::Id(_)))
+    }
+
     pub(crate) fn enables(&self, enable: Enable) -> bool {
         // Dawn lets the control of subgroups' size bring the subgroups with it.
         let implies =

@@ -29,6 +29,7 @@ use self::checks::CheckArgs;
 use self::resource_flags::ResourceArgs;
 use crate::constants::Constants;
 use crate::failure::{Failure, Remarks, Result, tell};
+use crate::format::Format;
 use crate::load::{LoadArgs, Opened, open};
 use crate::wgsl_input::{Goal, Pipeline};
 
@@ -96,6 +97,8 @@ struct Shader {
     entry: EntryPoint,
     /// Whether it can reach a buffer by its address.
     has_addresses: bool,
+    /// Its file, if that is WGSL and a run may save to files.
+    wgsl_source: Option<PathBuf>,
 }
 
 impl Shader {
@@ -114,6 +117,7 @@ impl Shader {
             program,
             reflection,
             entry,
+            wgsl_source: None,
             has_addresses: module.memory_model().0 != AddressingModel::Logical,
         })
     }
@@ -188,7 +192,12 @@ impl ShaderArgs {
             options = options.with_entry_point(name);
         }
         let program = Program::compile_with(&module, &options).map_err(|it| self.refused(it))?;
-        Shader::new(&module, program, self.entry.as_deref()).map_err(|it| self.refused(it))
+        let shader = Shader::new(&module, program, self.entry.as_deref());
+        let is_wgsl = Format::of_path(&self.shader) == Some(Format::Wgsl);
+        Ok(Shader {
+            wgsl_source: is_wgsl.then(|| self.shader.clone()),
+            ..shader.map_err(|it| self.refused(it))?
+        })
     }
 
     fn refused(&self, error: impl std::fmt::Display) -> Failure {

@@ -17,6 +17,7 @@ use super::source::Source;
 use super::{Shader, blame, picture};
 use crate::failure::{Failure, Result, warn};
 use crate::output::{self, Contents};
+use crate::wgsl_input::would_replace;
 
 /// What `--save` and `--expect` call the picture of `draw`, beside the name of its variable.
 const OUTPUT: &str = "output";
@@ -120,6 +121,12 @@ impl<'a> Resources<'a> {
     }
 
     fn add_save(&mut self, key: &Key, target: Target) -> Result<()> {
+        let source = self.shader.wgsl_source.as_deref();
+        if let Some(source) =
+            source.filter(|it| output::identity(it) == output::identity(&target.path))
+        {
+            return Err(would_replace(source));
+        }
         let pick = self.pick(key, "saved", self.saves.iter().map(|it| &it.0))?;
         let item = self.memory.item(&pick.key);
         item.is_looked_at = true;

@@ -118,8 +118,19 @@ fn no_output_replaces_a_source() {
         "h.spvasm ./in/h.wgsl --to wgsl --out-dir in",
     ] {
         sandbox.fails(&format!("convert {call}"), 1, &["would replace"]);
-        assert_eq!(sandbox.read("in/h.wgsl"), HISTOGRAM.as_bytes());
     }
+    let run = "run in/h.wgsl --buffer samples=[0] --buffer bins=zeros:32 --save bins=in/h.wgsl";
+    sandbox.fails(run, 1, &["would replace"]);
+    // Once its output lies beside it, the folder's search passes over the source.
+    sandbox.succeeds("convert in --to spv --out-dir in");
+    assert!(
+        sandbox
+            .succeeds("validate in")
+            .stderr
+            .contains("`--include-wgsl`")
+    );
+    sandbox.fails("convert in --to wgsl --out-dir in", 1, &["would replace"]);
+    assert_eq!(sandbox.read("in/h.wgsl"), HISTOGRAM.as_bytes());
 }
 
 #[test]
@@ -129,7 +140,12 @@ fn an_index_is_bounded_unless_a_flag_or_a_check_says_otherwise() {
     assert_eq!(compact(sandbox.prints(run)), "[1,0,0,0,1,0,0,1]");
     let unbounded = sandbox.prints(&format!("{run} --no-bounds-checks"));
     assert_eq!(compact(unbounded), "[1,0,0,0,1,0,0,0]");
-    let parts = ["index 8", "h.wgsl:12", "atomicAdd(&bins[bin], 1);"];
+    let parts = [
+        "index 8",
+        "`bins[8]`",
+        "h.wgsl:12",
+        "atomicAdd(&bins[bin], 1);",
+    ];
     sandbox.fails(&format!("{run} --check"), 1, &parts);
 
     assert!(sandbox.binary("h.wgsl").len() > sandbox.binary("h.wgsl --no-bounds-checks").len());
@@ -184,6 +200,7 @@ fn what_no_pipeline_can_have_is_refused_where_it_is_written() {
         ("convert o.wgsl --spec unset=-1", "cannot set `unset`"),
         ("convert o.wgsl --spec on=0x2", "cannot set `on`"),
         ("convert o.wgsl --spec gian=1", "did you mean `gain`?"),
+        ("validate o.wgsl --entry main:fragment", "main"),
         ("convert o.wgsl --entry mian", "did you mean `main`?"),
     ] {
         sandbox.fails(call, 1, &[part]);
@@ -207,6 +224,29 @@ fn linked_inputs_take_the_overrides_that_they_have() {
     let text = sandbox.prints(&format!("{call} --spec z=0.25"));
     assert!(text.contains("0.25") && text.contains("override red") && !text.contains("override z"));
     sandbox.fails(&format!("{call} --spec other=1"), 1, &["no input has"]);
+}
+
+#[test]
+fn linked_overrides_are_one_only_if_their_names_are() {
+    let shader = |name: &str, overrides: &str| {
+        format!(
+            "{overrides} @group(0) @binding(0) var<storage, read_write> out: vec2f;
+            @compute @workgroup_size(1) fn {name}() {{ out = vec2({name}_own, both); }}"
+        )
+    };
+    let sandbox = with(
+        "a.wgsl",
+        &shader("a", "override a_own = 1f; override both = 3f;"),
+    );
+    sandbox.write(
+        "b.wgsl",
+        shader("b", "override both = 3f; override b_own = 2f;"),
+    );
+    sandbox.succeeds("convert a.wgsl b.wgsl --link -o ab.spv");
+    let run = "run ab.spv --entry b --buffer out=zeros:8 --save out=- --spec a_own=7,both=9";
+    assert_eq!(compact(sandbox.prints(run)), "[2.0,9.0]");
+    let text = sandbox.prints("convert a.wgsl b.wgsl --link --to wgsl");
+    assert_eq!(text.matches("override ").count(), 3, "{text}");
 }
 
 #[test]

@@ -40,6 +40,11 @@ impl Path {
             .filter(|it| !it.is_empty() && !it.starts_with("__"))
         {
             Some(name) if self.text.is_empty() => self.text = name.into_owned(),
+            // The block around a WGSL buffer has no name, and its member has the variable's.
+            Some(name)
+                if name == self.text
+                    && module.part_count(ty) == Some(1)
+                    && module.name(ty).is_none() => {}
             Some(name) => self.push(format_args!(".{name}")),
             // HLSL and Slang wrap a buffer's elements in a struct.
             None if module.part_count(ty) == Some(1) => {}

@@ -22,5 +22,5 @@ pub use self::build::{
 };
 pub(crate) use self::constants::{numeric_of, splat};
 pub use self::mentions::{Mentions, is_mention, mention, remove_mentions};
-pub use self::shapes::{Plain, may_be_guarded, plain};
+pub use self::shapes::{Plain, plain};
 pub(crate) use self::shapes::{plain_divisor, remainder_of};

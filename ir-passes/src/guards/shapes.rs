@@ -1,9 +1,9 @@
 //! Finding the guards again, as they were made or as `-O` left them.
 //!
 //! Each rule holds whoever made the code: WGSL's plain operation gives the same result wherever the
-//! IR's is defined. [`Plain::is_looser`] marks the one exception.
+//! IR's is defined. The exception is a `clamp` of floats, which says only what the WGSL behind it did.
 
-use ir_core::{BuiltinFn, Inst, InstKind, Module, Op, Opcode, Operand, Scalar, ScalarKind, Value};
+use ir_core::{BuiltinFn, Inst, Module, Op, Opcode, Operand, Scalar, ScalarKind, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::build::limits;
@@ -19,35 +19,6 @@ pub struct Plain {
     pub op: Op,
     /// Its operands.
     pub args: SmallVec<[Value; 4]>,
-    /// Whether WGSL promises less of it than the IR did. It then stands only for code that was WGSL.
-    pub is_looser: bool,
-}
-
-/// Whether an instruction with this operation can end a guarded shape. Most cannot.
-#[inline(always)]
-pub fn may_be_guarded(op: Op) -> bool {
-    use Opcode as O;
-    matches!(
-        op,
-        Op::Ordinary(
-            InstKind::Builtin(BuiltinFn::Min | BuiltinFn::Clamp)
-                | InstKind::Spirv(
-                    O::UDiv
-                        | O::SDiv
-                        | O::UMod
-                        | O::SRem
-                        | O::ISub
-                        | O::ShiftLeftLogical
-                        | O::ShiftRightLogical
-                        | O::ShiftRightArithmetic
-                        | O::ConvertFToS
-                        | O::ConvertFToU
-                        | O::BitFieldSExtract
-                        | O::BitFieldUExtract
-                        | O::BitFieldInsert
-                )
-        )
-    )
 }
 
 /// The plain operation that says in WGSL what a guarded instruction does. The instruction may be
@@ -58,15 +29,8 @@ pub fn plain(module: &Module, inst: Inst) -> Option<Plain> {
     let (op, operands) = operation(module, value)?;
     let scalar = module.numeric(module.type_of(value))?.scalar;
     let arg = |index: usize| operands.get(index)?.value();
-    let is_looser = scalar.kind == ScalarKind::Float;
-    let plain = |op, args| {
-        Some(Plain {
-            op,
-            args,
-            is_looser,
-        })
-    };
-    if is_looser && op == BuiltinFn::Clamp.into() {
+    let plain = |op, args| Some(Plain { op, args });
+    if scalar.kind == ScalarKind::Float && op == BuiltinFn::Clamp.into() {
         let [low, high] = parts(module, arg(1)?, BuiltinFn::Min)?;
         (high == arg(2)?).then_some(())?;
         return plain(op, smallvec![arg(0)?, low, high]);

@@ -331,6 +331,10 @@ impl<'m> Machine<'m> {
                 }
                 Value::Pointer { variable, path }
             }
+            Op::ArrayLength => {
+                let block = self.load(operands[0])?;
+                Value::word(block.at(&operands[1..])?.members()?.len() as u32)
+            }
             Op::ImageSampleExplicitLod => match (operand(0)?, operand(1)?.lane(0)) {
                 (&Value::Resource(binding), Value::Scalar(x)) => {
                     let width = super::IMAGE_WIDTH as f32;

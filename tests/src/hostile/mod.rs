@@ -88,7 +88,7 @@ pub fn wgsl(text: &str) -> bool {
     let Some(module) = read(&options) else {
         return false;
     };
-    read(&options.with_fixed_overrides(true).with_bounds(false));
+    read(&options.with_fixed_overrides(true).with_bounds_checks(false));
     consume(&module);
     true
 }

@@ -134,7 +134,7 @@ fn read_wgsl(input: &str, words: &str) -> Result<Module, Refusal> {
     let mut options = wgsl_reader::Options::default();
     for word in words.split_whitespace() {
         options = match (word, word.split_once('=')) {
-            ("unbounded", _) => options.with_bounds(false),
+            ("unbounded", _) => options.with_bounds_checks(false),
             ("lines", _) => options.with_file_name("test.wgsl"),
             (_, Some(("entry", name))) => options.with_entry_point(name),
             (_, Some((key, value))) => options.with_override(key, value.parse()?),

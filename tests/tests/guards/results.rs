@@ -1,7 +1,7 @@
 //! Each guard gives WGSL's result on edge values, before and after `-O`, and is written back as the
 //! plain operation.
 
-use ir_core::{Builder, BuiltIn, Module, Scalar, Value, Version};
+use ir_core::{Builder, BuiltIn, Module, Opcode, Scalar, Value, Version};
 use ir_passes::guards;
 
 const INTEGERS: [u32; 8] = [0, 1, 7, 32, 33, i32::MAX as u32, 1 << 31, u32::MAX];
@@ -18,6 +18,9 @@ struct Case {
 /// Each invocation replaces the first word of its pair by the result. One operand may be a constant.
 fn module(case: &Case, count: u16, constants: [Option<u32>; 2]) -> Module {
     let mut module = Module::new(Version::V1_3);
+    // The writer takes out only the guards of what was WGSL.
+    let note = module.add_symbol("wgsl module: read");
+    module.declare(Opcode::SourceExtension, None, &[note.into()]);
     let b = &mut Builder::compute(&mut module, "main", [64, 1, 1]);
     let buffer = b.add_storage_buffer(0, 0, Scalar::U32.vec(2));
     let index = b.builtin_input(BuiltIn::LocalInvocationIndex, Scalar::U32);

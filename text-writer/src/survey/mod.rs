@@ -102,8 +102,6 @@ pub struct Work {
     pub jumps: Vec<Function>,
     /// Integer operations, of specialization constants too, whose types lack their opcodes' signs.
     pub wrong_signs: Vec<Inst>,
-    /// Operations, of specialization constants too, with a guard that WGSL has built in.
-    pub guarded: Vec<Inst>,
     /// Whether a resource may be mentioned and not used.
     pub mentions: bool,
     /// Whether a pointer steps to its neighbour, or is compared.
@@ -177,7 +175,6 @@ impl Survey {
                         (opcode, module.operands(inst))
                     {
                         survey.note_signs(module, inst, Opcode(inner as u16));
-                        survey.note_guard(module, inst, Opcode(inner as u16).into());
                     }
                 }
                 _ => {}
@@ -197,13 +194,6 @@ impl Survey {
             && !signs.are_met(module, module.type_of(result), module.operands(inst))
         {
             self.work.wrong_signs.push(inst);
-        }
-    }
-
-    #[inline(always)]
-    fn note_guard(&mut self, module: &Module, inst: Inst, op: Op) {
-        if guards::may_be_guarded(op) && guards::plain(module, inst).is_some() {
-            self.work.guarded.push(inst);
         }
     }
 
@@ -466,7 +456,7 @@ impl Walk<'_> {
             InstKind::Builtin(BuiltinFn::Modf | BuiltinFn::Frexp) => {
                 self.survey.work.expand.push(inst);
             }
-            InstKind::Builtin(_) => self.survey.note_guard(module, inst, op),
+            InstKind::Builtin(_) => {}
             InstKind::Spirv(opcode) => self.other(inst, opcode),
         }
     }
@@ -498,9 +488,7 @@ impl Walk<'_> {
             let ty = module.type_of(module.arg(inst, 1));
             return self.survey.work.selects_references |= is_reference(module, ty);
         } else if family.is_computation() && family != Family::IntegerDot {
-            return self
-                .survey
-                .note_guard(module, inst, InstKind::Spirv(opcode).into());
+            return;
         }
         if let Opcode::CompositeExtract | Opcode::CompositeConstruct | Opcode::VectorShuffle =
             opcode

@@ -37,6 +37,9 @@ pub(super) fn check_type(types: &Types<'_>, call: BuiltinCall<'_>) -> Result<(),
     if types.has(ty, Traits::HOLDS_ATOMIC) {
         return Err(refuse("which holds an atomic"));
     }
+    if !types.has(ty, Traits::HOST_SHAREABLE) {
+        return Err(refuse("which has no layout that a host can share"));
+    }
     if function == BuiltinFunction::BufferArrayView && tail(types, ty).is_none() {
         let error = refuse("which does not end in a runtime-sized array");
         return Err(error.with_help("for a type of a fixed size, use `bufferView`"));
@@ -85,9 +88,8 @@ pub(super) fn check_bytes(
         }
         // Dawn keeps room for the least size twice.
         if start + size + least > u32::MAX.into() {
-            return Err(refuse(
-                "leave the end of the view well within 32 bits".into(),
-            ));
+            let most = u64::from(u32::MAX).saturating_sub(least);
+            return Err(refuse(format!("end the view by byte {most}")));
         }
     }
     check_end(types, call, view_end(types, constants, call))

@@ -1,6 +1,6 @@
 //! Statements that store.
 
-use wgsl_lang::{Access, AddressSpace};
+use wgsl_lang::{Access, AddressSpace, Scalar};
 
 use super::Checker;
 use super::spaces::is_view_or_handle;
@@ -57,15 +57,20 @@ impl Checker<'_, '_> {
                 self.show(ty)
             ),
         };
-        self.report
-            .add(Diagnostic::error(span, message).with_help(format!("use `{op}= 1`")));
+        let error = Diagnostic::error(span, message);
+        self.report.add(match ty.numeric() {
+            Some(it) if it.scalar != Scalar::Bool && !it.is_matrix() => {
+                error.with_help(format!("use `{op}= 1`"))
+            }
+            _ => error,
+        });
     }
 
     pub(super) fn phony(&mut self, value: Expr) {
         let ty = self.top_value(value);
-        if !self.program.types.has(ty, Traits::CONSTRUCTIBLE)
-            && !is_view_or_handle(self.program.types.kind(ty))
-        {
+        if self.program.types.has(ty, Traits::CONSTRUCTIBLE) {
+            self.check_constructible(ty, "a value", self.tree[value].span);
+        } else if !is_view_or_handle(self.program.types.kind(ty)) {
             let error = Diagnostic::error(
                 self.tree[value].span,
                 format!("`{}` cannot be read whole", self.show(ty)),

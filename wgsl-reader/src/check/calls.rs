@@ -52,7 +52,9 @@ impl Checker<'_, '_> {
         let (result, needs_uniformity) = (info.result, info.needs_uniformity);
         let name = tree.name(node.name.symbol);
         let refusal = match self.function {
-            None => Some(format!("`{name}` can be called only in a function")),
+            None => Some(format!(
+                "`{name}` can be called only in the body of a function"
+            )),
             Some(_) if info.stage.is_some() => Some(format!(
                 "`{name}` is an entry point, so it cannot be called"
             )),
@@ -168,7 +170,12 @@ impl Checker<'_, '_> {
                 Err(error) => self.value_error(error),
                 Ok(()) if phase < Phase::Runtime && values.len() == exprs.len() => {
                     let outcome = self.evaluator().builtin(function, &values, result);
-                    value = self.outcome(outcome, span);
+                    value = outcome
+                        .map_err(|fault| {
+                            let label = format!("while `{function}` is worked out");
+                            self.value_error(Diagnostic::error(span, fault.0).with_label(label));
+                        })
+                        .ok();
                 }
                 Ok(()) => {}
             }

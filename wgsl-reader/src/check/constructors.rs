@@ -137,6 +137,20 @@ impl Checker<'_, '_> {
             rows,
         } = whole;
         let by_columns = whole.is_matrix() && arguments.len() == columns.into();
+        let is_vector = |&it: &Expr| {
+            self.program[it]
+                .ty
+                .numeric()
+                .is_some_and(Numeric::is_vector)
+        };
+        if whole.is_matrix() && !by_columns && arguments.iter().any(is_vector) {
+            let (name, scalars) = (self.show(whole.with(scalar)), columns * rows);
+            self.error(
+                span,
+                format!("`{name}` takes {columns} columns or {scalars} scalars"),
+            );
+            return false;
+        }
         let (mut total, mut fits) = (0, true);
         for &argument in arguments {
             let wanted = match self.program[argument].ty.numeric() {

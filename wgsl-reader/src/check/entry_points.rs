@@ -8,6 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::program::Port;
 use crate::tree::{Function, Span, Variable};
 use crate::types::{Type, TypeKind};
+use crate::uses::Uses;
 
 /// For each stage, the first thing in a function or its callees that the stage cannot use.
 #[derive(Clone, Copy, Default)]
@@ -197,6 +198,9 @@ impl Checker<'_, '_> {
                 format!("a {stage} shader cannot use {}", what.describe()),
             )
             .with_related(node.name.span, format!("this is a {stage} shader"));
+            if let Restricted::Builtin(BuiltinFunction::TextureSample) = what {
+                error = error.with_help("`textureSampleLevel` works in every stage");
+            }
             if let Some(call) = call {
                 error = error.with_related(call, "it gets there through this call");
             }
@@ -208,17 +212,25 @@ impl Checker<'_, '_> {
     fn ports(&mut self, side: &mut Side, ty: Type, port: Port, span: Span) -> bool {
         let members = self.program.types.members(ty).len();
         if members == 0 {
-            return self.check_port(side, ty, port, span);
+            return self.check_port(side, ty, port, span, None);
         }
         // An attribute on the struct itself has had its error, since none takes such a type.
         port == Port::default()
             && (0..members).all(|index| {
                 let member = self.program.types.members(ty)[index];
-                self.check_port(side, member.ty, member.port, member.span)
+                self.check_port(side, member.ty, member.port, member.span, Some(span))
             })
     }
 
-    fn check_port(&mut self, side: &mut Side, ty: Type, port: Port, span: Span) -> bool {
+    /// `holder` is the parameter or the result, if the port is a member of it.
+    fn check_port(
+        &mut self,
+        side: &mut Side,
+        ty: Type,
+        port: Port,
+        span: Span,
+        holder: Option<Span>,
+    ) -> bool {
         use {Direction::*, ShaderStage::*};
         let (stage, noun) = (side.stage, side.noun());
         let is_interpolated = matches!(
@@ -229,6 +241,9 @@ impl Checker<'_, '_> {
         let error = |message: String| Diagnostic::error(span, message);
         let error = match (port.builtin, port.location) {
             _ if ty == Type::ERROR => return false,
+            _ if (stage, side.direction) == (Compute, Output) => {
+                error("a compute shader returns nothing".into())
+            }
             (None, None) if !self.program.types.members(ty).is_empty() => {
                 error(format!("a struct of {noun}s cannot hold another struct"))
             }
@@ -242,6 +257,7 @@ impl Checker<'_, '_> {
                 error(format!("`{builtin}` is not an {noun} of a {stage} shader"))
             }
             (Some(builtin), None) => match side.builtins[builtin as usize].replace(span) {
+                Some(first) if first == span => error(format!("`{builtin}` is used twice")),
                 Some(first) => error(format!("`{builtin}` is used twice"))
                     .with_related(first, "first used here"),
                 None => return true,
@@ -259,17 +275,24 @@ impl Checker<'_, '_> {
             }
             (None, Some(location)) => {
                 // The struct has reported a clash between its own members.
-                if let Some(first) = side
-                    .locations
-                    .insert(location, span)
-                    .filter(|_| !self.report.has_errors())
-                {
-                    self.location_taken(location, span, first);
+                match side.locations.insert(location, span) {
+                    Some(first) if first == span => {
+                        error(format!("`@location({location})` is used twice"))
+                    }
+                    Some(first) if !self.report.has_errors() => {
+                        self.location_taken(location, span, first);
+                        return true;
+                    }
+                    _ => return true,
                 }
-                return true;
             }
         };
-        self.report.add(error);
+        self.report.add(match holder {
+            Some(holder) => {
+                error.with_related(holder, format!("it is in this {noun} of a {stage} shader"))
+            }
+            None => error,
+        });
         false
     }
 
@@ -297,12 +320,15 @@ impl Checker<'_, '_> {
         if clash(&mut tree.variables.ids()).is_none() {
             return;
         }
+        let uses = Uses::new(program);
         for entry in tree
             .functions
             .ids()
             .filter(|&it| program[it].stage.is_some())
         {
-            let Some((slot, first, second)) = clash(&mut program.reach(entry).1.into_iter()) else {
+            let Some((slot, first, second)) =
+                clash(&mut uses.variables(program, entry).into_iter())
+            else {
                 continue;
             };
             let name = tree.name(tree[entry].name.symbol);

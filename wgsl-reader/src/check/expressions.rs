@@ -254,6 +254,10 @@ impl Checker<'_, '_> {
             });
         if is_constructor {
             error.with_help(format!("convert it with `{wanted_name}(…)`"))
+        } else if wanted == Type::BOOL
+            && found.numeric().is_some_and(|it| it.scalar == Scalar::Bool)
+        {
+            error.with_help("`all(…)` or `any(…)` makes one `bool` of it")
         } else if points_to(wanted, found) && self.program[expr].reference.is_some() {
             error.with_help("take its address with `&`")
         } else if points_to(found, wanted) {

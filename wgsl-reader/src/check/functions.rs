@@ -15,7 +15,6 @@ use crate::types::{Type, TypeKind};
 impl Checker<'_, '_> {
     pub(super) fn function(&mut self, function: Function) {
         let node = &self.tree[function];
-        self.function = Some(function);
         let stage = self.function_attributes(function);
         if node.parameters.len() > limits::PARAMETERS {
             self.error(
@@ -42,8 +41,12 @@ impl Checker<'_, '_> {
         let info = &mut self.program.functions[function];
         (info.result, info.result_port) = (result, port);
 
+        self.function = Some(function);
         let behavior = self.block(node.body);
-        if let Some(expr) = node.result.filter(|_| behavior.has(Behavior::NEXT)) {
+        if let Some(expr) = node
+            .result
+            .filter(|_| behavior.has(Behavior::NEXT) && result != Type::ERROR)
+        {
             let Span { end, .. } = node.body.span;
             let message = format!(
                 "`{}` can end with no `return`",

@@ -14,6 +14,7 @@ mod constructors;
 mod entry_points;
 mod expressions;
 mod functions;
+mod habits;
 mod names;
 mod operators;
 mod order;

@@ -1,5 +1,6 @@
 //! What each name means outside functions. The parser has bound those that functions declare.
 
+use ir_core::hash::FastSet;
 use wgsl_lang::Predeclared;
 
 use super::Checker;
@@ -21,6 +22,8 @@ pub(super) struct Scope {
     entities: Table<Symbol, Option<Entity>>,
     /// The type that each struct or alias declares.
     pub types: Table<Global, Type>,
+    /// The unknown names that have had their error.
+    reported: FastSet<Symbol>,
 }
 
 /// The name that a declaration gives. An assertion gives none.
@@ -56,6 +59,7 @@ impl Scope {
         Self {
             entities,
             types: Table::beside(&tree.globals, Type::ERROR),
+            reported: FastSet::default(),
         }
     }
 
@@ -106,7 +110,7 @@ impl Checker<'_, '_> {
 
     #[cold]
     pub(super) fn unknown_name(&mut self, symbol: Symbol, span: Span) {
-        if self.report.is_full() {
+        if self.report.is_full() || !self.scope.reported.insert(symbol) {
             return;
         }
         let tree = self.tree;
@@ -131,8 +135,8 @@ impl Checker<'_, '_> {
         let globals = tree.globals.ids().filter_map(|it| declared_name(tree, it));
         let declared = earlier.chain(globals).map(|it| tree.name(it.symbol));
         let candidates = declared.chain(Predeclared::names().map(|it| -> &str { it }));
-        self.report.add(match habit(name) {
-            Some(ours) => error.with_help(format!("WGSL calls it `{ours}`")),
+        self.report.add(match super::habits::help_for(name) {
+            Some(help) => error.with_help(help),
             None => error.with_suggestion(name, candidates),
         });
     }
@@ -163,7 +167,13 @@ impl Checker<'_, '_> {
         };
         let mut error = Diagnostic::error(tree[expr].span, message);
         if let Some(span) = self.declaration_span(expr) {
-            error = error.with_related(span, "declared here");
+            let hides = matches!(tree[expr].kind, ExprKind::Name { symbol, .. } if Predeclared::from_name(tree.name(symbol)).is_some());
+            let label = if hides {
+                "this hides what WGSL calls so"
+            } else {
+                "declared here"
+            };
+            error = error.with_related(span, label);
         }
         if wanted == "a value"
             && found != "value"
@@ -173,36 +183,4 @@ impl Checker<'_, '_> {
         }
         self.report.add(error);
     }
-}
-
-/// WGSL's name for something that GLSL or HLSL calls by a name which is not close to it.
-fn habit(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "float" => "f32",
-        "half" => "f16",
-        "int" => "i32",
-        "uint" => "u32",
-        "float2" => "vec2f",
-        "float3" => "vec3f",
-        "float4" => "vec4f",
-        "mat2" | "float2x2" => "mat2x2f",
-        "mat3" | "float3x3" => "mat3x3f",
-        "mat4" | "float4x4" => "mat4x4f",
-        "ivec2" | "int2" => "vec2i",
-        "ivec3" | "int3" => "vec3i",
-        "ivec4" | "int4" => "vec4i",
-        "uvec2" | "uint2" => "vec2u",
-        "uvec3" | "uint3" => "vec3u",
-        "uvec4" | "uint4" => "vec4u",
-        "lerp" => "mix",
-        "rsqrt" => "inverseSqrt",
-        "dFdx" | "ddx" => "dpdx",
-        "dFdy" | "ddy" => "dpdy",
-        "texture" => "textureSample",
-        "textureLod" => "textureSampleLevel",
-        "texelFetch" | "imageLoad" => "textureLoad",
-        "imageStore" => "textureStore",
-        "barrier" => "workgroupBarrier",
-        _ => return None,
-    })
 }

@@ -6,8 +6,8 @@ use super::Checker;
 use crate::constants::Number;
 use crate::diagnostic::Diagnostic;
 use crate::program::{ExprInfo, Phase};
-use crate::tree::{BinaryOp, Expr, Span, UnaryOp};
-use crate::types::{Numeric, Type};
+use crate::tree::{BinaryOp, Expr, ExprKind, Span, UnaryOp};
+use crate::types::{Numeric, Type, TypeKind};
 
 /// The types that an operator's operands convert to, and that of its result.
 #[derive(Clone, Copy)]
@@ -82,10 +82,14 @@ impl Checker<'_, '_> {
             .is_some_and(|it| !it.is_matrix() && takes(it.scalar))
         {
             if ty != Type::ERROR {
-                self.error(
-                    span,
-                    format!("cannot apply `{}` to `{}`", op.spelling(), self.show(ty)),
-                );
+                let message = format!("cannot apply `{}` to `{}`", op.spelling(), self.show(ty));
+                let error = Diagnostic::error(span, message);
+                self.report.add(match (op, ty.numeric()) {
+                    (UnaryOp::Not, Some(it)) if it.scalar.is_integer() => {
+                        error.with_help("`~` flips the bits of an integer, and `== 0` tests it")
+                    }
+                    _ => error,
+                });
             }
             return ExprInfo::ERROR;
         }
@@ -122,6 +126,12 @@ impl Checker<'_, '_> {
         }
     }
 
+    fn has_pointer_operator(&self, expr: Expr) -> bool {
+        use UnaryOp::{AddressOf, Indirection};
+        let mut kinds = self.tree.post_order(expr).map(|it| self.tree[it].kind);
+        kinds.any(|it| matches!(it, ExprKind::Unary(AddressOf | Indirection, _)))
+    }
+
     pub(super) fn binary(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> ExprInfo {
         let is_logical = matches!(op, BinaryOp::LogicalAnd | BinaryOp::LogicalOr);
         let is_decided = is_logical && self.decides(op, left);
@@ -134,12 +144,14 @@ impl Checker<'_, '_> {
             return ExprInfo::ERROR;
         };
         let (a, b) = (self.program[left], self.program[right]);
-        // Dawn takes `false && x` for a constant, whatever `x` is.
-        let phase = match is_decided && a.phase == Phase::Const {
+        // Dawn takes `false && x` for a constant, unless `x` makes or follows a pointer.
+        let is_skipped = is_decided && a.phase == Phase::Const;
+        let phase = match is_skipped && !self.has_pointer_operator(right) {
             true => Phase::Const,
             false => a.phase.max(b.phase),
         };
         let value = match (a.value, b.value) {
+            _ if is_skipped => a.value,
             _ if phase == Phase::Runtime => None,
             _ if is_decided => a.value,
             (Some(_), _) if is_logical => b.value,
@@ -197,9 +209,11 @@ impl Checker<'_, '_> {
             .with_related(self.tree[right].span, b_name);
         if let Some((a, b)) = a.numeric().zip(b.numeric()) {
             let works = |op, b: &Numeric| signature(op, a, *b, false).is_some();
-            let scalar = match op {
-                BinaryOp::ShiftLeft | BinaryOp::ShiftRight => Scalar::U32,
-                _ => a.scalar.concrete(),
+            let is_shift = matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight);
+            let scalar = if is_shift {
+                Scalar::U32
+            } else {
+                a.scalar.concrete()
             };
             let mut conversions = [Numeric { scalar, ..b }, Numeric { scalar, ..a }].into_iter();
             let fits = |it: &Numeric| {
@@ -211,10 +225,33 @@ impl Checker<'_, '_> {
             };
             if is_logical && a.scalar == Scalar::Bool && works(eager, &b) {
                 error = error.with_help(format!("vectors take `{}`", eager.spelling()));
+            } else if op == BinaryOp::Multiply
+                && a.is_matrix()
+                && b.is_vector()
+                && a.columns != b.rows
+            {
+                let columns = a.columns;
+                error = error.with_help(format!(
+                    "a matrix of {columns} columns takes a vector of {columns} components"
+                ));
+            } else if op == BinaryOp::Xor && [a.scalar, b.scalar] == [Scalar::Bool; 2] {
+                error = error.with_help("for `bool`, use `!=`");
+            } else if !is_shift && !a.scalar.is_float() && b.scalar.is_float() {
+                // The other way would lose the fraction.
+                let scalar = b.scalar.concrete();
+                if signature(op, Numeric { scalar, ..a }, b, false).is_some() {
+                    let to = self.show(a.with(scalar));
+                    error = error.with_help(format!("convert the left operand with `{to}(…)`"));
+                }
             } else if let Some(to) = conversions.find(fits) {
                 let to = self.show(to.with(scalar));
                 error = error.with_help(format!("convert the right operand with `{to}(…)`"));
             }
+        } else if [a, b]
+            .iter()
+            .any(|&it| matches!(self.program.types.kind(it), TypeKind::Atomic(_)))
+        {
+            error = error.with_help("an atomic is read with `atomicLoad(&…)`");
         }
         self.report.add(error);
     }

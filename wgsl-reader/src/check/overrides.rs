@@ -42,6 +42,11 @@ fn overrides<'t>(tree: &'t Tree<'_>) -> impl Iterator<Item = Variable> + Clone +
         })
 }
 
+/// The id that a key is. WebGPU takes no sign and no leading zero.
+fn decimal(key: &str) -> Option<u16> {
+    key.parse().ok().filter(|it: &u16| it.to_string() == key)
+}
+
 impl Pipeline {
     /// Finds what the options name.
     pub(super) fn new(
@@ -59,7 +64,7 @@ impl Pipeline {
             for (key, value) in &options.overrides {
                 match by_name
                     .get(key.as_str())
-                    .or_else(|| by_id.get(&Some(key.parse().ok()?)))
+                    .or_else(|| by_id.get(&Some(decimal(key)?)))
                 {
                     Some(&variable) => given[variable] = Some(*value),
                     None => {

@@ -13,10 +13,11 @@ impl Checker<'_, '_> {
         let tree = self.tree;
         let (name, nodes) = (tree[declared].name, &tree[tree[declared].members]);
         if nodes.is_empty() || nodes.len() > limits::STRUCT_MEMBERS {
-            self.error(
-                name.span,
-                format!("a struct has from 1 to {} members", limits::STRUCT_MEMBERS),
-            );
+            let message = match nodes.len() {
+                0 => "a struct needs at least one member".into(),
+                _ => format!("a struct has at most {} members", limits::STRUCT_MEMBERS),
+            };
+            self.error(name.span, message);
             return Type::ERROR;
         }
         self.check_member_names(nodes);

@@ -129,12 +129,11 @@ impl Diagnostic {
         candidates: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         // A distance takes time by the product of the lengths.
-        if name.len() > 100 {
-            return self;
-        }
+        const STEPS: usize = 1 << 20;
         let (most, folded) = (name.chars().count() / 3, name.to_lowercase());
         let closest = (candidates.into_iter())
             .filter(|it| *it != name && it.len().abs_diff(name.len()) <= name.len() / 3)
+            .take(STEPS / name.len().saturating_pow(2).max(1))
             .map(|it| (strsim::osa_distance(&folded, &it.to_lowercase()), it))
             .min_by_key(|&(distance, _)| distance);
         match closest {
@@ -161,7 +160,7 @@ impl Diagnostic {
         &self.0.message
     }
 
-    /// Where it is wrong.
+    /// Where it is wrong. The span is `0..0` if that is in the options, or the text as a whole.
     pub fn primary(&self) -> &Label {
         &self.0.primary
     }
@@ -191,11 +190,10 @@ impl fmt::Display for Diagnostic {
             Severity::Info => "info",
         };
         let Label { line, column, .. } = self.primary();
-        write!(
-            f,
-            "{line}:{column}: {severity}: {}",
-            render::said(self.message())
-        )
+        if self.primary().span() != (0..0) {
+            write!(f, "{line}:{column}: ")?;
+        }
+        write!(f, "{severity}: {}", render::said(self.message()))
     }
 }
 

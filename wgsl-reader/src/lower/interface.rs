@@ -136,7 +136,7 @@ impl Lowerer<'_, '_> {
     /// The code that comes before an entry point's body.
     pub(super) fn start_entry_point(&mut self, function: Function, made: ir::Function) {
         let (program, tree) = (self.program, self.tree);
-        let (info, variables) = (&program[function], program.reach(function).1);
+        let (info, variables) = (&program[function], self.uses.variables(program, function));
         for &variable in &variables {
             let space = program[variable].memory.map(|it| it.space);
             if (program[variable].binding.is_some() || space == Some(AddressSpace::Immediate))

@@ -45,6 +45,7 @@ use crate::diagnostic::{Diagnostic, Report};
 use crate::limits::GLOBAL_VARIABLES;
 use crate::program::Program;
 use crate::tree::{Expr, Function, Span, Tree, Variable};
+use crate::uses::{self, Uses};
 
 /// The module, or nothing after an error.
 pub(crate) fn lower(
@@ -94,6 +95,7 @@ struct Lowerer<'a, 't> {
     instances: Instances,
     helpers: FastMap<code::Helper, ir::Function>,
     overrides: Overrides,
+    uses: Uses,
     /// The size of each compute entry point's workgroup.
     workgroups: FastMap<ir::Function, [Value; 3]>,
     /// The kinds of memory that the barriers so far order.
@@ -107,7 +109,7 @@ struct Lowerer<'a, 't> {
 
 impl<'a, 't> Lowerer<'a, 't> {
     fn new(program: &'a Program<'t>, options: &'a Options) -> Self {
-        let tree = program.tree;
+        let (tree, uses) = (program.tree, Uses::new(program));
         Self {
             program,
             tree,
@@ -127,7 +129,8 @@ impl<'a, 't> Lowerer<'a, 't> {
             overrides: Overrides::new(program),
             workgroups: FastMap::default(),
             ordered: MemorySemantics::Relaxed,
-            chosen: chosen(program, options),
+            chosen: chosen(program, &uses, options),
+            uses,
             diagnostics: Vec::new(),
             has_halves: false,
             has_failed: false,
@@ -189,14 +192,19 @@ impl<'a, 't> Lowerer<'a, 't> {
 
 fn chosen(
     program: &Program<'_>,
+    uses: &Uses,
     options: &Options,
 ) -> Option<(Table<Function, bool>, Table<Variable, bool>)> {
     let (tree, name) = (program.tree, options.entry_point.as_deref()?);
     let is_named = |&it: &Function| tree.name(tree[it].name.symbol) == name;
-    let reach = program.reach(tree.functions.ids().find(is_named)?);
+    let entry = tree.functions.ids().find(is_named)?;
     let mut functions = Table::beside(&tree.functions, false);
     let mut variables = Table::beside(&tree.variables, false);
-    reach.0.into_iter().for_each(|it| functions[it] = true);
-    reach.1.into_iter().for_each(|it| variables[it] = true);
+    uses::functions(program, entry)
+        .into_iter()
+        .for_each(|it| functions[it] = true);
+    uses.variables(program, entry)
+        .into_iter()
+        .for_each(|it| variables[it] = true);
     Some((functions, variables))
 }

@@ -5,7 +5,7 @@ use wgsl_lang::{Access, Fact, Note, Subject, Texture};
 
 use super::Lowerer;
 use super::code::STRING_BYTES;
-use crate::tree::{AttributeKind, Function, Variable};
+use crate::tree::{Function, Variable};
 use crate::types::{Type, TypeKind};
 
 impl Lowerer<'_, '_> {
@@ -54,8 +54,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn note_override(&mut self, variable: Variable, id: u32) {
         let (tree, node) = (self.tree, &self.tree[variable]);
         let subject = Subject::Override(tree.name(node.name.symbol), id);
-        let mut attributes = tree[node.attributes].iter();
-        if !attributes.any(|it| matches!(it.kind, AttributeKind::Id(_))) {
+        if !tree.has_id(variable) {
             self.note(Note::new(subject, Fact::ByName));
         }
         if node.initializer.is_none() {

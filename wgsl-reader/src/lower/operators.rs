@@ -109,8 +109,9 @@ impl Lowerer<'_, '_> {
         let (a, b) = (self.widen(left, right.shape), self.widen(right, left.shape));
         let guard = match op {
             _ if !scalar.is_integer() => None,
-            // No pipeline can be made in which an expression of overrides needs its guard.
-            _ if self.body.is_specializing => {
+            // No pipeline can be made in which an expression of overrides needs its guard, unless
+            // `&&` or `||` skips it.
+            _ if self.body.is_specializing && self.body.short_circuits.is_empty() => {
                 (opcode == Opcode::SRem).then_some(signed_remainder as fn(&mut Builder, _, _) -> _)
             }
             BinaryOp::Divide => Some(guards::divide as _),

@@ -85,7 +85,8 @@ impl Lowerer<'_, '_> {
         let given = self.code.result(inst).expect("it has a type");
         let name = self.tree.name(self.tree[variable].name.symbol);
         self.code.add_name(given, None, name);
-        if let Some(id) = self.program[variable].id {
+        let moved = self.options.override_ids.get(name).copied();
+        if let Some(id) = moved.or(self.program[variable].id) {
             (self.code).add_decoration(given, None, Decoration::SpecId, Some(id.into()));
             self.note_override(variable, id.into());
         }
@@ -104,9 +105,14 @@ impl Lowerer<'_, '_> {
             bits,
         );
         let text = self.tree.name(name.symbol);
+        let kind = if ty == Type::BOOL {
+            "a `u32`"
+        } else {
+            "a constant"
+        };
         let message = format!(
             "the default of `{text}` depends on other overrides, \
-             so the value with the bits {bits:#x} now means that it is not set"
+             so in SPIR-V it is {kind} in which the bits {bits:#x} mean that it is not set"
         );
         (self.diagnostics).push(Diagnostic::warning(name.span, message));
 

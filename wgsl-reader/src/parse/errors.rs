@@ -147,12 +147,20 @@ impl Parser<'_, '_> {
         if self.ahead(1) == Kind::Ident {
             return Err(self.fail(match name {
                 "mut" => error.with_help("what can change is declared with `var`"),
+                _ if let Some(help) = self.foreign_word() => error.with_help(help),
                 _ => error,
             }));
         }
         if !self.report.is_full() && !self.reported_words.contains(&word.symbol) {
             self.reported_words.push(word.symbol);
-            self.report.add(error.with_help("choose another name"));
+            self.report
+                .add(error.with_help(match (name, self.ahead(1)) {
+                    ("mod", Kind::OpenParen) if self.block_depth > 0 => {
+                        "write `x % y`, or `x - y * floor(x / y)` for the sign that GLSL gives"
+                    }
+                    ("shared" | "groupshared", Kind::CloseTemplate) => "WGSL calls it `workgroup`",
+                    _ => "choose another name",
+                }));
         }
         Ok(())
     }
@@ -222,6 +230,7 @@ impl Parser<'_, '_> {
                     .with_help("give it to `return`, or drop its value with `_ =`")
                     .with_suggestion(word, ["break", "continue", "discard", "return"])
             }
+            Kind::Binary(_) => error.with_help("a value is given to `return`, or assigned"),
             _ => error,
         })
     }

@@ -76,6 +76,8 @@ impl Parser<'_, '_> {
             "layout" | "uniform" | "cbuffer" => {
                 "a resource is declared as in `@group(0) @binding(0) var<uniform> u: Params;`"
             }
+            "match" => "write `switch x { case 1 { ... } default { ... } }`",
+            "elseif" | "elif" => "write `else if`",
             "precision" => "this looks like GLSL, which is not WGSL",
             _ => return None,
         })
@@ -112,8 +114,39 @@ impl Parser<'_, '_> {
             (_, Kind::Reserved, _) if self.text(self.span()) == "as" => {
                 "a value converts as in `f32(x)`"
             }
+            (_, Kind::Ident, _) if matches!(self.text(self.span()), "and" | "or") => {
+                "conditions join with `&&` and `||`"
+            }
+            (Some(Kind::Ident), ..)
+                if matches!(self.text(self.tokens[self.at - 1].span), "elseif" | "elif") =>
+            {
+                "write `else if`"
+            }
+            (Some(Kind::For), Kind::Ident, Kind::Ident) => {
+                "a loop is written as in `for (var i = 0; i < 10; i++) { ... }`"
+            }
+            (Some(Kind::Equals), Kind::If, _) => {
+                "for a value by a condition, write `select(no, yes, condition)`"
+            }
+            (Some(Kind::Ident), Kind::OpenBrace, Kind::Ident)
+                if self.ahead(2) == Kind::Colon && self.block_depth > 0 =>
+            {
+                "a struct is made as in `Light(a, b)`, with its members in order"
+            }
+            (Some(Kind::Colon), Kind::Binary(BinaryOp::And | BinaryOp::Multiply), _) => {
+                "a pointer's type is written as in `ptr<function, f32>`"
+            }
+            (Some(Kind::CloseParen), Kind::Ident | Kind::Number, _) if self.follows_cast() => {
+                "a value converts as in `f32(x)`"
+            }
             _ => return None,
         })
+    }
+
+    /// Whether the last tokens are such as `(f32)`.
+    fn follows_cast(&self) -> bool {
+        matches!(self.tokens[..self.at], [.., open, name, _] if open.kind == Kind::OpenParen
+            && matches!(self.text(name.span), "f32" | "f16" | "i32" | "u32" | "float" | "int" | "uint"))
     }
 
     fn in_expression(&self) -> bool {

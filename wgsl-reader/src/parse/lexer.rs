@@ -9,6 +9,8 @@ use std::hash::{BuildHasher, BuildHasherDefault};
 use hashbrown::HashTable;
 use ir_core::hash::FastHasher;
 
+use wgsl_lang::{continues_word, starts_word};
+
 use super::token::{Kind, Token};
 use super::{habits, scan};
 use crate::arena::Table;
@@ -294,16 +296,10 @@ impl Lexer<'_, '_> {
         let end = at + first.len_utf8();
         match first {
             '\u{85}' | '\u{200e}' | '\u{200f}' | '\u{2028}' | '\u{2029}' => end,
-            _ if unicode_ident::is_xid_start(first) => self.word(at),
+            _ if starts_word(first) => self.word(at),
             _ => self.push(Kind::Stray, at, end),
         }
     }
-}
-
-/// WGSL follows Unicode 14, where the joiners and the middle dots of katakana continue no word.
-fn continues_word(c: char) -> bool {
-    unicode_ident::is_xid_continue(c)
-        && !matches!(c, '\u{200c}' | '\u{200d}' | '\u{30fb}' | '\u{ff65}')
 }
 
 #[inline]

@@ -221,7 +221,7 @@ fn a_long_source_is_continued() {
     let text = format!("// {}", "é".repeat(300_000));
     let options = Options::default()
         .with_file_name("a.wgsl")
-        .with_source(true);
+        .with_embedded_source(true);
     let printed = lower_with(&text, &options).unwrap().0.to_string();
     assert_eq!(printed.matches("spirv.source_continued").count(), 2);
     assert_eq!(printed.matches('é').count(), 300_000);

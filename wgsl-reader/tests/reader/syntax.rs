@@ -231,3 +231,30 @@ fn no_damage_makes_the_parser_or_a_message_panic() {
         }
     }
 }
+
+#[test]
+fn habits_of_other_languages_get_help() {
+    for (body, help) in [
+        ("if a > 0 and a < 1 {}", "`&&`"),
+        ("if a > 0 {} elseif a < 1 {}", "`else if`"),
+        ("for i in 0..10 {}", "for (var i"),
+        ("let b = if a > 0 { 1 } else { 2 };", "select"),
+        ("let b = S { a: 1 };", "in order"),
+        ("let b: &f32 = &a;", "ptr<"),
+        ("let b = (i32)a;", "`f32(x)`"),
+        ("match a {}", "switch"),
+        ("a = mod(a, 2.0);", "floor"),
+        ("a * 2.0", "`return`"),
+        ("var<push_constant> b: f32;", "`immediate`"),
+        ("a = gl_FragCoord.x;", "@builtin"),
+        ("_ = vec2i() * 0.5;", "left operand with `vec2<f32>"),
+        ("_ = mat4x4f() * vec3f();", "4 components"),
+        ("_ = !1u;", "`~`"),
+        ("if vec2(true) {}", "`all("),
+    ] {
+        let text = format!("fn f() {{ var a = 1.0; {body} }}");
+        let error = check(&text, &Options::default()).unwrap_err();
+        let given = error.diagnostics()[0].help().unwrap_or_default();
+        assert!(given.contains(help), "{body}: {error}: {given}");
+    }
+}

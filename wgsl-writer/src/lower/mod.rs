@@ -146,7 +146,7 @@ pub(crate) fn lower<T>(
     // Late, since it writes expressions that SPIR-V does not allow a shader.
     shared_ids::merge(&mut lowered, output)?;
     // After all that folds, since it gives instructions the meaning that WGSL does.
-    guards::remove(&mut lowered);
+    guards::remove(&mut lowered, options.target);
     // Last, since it writes such expressions too, and any lowering may mix signs.
     lowered.rectify_signs()?;
     if lowered.authored.is_only_wgsl {

@@ -41,9 +41,9 @@ pub(super) fn is_identifier(name: &[u8]) -> bool {
     let mut characters = str::from_utf8(name).unwrap_or_default().chars();
     let starts_well = match characters.next() {
         Some('_') => !matches!(name, [_] | [_, b'_', ..]),
-        first => first.is_some_and(unicode_ident::is_xid_start),
+        first => first.is_some_and(wgsl_lang::starts_word),
     };
-    starts_well && characters.all(unicode_ident::is_xid_continue)
+    starts_well && characters.all(wgsl_lang::continues_word)
 }
 
 impl Printer<'_> {

@@ -14,8 +14,9 @@ impl Printer<'_> {
     /// Writes a `var`, without its semicolon.
     pub(super) fn declare_local(&mut self, name: Span, ty: Type, first: Option<Value>) {
         self.check_sized(ty);
-        // WGSL's variables start as zero.
-        match first.filter(|&it| self.module.constant(self.resolve(it)) != Some(Constant::Null)) {
+        // WGSL's variables start as zero, but on Vulkan, Dawn zeroes one in a loop only once.
+        let is_zero = |it| self.module.constant(self.resolve(it)) == Some(Constant::Null);
+        match first.filter(|&it| self.function.nesting > 0 || !is_zero(it)) {
             Some(first) => put!(self, "var ", name, " =", GAP, first),
             None => put!(self, "var ", name, ": ", ty),
         }

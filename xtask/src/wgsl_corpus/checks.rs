@@ -161,7 +161,7 @@ fn is_valid_specialized(subject: &Subject) -> Outcome {
 
 /// Dawn must make the pipelines too, if it makes those of the row's own text.
 fn is_written_as_wgsl(subject: &Subject) -> Outcome {
-    let module = subject.read(&Options::default().with_bounds(false))?;
+    let module = subject.read(&Options::default().with_bounds_checks(false))?;
     ir_core::validate(&module).map_err(Stop::at("validate"))?;
     let output = wgsl_writer::write_owned(module, &Default::default())
         .map_err(|it| Stop::failed("write WGSL", format!("{}\n{it}", it.feature())))?;

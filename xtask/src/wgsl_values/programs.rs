@@ -90,7 +90,7 @@ fn compare(
     if (job.on_dawn(Kind::SwiftShader, code)?).is_ok_and(|it| fault(&it).is_none()) {
         return Ok(());
     }
-    let [(_, unbounded), _] = read(code, &options.clone().with_bounds(false))?;
+    let [(_, unbounded), _] = read(code, &options.clone().with_bounds_checks(false))?;
     let checked = job.on_executor(&unbounded, Checks::FaultsAndNan).err();
     let leaves_open = (checked.iter().flat_map(|it| it.findings())).find(|it| {
         use FindingKind::*;

@@ -20,9 +20,8 @@ pub(super) struct Operand {
     pub value: Node,
     /// What the root of a reference or a pointer holds once the address is known.
     pub contents: Node,
-    /// What it held before the indexes were evaluated, which may have changed it. As in Dawn,
-    /// this is what a load gives and what a partial assignment keeps.
-    pub contents_when_named: Node,
+    /// What a load from it gives, which is more if others can write the memory.
+    pub loaded: Node,
 }
 
 impl Operand {
@@ -32,7 +31,7 @@ impl Operand {
         Self {
             value,
             contents: Node::UNIFORM,
-            contents_when_named: Node::UNIFORM,
+            loaded: Node::UNIFORM,
         }
     }
 }
@@ -62,7 +61,7 @@ impl Builder<'_> {
         for expr in tree.post_order(root) {
             let mut operand = self.operand(expr, frame);
             if program[expr].is_loaded {
-                operand.value = self.graph.both(operand.value, operand.contents_when_named);
+                operand.value = self.graph.both(operand.value, operand.loaded);
             }
             self.operands.push(operand);
         }
@@ -89,8 +88,11 @@ impl Builder<'_> {
             (ExprKind::Index { base, index }, _) => {
                 let (mut base, index) = (get(base), get(index));
                 base.value = self.graph.both(base.value, index.value);
+                // A call in the index may have changed the contents.
                 if let Some(root) = info.root.filter(|&it| self.is_tracked(it)) {
+                    let is_own = base.loaded == base.contents;
                     base.contents = self.contents.get(root);
+                    base.loaded = if is_own { base.contents } else { base.loaded };
                 }
                 base
             }
@@ -169,14 +171,14 @@ impl Builder<'_> {
         // Through a `let`, Dawn takes what such a parameter points to as the caller's concern.
         let is_shared = is_parameter
             && (program.pointee(program[variable].ty)).is_some_and(|it| can_change(it.0));
-        let contents_when_named = match is_shared {
+        let loaded = match is_shared {
             true => self.source(expr),
             false => contents,
         };
         Operand {
             value,
             contents,
-            contents_when_named,
+            loaded,
         }
     }
 

@@ -240,7 +240,7 @@ impl<'a> Builder<'a> {
         };
         let mut node = self.graph.both(place.value, value);
         if self.assigns_part(target, root) {
-            node = self.graph.both(node, place.contents_when_named);
+            node = self.graph.both(node, place.loaded);
         }
         if is_compound {
             node = self.graph.both(node, place.contents);
