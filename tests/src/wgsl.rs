@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::iter::successors;
 
+use ir_core::Capability;
 use ir_exec::{Backend, CompileOptions};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
@@ -11,6 +12,10 @@ use crate::properties::{Subject, Verdict, during};
 
 /// Checks that a module, written as WGSL and read back, gives its result on the executor.
 pub fn keeps_the_result(subject: &Subject) -> Verdict {
+    // A few control-flow cases have them, and no generated program does. WGSL has none.
+    if subject.module.has_capability(Capability::Int64) {
+        return Ok(());
+    }
     let output = wgsl_writer::write(&subject.module).map_err(during("writing"))?;
     let module = wgsl_reader::read(output.text()).map_err(during("reading"))?;
     ir_core::validate(&module).map_err(during("invalid IR"))?;

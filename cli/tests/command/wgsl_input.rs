@@ -141,8 +141,7 @@ fn an_index_is_bounded_unless_a_flag_or_a_check_says_otherwise() {
     let unbounded = sandbox.prints(&format!("{run} --no-bounds-checks"));
     assert_eq!(compact(unbounded), "[1,0,0,0,1,0,0,0]");
     let parts = [
-        "index 8",
-        "`bins[8]`",
+        "index 8 is outside `bins` ",
         "h.wgsl:12",
         "atomicAdd(&bins[bin], 1);",
     ];

@@ -232,7 +232,12 @@ impl Site {
         let image = self.handle(b);
         let ty = Scalar::U32.vec(self.components().1);
         let size = if has_levels(self.image) {
-            let level = self.args(b).level.unwrap_or_else(|| b.value(0u32));
+            // One zero for either sign, so that `-O` merges this query with the shader's own.
+            let level = self
+                .args(b)
+                .level
+                .filter(|&it| b.constant_bits(it) != Some(0));
+            let level = level.unwrap_or_else(|| b.value(0u32));
             b.apply(Opcode::ImageQuerySizeLod, ty, (image, level))
         } else {
             b.apply(Opcode::ImageQuerySize, ty, image)

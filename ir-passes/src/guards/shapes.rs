@@ -27,7 +27,7 @@ pub fn plain(module: &Module, inst: Inst) -> Option<Plain> {
     use Opcode as O;
     let value = module.result(inst)?;
     let (op, operands) = operation(module, value)?;
-    let scalar = module.numeric(module.type_of(value))?.scalar;
+    let scalar = module.numeric(module.try_type_of(value)?)?.scalar;
     let arg = |index: usize| operands.get(index)?.value();
     let plain = |op, args| Some(Plain { op, args });
     if scalar.kind == ScalarKind::Float && op == BuiltinFn::Clamp.into() {

@@ -133,7 +133,7 @@ impl Parser<'_, '_> {
             {
                 "a struct is made as in `Light(a, b)`, with its members in order"
             }
-            (Some(Kind::Colon), Kind::Binary(BinaryOp::And | BinaryOp::Multiply), _) => {
+            (Some(Kind::Colon), Kind::Ampersand | Kind::Star, _) => {
                 "a pointer's type is written as in `ptr<function, f32>`"
             }
             (Some(Kind::CloseParen), Kind::Ident | Kind::Number, _) if self.follows_cast() => {

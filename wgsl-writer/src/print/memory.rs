@@ -16,7 +16,7 @@ impl Printer<'_> {
         self.check_sized(ty);
         // WGSL's variables start as zero, but on Vulkan, Dawn zeroes one in a loop only once.
         let is_zero = |it| self.module.constant(self.resolve(it)) == Some(Constant::Null);
-        match first.filter(|&it| self.function.nesting > 0 || !is_zero(it)) {
+        match first.filter(|&it| self.function.is_conditional || !is_zero(it)) {
             Some(first) => put!(self, "var ", name, " =", GAP, first),
             None => put!(self, "var ", name, ": ", ty),
         }

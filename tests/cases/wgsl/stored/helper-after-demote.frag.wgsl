@@ -5,7 +5,7 @@ struct Data {
 
 @group(0) @binding(0) var<storage, read_write> data: Data;
 var<private> gl_HelperInvocation: bool;
-var<private> is_helper: bool = false;
+var<private> is_helper: bool;
 
 fn leave() {
     gl_HelperInvocation = true;

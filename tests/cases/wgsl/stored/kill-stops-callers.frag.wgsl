@@ -4,7 +4,7 @@ struct Out {
 
 @group(0) @binding(0) var<storage, read_write> out: Out;
 var<private> index: u32;
-var<private> killed: bool = false;
+var<private> killed: bool;
 
 fn step_or_kill(round_: u32) -> u32 {
     if round_ >= index % 64u {
