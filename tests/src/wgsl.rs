@@ -13,7 +13,7 @@ use crate::properties::{Subject, Verdict, during};
 /// Checks that a module, written as WGSL and read back, gives its result on the executor.
 pub fn keeps_the_result(subject: &Subject) -> Verdict {
     // A few control-flow cases have them, and no generated program does. WGSL has none.
-    if subject.module.has_capability(Capability::Int64) {
+    if subject.module.capabilities().contains(&Capability::Int64) {
         return Ok(());
     }
     let output = wgsl_writer::write(&subject.module).map_err(during("writing"))?;

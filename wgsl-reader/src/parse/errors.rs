@@ -230,7 +230,9 @@ impl Parser<'_, '_> {
                     .with_help("give it to `return`, or drop its value with `_ =`")
                     .with_suggestion(word, ["break", "continue", "discard", "return"])
             }
-            Kind::Binary(_) => error.with_help("a value is given to `return`, or assigned"),
+            kind if kind.binary().is_some() => {
+                error.with_help("a value is given to `return`, or assigned")
+            }
             _ => error,
         })
     }
