@@ -44,7 +44,7 @@ impl Uses {
     pub(crate) fn variables(&self, program: &Program<'_>, entry: Function) -> Vec<Variable> {
         let listed = |function| self.lists.as_ref()?[function].as_ref();
         let (mut variables, mut seen) = (Vec::<Variable>::new(), FastSet::default());
-        for function in walk(program, entry, |it| listed(it).is_none()) {
+        for function in walk(program, vec![entry], |it| listed(it).is_none()) {
             let named = listed(function).unwrap_or(&program[function].globals);
             variables.extend(named.iter().filter(|&&it| seen.insert(it)));
         }
@@ -58,17 +58,20 @@ impl Uses {
     }
 }
 
-/// The entry point, and each function that it can call.
-pub(crate) fn functions(program: &Program<'_>, entry: Function) -> Vec<Function> {
-    walk(program, entry, |_| true)
+/// These functions, and each that they can call.
+pub(crate) fn functions(
+    program: &Program<'_>,
+    roots: impl IntoIterator<Item = Function>,
+) -> Vec<Function> {
+    walk(program, Vec::from_iter(roots), |_| true)
 }
 
 fn walk(
     program: &Program<'_>,
-    entry: Function,
+    mut functions: Vec<Function>,
     enters: impl Fn(Function) -> bool,
 ) -> Vec<Function> {
-    let (mut functions, mut seen, mut next) = (vec![entry], FastSet::default(), 0);
+    let (mut seen, mut next) = (FastSet::default(), 0);
     while let Some(&function) = functions.get(next) {
         if enters(function) {
             functions.extend(

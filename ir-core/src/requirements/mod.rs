@@ -56,15 +56,6 @@ impl Module {
         choice::meet(self, survey::needs_of(self))
     }
 
-    /// Declares what a valid module lacks, as a producer does. Its declarations then stand.
-    #[doc(hidden)]
-    pub fn declare_requirements(&mut self) {
-        let missing = self.missing_requirements();
-        (missing.capabilities.into_iter()).for_each(|it| self.require_capability(it));
-        (missing.extensions.into_iter()).for_each(|it| self.require_extension(it));
-        self.mark_as_read();
-    }
-
     /// Notes that the module is as its producer wrote it.
     #[doc(hidden)]
     pub fn mark_as_read(&mut self) {

@@ -38,8 +38,9 @@ type Feature = &'static str;
 pub fn bound_indexes(module: &mut Module) -> Result<bool, Obstacle> {
     let has_addresses = module.memory_model().0 != AddressingModel::Logical;
     let mut arrays = RuntimeArrays::default();
-    let mut work = Vec::new();
+    let (mut work, mut samples) = (Vec::new(), false);
     for inst in module.walk_functions() {
+        samples |= module.op(inst) == Opcode::SampledImage.into();
         let found = match has_addresses && uses_address(module, inst) {
             true => Err("buffer addresses"),
             false => has_work(module, inst, &mut arrays),
@@ -65,7 +66,7 @@ pub fn bound_indexes(module: &mut Module) -> Result<bool, Obstacle> {
             _ => images::bound(b, inst),
         };
     }
-    if has_branched {
+    if has_branched && samples {
         for (_, body) in crate::edit::bodies(module) {
             crate::lower::renew_sampled_images(module, body);
         }

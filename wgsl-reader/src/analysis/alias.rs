@@ -265,7 +265,7 @@ impl Aliases<'_> {
         let label = format!("`{callee}` {} through this", loan.usage.action.verb());
         let mut error = Diagnostic::error(tree[loan.argument].span, message).with_label(label);
         let mut is_called = Table::beside(&tree.functions, false);
-        for function in crate::uses::functions(program, loan.callee) {
+        for function in crate::uses::functions(program, [loan.callee]) {
             is_called[function] = true;
         }
         let direct = uses.iter().find(|it| {

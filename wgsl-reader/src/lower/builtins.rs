@@ -5,7 +5,7 @@ use ir_passes::guards;
 use wgsl_lang::{BuiltinFunction, Scalar};
 
 use super::operators::Typed;
-use super::{Item, Lowerer};
+use super::{Item, Lowerer, requirements};
 use crate::constants::Number;
 use crate::tree::Expr;
 use crate::types::{Type, TypeKind};
@@ -39,6 +39,7 @@ fn direct(function: BuiltinFunction) -> Option<Op> {
 impl Lowerer<'_, '_> {
     pub(super) fn builtin(&mut self, function: BuiltinFunction, args: &[Expr], ty: Type) -> Item {
         use BuiltinFunction as F;
+        requirements::of_builtin(&mut self.code, function);
         if let Some(item) = self.synchronization(function, args, ty) {
             return item;
         }

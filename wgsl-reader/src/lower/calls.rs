@@ -229,15 +229,11 @@ impl Lowerer<'_, '_> {
         Some(made)
     }
 
-    fn is_wanted(&self, function: Function) -> bool {
-        self.chosen.as_ref().is_none_or(|it| it.0[function])
-    }
-
     /// Declares the entry points, and each function that is sure to need its plain instance, so
     /// that they have the order of the text.
     pub(super) fn declare_functions(&mut self) {
         let (program, tree) = (self.program, self.tree);
-        let wanted = Vec::from_iter(tree.functions.ids().filter(|&it| self.is_wanted(it)));
+        let wanted = Vec::from_iter(tree.functions.ids().filter(|&it| self.wanted_functions[it]));
         let stages = || wanted.iter().filter_map(|&it| program[it].stage);
         let is_library = stages().next().is_none();
         let computes = stages().filter(|&it| it == wgsl_lang::ShaderStage::Compute);
@@ -273,11 +269,7 @@ impl Lowerer<'_, '_> {
             let GlobalKind::Function(function) = tree[global].kind else {
                 continue;
             };
-            if self.instances.declared[function].is_empty()
-                && self.is_wanted(function)
-                && self.declare_plain(function).is_none()
-                && self.code.entry_points().is_empty()
-            {
+            if self.instances.declared[function].is_empty() && self.code.entry_points().is_empty() {
                 self.warn_of_no_instance(function);
             }
             for (instance, shape) in std::mem::take(&mut self.instances.declared[function]) {

@@ -3,10 +3,9 @@
 use std::ops::{Deref, DerefMut};
 
 use ir_core::{
-    self as ir, Annotated, AnnotationKind, Block, Builder, Capability, Decoration, Inst, InstKind,
-    Jump, Location, Module, Op, Operand, Scalar, Terminator, Value, Version,
+    self as ir, Annotated, AnnotationKind, Block, Builder, Capability, Decoration, Id, Inst,
+    InstKind, Jump, Location, Module, Op, Operand, Scalar, Terminator, Value, Version,
 };
-use smallvec::SmallVec;
 
 use super::Lowerer;
 use super::lines::{self, Lines};
@@ -24,6 +23,8 @@ pub(super) struct Code<'t> {
     location: Option<Location>,
     /// The constants `0u`, `1u` and so on, which every path into a struct needs.
     small: [Option<Value>; 32],
+    /// The last scalar constant of each hash. A text repeats a few numbers, and interning is slower.
+    recent: [Option<(ir::Type, u32, Value)>; 128],
 }
 
 impl<'t> Code<'t> {
@@ -37,6 +38,7 @@ impl<'t> Code<'t> {
             lines,
             location: None,
             small: [None; 32],
+            recent: [None; 128],
         }
     }
 
@@ -85,8 +87,17 @@ impl<'t> Code<'t> {
     /// An instruction whose operands are all values.
     #[inline]
     pub(super) fn apply(&mut self, op: impl Into<Op>, ty: ir::Type, args: &[Value]) -> Value {
-        let operands: SmallVec<[Operand; 6]> = args.iter().map(|&it| it.into()).collect();
-        self.emit(op, ty, &operands)
+        self.apply_op(op.into(), ty, args)
+    }
+
+    fn apply_op(&mut self, op: Op, ty: ir::Type, args: &[Value]) -> Value {
+        match *args {
+            [a] => self.emit(op, ty, &[a.into()]),
+            [a, b] => self.emit(op, ty, &[a.into(), b.into()]),
+            [a, b, c] => self.emit(op, ty, &[a.into(), b.into(), c.into()]),
+            [a, b, c, d] => self.emit(op, ty, &[a, b, c, d].map(Operand::from)),
+            _ => self.emit(op, ty, &Vec::from_iter(args.iter().map(|&it| it.into()))),
+        }
     }
 
     pub(super) fn store(&mut self, pointer: Value, value: Value) {
@@ -116,6 +127,18 @@ impl<'t> Code<'t> {
         match self.small.get_mut(number as usize) {
             Some(known) => *known.get_or_insert_with(|| self.module.value(number)),
             None => self.module.value(number),
+        }
+    }
+
+    #[inline]
+    pub(super) fn scalar(&mut self, ty: ir::Type, bits: u32) -> Value {
+        let hash = (bits ^ (ty.index() as u32) << 9).wrapping_mul(0x9e37_79b9) >> 25;
+        match &mut self.recent[hash as usize] {
+            Some(known) if (known.0, known.1) == (ty, bits) => known.2,
+            slot => {
+                slot.insert((ty, bits, self.module.scalar_constant(ty, bits.into())))
+                    .2
+            }
         }
     }
 

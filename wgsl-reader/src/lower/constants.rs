@@ -42,14 +42,14 @@ impl Lowerer<'_, '_> {
         let numeric = ty.numeric().expect("a number is of a numeric type");
         let bits = match number {
             Number::Bool(truth) => truth.into(),
-            Number::Int(int) => u64::from(int as u32),
+            Number::Int(int) => int as u32,
             Number::Float(float) if numeric.scalar == Scalar::F16 => {
                 half::f16::from_f64(float).to_bits().into()
             }
-            Number::Float(float) => (float as f32).to_bits().into(),
+            Number::Float(float) => (float as f32).to_bits(),
         };
         let scalar = self.ty(Type::scalar(numeric.scalar));
-        let scalar = self.code.scalar_constant(scalar, bits);
+        let scalar = self.code.scalar(scalar, bits);
         self.splat(scalar, ty)
     }
 

@@ -66,7 +66,11 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn values(&mut self, exprs: &[Expr]) -> SmallVec<[Value; 4]> {
-        exprs.iter().map(|&it| self.value(it)).collect()
+        let mut values = SmallVec::new();
+        for &expr in exprs {
+            values.push(self.value(expr));
+        }
+        values
     }
 
     pub(super) fn place(&self, expr: Expr) -> Place {

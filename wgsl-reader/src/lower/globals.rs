@@ -6,7 +6,7 @@ use wgsl_lang::{Access, AddressSpace, Texture};
 
 use super::places::{PlaceKind, PlaceNode};
 use super::types::{is_laid_out, storage_class};
-use super::{Item, Lowerer};
+use super::{Item, Lowerer, requirements};
 use crate::diagnostic::Diagnostic;
 use crate::tree::{GlobalKind, Variable, VariableKind};
 use crate::types::{Memory, Traits, Type, TypeKind};
@@ -20,7 +20,9 @@ impl Lowerer<'_, '_> {
             };
             match (program[variable].memory, tree[variable].kind) {
                 (_, VariableKind::Override) => self.declare_override(variable),
-                (Some(memory), _) if self.chosen.as_ref().is_none_or(|it| it.1[variable]) => {
+                (Some(memory), _)
+                    if self.wanted_variables.as_ref().is_none_or(|it| it[variable]) =>
+                {
                     self.declare_variable(variable, memory);
                 }
                 _ => {}
@@ -40,6 +42,9 @@ impl Lowerer<'_, '_> {
         let (ty, name) = (info.ty, self.tree.name(node.name.symbol));
         let is_wrapped = is_laid_out(space) && !self.is_block(ty);
         let mut stored = self.stored(space, ty);
+        if self.program.types.has(ty, Traits::HOLDS_F16) {
+            requirements::of_halves(&mut self.code, space);
+        }
         if is_wrapped {
             stored = self.code.declare_type(Opcode::TypeStruct, &[stored.into()]);
             self.code.add_name(stored, Some(0), name);

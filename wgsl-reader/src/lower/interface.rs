@@ -1,8 +1,8 @@
 //! Entry points: their modes, inputs and outputs.
 
 use ir_core::{
-    self as ir, AnnotationKind, BuiltIn, Capability, Decoration, EntryPoint, ExecutionMode,
-    ExecutionModel, InstKind, Opcode, Operand, StorageClass, Value,
+    self as ir, AnnotationKind, BuiltIn, Decoration, EntryPoint, ExecutionMode, ExecutionModel,
+    InstKind, Opcode, Operand, StorageClass, Value,
 };
 use ir_passes::guards;
 use wgsl_lang::{
@@ -11,11 +11,11 @@ use wgsl_lang::{
 };
 
 use super::specialization::{declare, retype};
-use super::{Item, Lowerer};
+use super::{Item, Lowerer, requirements};
 use crate::diagnostic::Diagnostic;
 use crate::program::{Meaning, Port};
 use crate::tree::Function;
-use crate::types::Type;
+use crate::types::{Traits, Type};
 
 const GRID: Type = Type::vector(Scalar::U32, 3);
 
@@ -192,6 +192,8 @@ impl Lowerer<'_, '_> {
         ty: Type,
         name: &str,
     ) -> Value {
+        let has_halves = self.program.types.has(ty, Traits::HOLDS_F16);
+        requirements::of_port(&mut self.code, port, has_halves);
         let mut stored = self.plain(ty);
         if port.builtin == Some(BuiltinValue::SampleMask) {
             let one = self.code.u32(1);
@@ -305,19 +307,13 @@ impl Lowerer<'_, '_> {
             is_mask: port.builtin == Some(BuiltinValue::SampleMask),
         });
         let mut set = |mode| self.code.set_execution_mode(entry.function, mode, &[]);
-        match port.builtin {
-            Some(BuiltinValue::FragDepth) => {
-                set(ExecutionMode::DepthReplacing);
-                match port.depth_mode {
-                    Some(DepthMode::Less) => set(ExecutionMode::DepthLess),
-                    Some(DepthMode::Greater) => set(ExecutionMode::DepthGreater),
-                    None => {}
-                }
+        if port.builtin == Some(BuiltinValue::FragDepth) {
+            set(ExecutionMode::DepthReplacing);
+            match port.depth_mode {
+                Some(DepthMode::Less) => set(ExecutionMode::DepthLess),
+                Some(DepthMode::Greater) => set(ExecutionMode::DepthGreater),
+                None => {}
             }
-            Some(BuiltinValue::ClipDistances) => {
-                self.code.require_capability(Capability::ClipDistance);
-            }
-            _ => {}
         }
     }
 

@@ -18,6 +18,7 @@ mod notes;
 mod operators;
 mod overrides;
 mod places;
+mod requirements;
 mod specialization;
 mod statements;
 mod synchronization;
@@ -100,16 +101,17 @@ struct Lowerer<'a, 't> {
     workgroups: FastMap<ir::Function, [Value; 3]>,
     /// The kinds of memory that the barriers so far order.
     ordered: MemorySemantics,
-    /// With one entry point chosen: the functions and variables that it uses.
-    chosen: Option<(Table<Function, bool>, Table<Variable, bool>)>,
+    wanted_functions: Table<Function, bool>,
+    /// Nothing stands for all.
+    wanted_variables: Option<Table<Variable, bool>>,
     diagnostics: Vec<Diagnostic>,
-    has_halves: bool,
     has_failed: bool,
 }
 
 impl<'a, 't> Lowerer<'a, 't> {
     fn new(program: &'a Program<'t>, options: &'a Options) -> Self {
         let (tree, uses) = (program.tree, Uses::new(program));
+        let (wanted_functions, wanted_variables) = wanted(program, &uses, options);
         Self {
             program,
             tree,
@@ -129,10 +131,10 @@ impl<'a, 't> Lowerer<'a, 't> {
             overrides: Overrides::new(program),
             workgroups: FastMap::default(),
             ordered: MemorySemantics::Relaxed,
-            chosen: chosen(program, &uses, options),
+            wanted_functions,
+            wanted_variables,
             uses,
             diagnostics: Vec::new(),
-            has_halves: false,
             has_failed: false,
         }
     }
@@ -160,12 +162,8 @@ impl<'a, 't> Lowerer<'a, 't> {
             let bounded = ir_passes::bound_indexes(&mut module);
             bounded.expect("WGSL has no memory whose extent is unknown");
         }
-        module.declare_requirements();
-        // The capabilities for storage would do for a copy, but not for one with a name. This comes
-        // second, since they are not inferred for a module that has it.
-        if self.has_halves {
-            module.require_capability(Capability::Float16);
-        }
+        debug_assert_eq!(module.missing_requirements(), ir::Requirements::default());
+        module.mark_as_read();
         Some(module)
     }
 
@@ -190,21 +188,29 @@ impl<'a, 't> Lowerer<'a, 't> {
     }
 }
 
-fn chosen(
+/// The functions that the entry points call, and with one chosen, the variables that it uses. A
+/// library keeps all its functions.
+fn wanted(
     program: &Program<'_>,
     uses: &Uses,
     options: &Options,
-) -> Option<(Table<Function, bool>, Table<Variable, bool>)> {
-    let (tree, name) = (program.tree, options.entry_point.as_deref()?);
-    let is_named = |&it: &Function| tree.name(tree[it].name.symbol) == name;
-    let entry = tree.functions.ids().find(is_named)?;
-    let mut functions = Table::beside(&tree.functions, false);
-    let mut variables = Table::beside(&tree.variables, false);
-    uses::functions(program, entry)
-        .into_iter()
-        .for_each(|it| functions[it] = true);
-    uses.variables(program, entry)
-        .into_iter()
-        .for_each(|it| variables[it] = true);
-    Some((functions, variables))
+) -> (Table<Function, bool>, Option<Table<Variable, bool>>) {
+    let (tree, name) = (program.tree, options.entry_point.as_deref());
+    let entries = tree.functions.ids().filter(|&it| {
+        program[it].stage.is_some()
+            && name.is_none_or(|name| tree.name(tree[it].name.symbol) == name)
+    });
+    let first = entries.clone().next();
+    let mut functions = Table::beside(&tree.functions, first.is_none());
+    for function in uses::functions(program, entries) {
+        functions[function] = true;
+    }
+    let variables = name.and(first).map(|entry| {
+        let mut variables = Table::beside(&tree.variables, false);
+        for variable in uses.variables(program, entry) {
+            variables[variable] = true;
+        }
+        variables
+    });
+    (functions, variables)
 }

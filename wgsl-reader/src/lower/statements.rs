@@ -9,7 +9,7 @@ use wgsl_lang::AddressSpace;
 use super::interface::Output;
 use super::operators::Typed;
 use super::places::Place;
-use super::{Item, Lowerer};
+use super::{Item, Lowerer, requirements};
 use crate::constants::Number;
 use crate::limits;
 use crate::tree::{
@@ -139,7 +139,10 @@ impl Lowerer<'_, '_> {
             } => self.update(target, op, Some(value), span),
             StmtKind::Step { target, op } => self.update(target, op, None, span),
             StmtKind::Phony(expr) | StmtKind::Call(expr) => self.run(expr),
-            StmtKind::Discard => self.code.emit_void(InstKind::Demote, &[]),
+            StmtKind::Discard => {
+                requirements::of_discard(&mut self.code);
+                self.code.emit_void(InstKind::Demote, &[]);
+            }
             StmtKind::Return(value) => {
                 let value = value.map(|it| self.evaluate(it));
                 self.code.locate(span);

@@ -1,13 +1,11 @@
 //! Texture types, and the builtins that take them.
 
-use ir_core::{
-    self as ir, BuiltinFn, Capability, Dim, ImageFormat, ImageOperands, Opcode, Operand, Value,
-};
+use ir_core::{self as ir, BuiltinFn, Dim, ImageFormat, ImageOperands, Opcode, Operand, Value};
 use smallvec::{SmallVec, smallvec};
 use wgsl_lang::{BuiltinFunction, Dimension, Scalar, Texture};
 
 use super::operators::Typed;
-use super::{Item, Lowerer};
+use super::{Item, Lowerer, requirements};
 use crate::constants::Number;
 use crate::tree::Expr;
 use crate::types::{Type, TypeKind};
@@ -66,12 +64,7 @@ impl Lowerer<'_, '_> {
             Dimension::D3 => Dim::Dim3D,
             Dimension::Cube | Dimension::CubeArray => Dim::Cube,
         };
-        // The writer infers neither of these from a type alone.
-        match texture.dimension() {
-            Dimension::CubeArray => self.code.require_capability(Capability::SampledCubeArray),
-            Dimension::D1 if format.is_some() => self.code.require_capability(Capability::Image1D),
-            _ => {}
-        }
+        requirements::of_texture(&mut self.code, texture);
         let words = [
             dim.0,
             is_depth(texture).into(),
@@ -98,6 +91,10 @@ impl Lowerer<'_, '_> {
         let TypeKind::Texture(texture) = self.program.types.kind(self.program[args[at]].ty) else {
             unreachable!("the checker has seen a texture");
         };
+        if let F::TextureLoad | F::TextureStore = function {
+            let (is_store, is_bounded) = (function == F::TextureStore, self.options.bounds_indexes);
+            requirements::of_texel(&mut self.code, texture, is_store, is_bounded);
+        }
         let mut call = Call {
             texture,
             image: self.value(args[at]),

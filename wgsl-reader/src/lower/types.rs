@@ -3,7 +3,7 @@
 //! A type that any buffer holds has offsets and strides wherever it is used. Workgroup memory and
 //! outputs may have none, so there such a type has a *plain twin*.
 
-use ir_core::{self as ir, Decoration, Opcode, Operand, ScalarKind, StorageClass};
+use ir_core::{self as ir, Capability, Decoration, Opcode, Operand, ScalarKind, StorageClass};
 use wgsl_lang::{AddressSpace, Scalar};
 
 use super::Lowerer;
@@ -178,7 +178,10 @@ impl Lowerer<'_, '_> {
     fn leaf_type(&mut self, kind: TypeKind) -> ir::Type {
         match kind {
             TypeKind::Scalar(scalar) => {
-                self.has_halves |= scalar == Scalar::F16;
+                // The capabilities for storage would do for a copy, but not for one with a name.
+                if scalar == Scalar::F16 {
+                    self.code.require_capability(Capability::Float16);
+                }
                 self.code.scalar_type(ir_scalar(scalar))
             }
             TypeKind::Vector(scalar, size) => {
@@ -194,10 +197,13 @@ impl Lowerer<'_, '_> {
                 self.code.matrix_type(column, columns.into())
             }
             TypeKind::Atomic(value @ (Type::I32 | Type::U32)) => self.ty(value),
-            TypeKind::Atomic(_) => self.code.scalar_type(ir::Scalar {
-                kind: ScalarKind::Uint,
-                width: 64,
-            }),
+            TypeKind::Atomic(_) => {
+                self.code.require_capability(Capability::Int64);
+                self.code.scalar_type(ir::Scalar {
+                    kind: ScalarKind::Uint,
+                    width: 64,
+                })
+            }
             TypeKind::Sampler | TypeKind::ComparisonSampler => {
                 self.code.intern_type(Opcode::TypeSampler, &[])
             }

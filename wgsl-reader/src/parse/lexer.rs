@@ -46,7 +46,7 @@ struct Lexer<'t, 's> {
     words: HashTable<Word<'t>>,
     tokens: Vec<Token>,
     candidates: Vec<Candidate>,
-    /// The parentheses and brackets that are open.
+    /// The parentheses and brackets that are open. They are counted only while there are candidates.
     depth: u32,
 }
 
@@ -64,15 +64,80 @@ struct Candidate {
     depth: u32,
 }
 
+const LETTER: u8 = 1;
+const BLANK: u8 = 2;
+const DIGIT: u8 = 4;
+/// It can be the second character of an operator, or of the start of a comment.
+const SECOND: u8 = 8;
+
+/// What a byte tells of the token that it starts.
+#[derive(Clone, Copy)]
+struct Class {
+    is: u8,
+    /// The bytes after it with which it may make a longer token.
+    joins: u8,
+    /// Its kind otherwise.
+    alone: Option<Kind>,
+}
+
+static CLASSES: [Class; 256] = {
+    let mut classes = [class_of(0); 256];
+    let mut byte = 0;
+    while byte < 0x80 {
+        classes[byte as usize] = class_of(byte);
+        byte += 1;
+    }
+    classes
+};
+
+const fn class_of(byte: u8) -> Class {
+    let is = match byte {
+        b'a'..=b'z' | b'A'..=b'Z' | b'_' => LETTER,
+        b' ' | b'\t'..=b'\r' => BLANK,
+        b'0'..=b'9' => DIGIT,
+        b'=' | b'+' | b'-' | b'&' | b'|' | b'>' | b'/' | b'*' => SECOND,
+        _ => 0,
+    };
+    let (joins, alone) = match byte {
+        b'(' => (0, Some(Kind::OpenParen)),
+        b')' => (0, Some(Kind::CloseParen)),
+        b'[' => (0, Some(Kind::OpenBracket)),
+        b']' => (0, Some(Kind::CloseBracket)),
+        b'{' => (0, Some(Kind::OpenBrace)),
+        b'}' => (0, Some(Kind::CloseBrace)),
+        b';' => (0, Some(Kind::Semicolon)),
+        b':' => (0, Some(Kind::Colon)),
+        b',' => (0, Some(Kind::Comma)),
+        b'@' => (0, Some(Kind::At)),
+        b'.' => (DIGIT, Some(Kind::Dot)),
+        b'=' => (SECOND, Some(Kind::Equals)),
+        b'+' => (SECOND, Some(Kind::Binary(BinaryOp::Add))),
+        b'-' => (SECOND, Some(Kind::Minus)),
+        b'*' => (SECOND, Some(Kind::Star)),
+        b'/' => (SECOND, Some(Kind::Binary(BinaryOp::Divide))),
+        b'&' => (SECOND, Some(Kind::Ampersand)),
+        _ => (0, None),
+    };
+    Class { is, joins, alone }
+}
+
 impl Lexer<'_, '_> {
     fn run(&mut self) -> Result<(), Diagnostic> {
         let bytes = self.text.as_bytes();
         let mut at = 0;
         while let Some(&byte) = bytes.get(at) {
             let next = || bytes.get(at + 1).copied().unwrap_or(0);
+            let class = CLASSES[usize::from(byte)];
+            // The likeliest come first, as tests are predicted better than a jump through a table.
             at = match byte {
-                b' ' | b'\t'..=b'\r' => scan::blank_end(bytes, at),
-                b'a'..=b'z' | b'A'..=b'Z' | b'_' => self.word(at),
+                _ if let Some(kind) = class.alone
+                    && class.joins & CLASSES[usize::from(next())].is == 0
+                    && self.candidates.is_empty() =>
+                {
+                    self.push(kind, at, at + 1)
+                }
+                _ if class.is & LETTER != 0 => self.word(at),
+                _ if class.is & BLANK != 0 => scan::blank_end(bytes, at),
                 b'0'..=b'9' => self.number(at),
                 b'.' if next().is_ascii_digit() => self.number(at),
                 b'/' if next() == b'/' => self.line_comment(at),

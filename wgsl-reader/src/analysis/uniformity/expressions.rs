@@ -5,10 +5,10 @@
 
 use wgsl_lang::{Access, AddressSpace, BuiltinFunction};
 
-use super::graph::{Input, Mark, Node, Source};
+use super::graph::{Input, Mark, Node, Output, Source};
 use super::rules::{Variation, uniform_argument};
 use super::statements::{Builder, Demand};
-use super::summary::Need;
+use super::summary::{Effect, Need};
 use crate::arena::Id;
 use crate::program::Meaning;
 use crate::tree::{BinaryOp, Expr, ExprKind, Function, Variable, VariableKind};
@@ -246,48 +246,56 @@ impl Builder<'_> {
             let (input, need) = self.summaries.needs(callee)[index];
             self.demand(call, input, need, frame);
         }
-        let Some(count) = self.summaries.effects(callee).map(<[_]>::len) else {
-            return self.unknown_call(call, callee, frame);
+        let (program, mut given) = (self.program, None);
+        let mut node_of = |this: &mut Self, pointer| {
+            let output = Output {
+                function: callee,
+                pointer,
+            };
+            match this.summaries.effect(output) {
+                Some(effect) => this.apply(call, effect, frame),
+                // That is never too little, so a search that does not meet this node would not
+                // meet it with its true effect either.
+                None => {
+                    let all = *given.get_or_insert_with(|| this.all_inputs(call, frame));
+                    this.graph.marked(Mark::Unknown(output), all)
+                }
+            }
         };
-        let mut result = Node::UNIFORM;
-        for index in 0..count {
-            let effect = self.summaries.effect(callee, index);
-            let mut node = Node::UNIFORM;
-            if let Some(origin) = effect.origin {
-                let through = Some(call);
-                node = self.graph.leaf(Mark::Source(Source { origin, through }));
-            }
-            for index in 0..effect.inputs.len() {
-                let given = self.input(call, self.summaries.inputs[effect.inputs][index], frame);
-                node = self.graph.both(node, given);
-            }
-            match effect.pointer {
-                Some(index) => self.leave(
-                    self.program.arguments(call)[usize::from(index)],
-                    node,
-                    frame,
-                ),
-                None => result = node,
+        for (parameter, &argument) in program.tree[callee].parameters.zip(program.arguments(call)) {
+            if program.pointee(program[parameter].ty).is_some() {
+                let node = node_of(self, Some(parameter));
+                self.leave(argument, node, frame);
             }
         }
-        result
+        match program[callee].result {
+            Type::VOID => Node::UNIFORM,
+            _ => node_of(self, None),
+        }
     }
 
-    /// Lets all that comes out of a call depend on all that goes in. That is never too little, so
-    /// a search that does not meet this call would not meet it with its true effects either.
-    fn unknown_call(&mut self, call: Expr, callee: Function, frame: Frame) -> Node {
-        let arguments = self.program.arguments(call);
+    fn apply(&mut self, call: Expr, effect: Effect, frame: Frame) -> Node {
+        let mut node = Node::UNIFORM;
+        if let Some(origin) = effect.origin {
+            let through = Some(call);
+            node = self.graph.leaf(Mark::Source(Source { origin, through }));
+        }
+        for index in 0..effect.inputs.len() {
+            let given = self.input(call, self.summaries.inputs[effect.inputs][index], frame);
+            node = self.graph.both(node, given);
+        }
+        node
+    }
+
+    /// All that goes into a call.
+    fn all_inputs(&mut self, call: Expr, frame: Frame) -> Node {
         let mut given = self.all_arguments(call, frame);
-        for &argument in arguments {
+        for &argument in self.program.arguments(call) {
             if self.program.pointee(self.program[argument].ty).is_some() {
                 given = (self.graph).both(given, frame.get(&self.operands, argument).contents);
             }
         }
-        let node = self.graph.marked(Mark::Unknown(callee), given);
-        for &argument in arguments {
-            self.leave(argument, node, frame);
-        }
-        node
+        given
     }
 
     /// Notes what a call leaves behind an argument, if that is a pointer.

@@ -2,7 +2,7 @@
 //! only if the nodes that it has edges to are.
 
 use crate::arena::{Table, ids};
-use crate::tree::{Expr, Function};
+use crate::tree::{Expr, Function, Variable};
 
 ids! {
     Node;
@@ -33,6 +33,14 @@ impl Input {
     }
 }
 
+/// What a function gives its caller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Output {
+    pub function: Function,
+    /// The parameter that it leaves this behind, or `None` for its result.
+    pub pointer: Option<Variable>,
+}
+
 /// Where a value that may not be uniform comes from.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Source {
@@ -50,8 +58,8 @@ pub(super) enum Mark {
     Source(Source),
     /// This condition or selector steers control flow.
     Branch(Expr),
-    /// It comes out of a function whose effects are not yet worked out.
-    Unknown(Function),
+    /// It comes out of a call, and its effect is not yet worked out.
+    Unknown(Output),
 }
 
 /// The branches that a search passed on its way to a node.

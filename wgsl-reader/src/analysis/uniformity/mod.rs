@@ -23,7 +23,7 @@ mod survey;
 
 use wgsl_lang::Enable;
 
-use self::graph::{Input, Mark, Source, Trail};
+use self::graph::{Input, Mark, Output, Source, Trail};
 use self::rules::{Rules, Scope};
 use self::statements::{Builder, Demand};
 use self::summary::{Effect, Need};
@@ -70,9 +70,10 @@ struct Analysis<'a> {
     exprs: Table<Function, Run<Expr>>,
     /// Of the function in hand.
     needs: Vec<(Input, Need)>,
-    /// The functions whose effects are wanted. The last comes first.
-    wanted: Vec<Function>,
-    effects: Vec<Effect>,
+    /// The outputs whose effects are wanted.
+    wanted: Vec<Output>,
+    /// Whether a function's effects are all known.
+    is_summed_up: Table<Function, bool>,
     inputs: Vec<Input>,
 }
 
@@ -89,7 +90,7 @@ impl<'a> Analysis<'a> {
             exprs,
             needs: Vec::new(),
             wanted: Vec::new(),
-            effects: Vec::new(),
+            is_summed_up: Table::beside(&program.functions, false),
             inputs: Vec::new(),
         }
     }
@@ -148,7 +149,7 @@ impl<'a> Analysis<'a> {
                             source,
                         });
                     }
-                    Mark::Unknown(callee) => self.wanted.push(callee),
+                    Mark::Unknown(output) => self.wanted.push(output),
                     _ => {}
                 });
             }
@@ -162,38 +163,57 @@ impl<'a> Analysis<'a> {
     }
 
     fn find_wanted_effects(&mut self) {
-        let program = self.builder.program;
-        while let Some(&function) = self.wanted.last() {
-            let summaries = &self.builder.summaries;
-            let is_unknown = |&it: &Function| summaries.effects(it).is_none();
-            let waiting = self.wanted.len();
-            if is_unknown(&function) {
-                let callees = program[function].calls.iter().copied();
-                self.wanted.extend(callees.filter(is_unknown));
-                if self.wanted.len() > waiting {
-                    continue;
-                }
-                self.find_effects(function);
-            }
-            self.wanted.pop();
+        let mut wanted = std::mem::take(&mut self.wanted);
+        wanted.sort_unstable();
+        wanted.dedup();
+        for outputs in wanted.chunk_by(|a, b| a.function == b.function) {
+            self.sum_up_callees(outputs[0].function);
+            self.find_effects(outputs.iter().copied());
         }
     }
 
-    /// The effects of the function's callees are known.
-    fn find_effects(&mut self, function: Function) {
+    /// Finds every effect of the functions that this one calls, directly or not.
+    fn sum_up_callees(&mut self, caller: Function) {
+        let program = self.builder.program;
+        let mut pending = program[caller].calls.clone();
+        while let Some(&function) = pending.last() {
+            let waiting = pending.len();
+            if !self.is_summed_up[function] {
+                pending.extend(
+                    program[function]
+                        .calls
+                        .iter()
+                        .filter(|&&it| !self.is_summed_up[it]),
+                );
+                if pending.len() > waiting {
+                    continue;
+                }
+                let result = (program[function].result != Type::VOID).then_some(None);
+                let pointers = (program.tree[function].parameters)
+                    .filter(|&it| program.pointee(program[it].ty).is_some());
+                let outputs = result.into_iter().chain(pointers.map(Some));
+                self.find_effects(outputs.map(|pointer| Output { function, pointer }));
+                self.is_summed_up[function] = true;
+            }
+            pending.pop();
+        }
+    }
+
+    /// The outputs are of one function, whose callees are summed up.
+    fn find_effects(&mut self, outputs: impl Iterator<Item = Output>) {
         let Self {
             builder, inputs, ..
         } = self;
-        let program = builder.program;
-        let result = (program[function].result != Type::VOID).then_some(None);
-        let pointers = (program.tree[function].parameters.zip(0..=u8::MAX))
-            .filter(|&(it, _)| program.pointee(program[it].ty).is_some());
-        self.effects.clear();
-        for pointer in result.into_iter().chain(pointers.map(Some)) {
-            if self.effects.is_empty() {
-                builder.build(function, self.exprs[function]);
+        let mut is_built = false;
+        for output in outputs {
+            if builder.summaries.effect(output).is_some() {
+                continue;
+            } else if !std::mem::replace(&mut is_built, true) {
+                builder.build(output.function, self.exprs[output.function]);
             }
-            let node = pointer.map_or(builder.result, |(it, _)| builder.contents.get(it));
+            let node = output
+                .pointer
+                .map_or(builder.result, |it| builder.contents.get(it));
             let mut origin = None;
             builder.graph.forget_searches();
             builder.graph.search(node, |mark, _| match mark {
@@ -201,12 +221,10 @@ impl<'a> Analysis<'a> {
                 Mark::Source(source) => _ = origin.get_or_insert(source.origin),
                 _ => {}
             });
-            self.effects.push(Effect {
-                pointer: pointer.map(|(_, index)| index),
-                origin,
-                inputs: builder.summaries.inputs.add(inputs.drain(..)),
-            });
+            let inputs = builder.summaries.inputs.add(inputs.drain(..));
+            builder
+                .summaries
+                .set_effect(output, Effect { origin, inputs });
         }
-        builder.summaries.set_effects(function, &self.effects);
     }
 }

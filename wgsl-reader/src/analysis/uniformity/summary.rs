@@ -1,9 +1,11 @@
 //! What the callers of a function must know of it.
 
-use super::graph::Input;
+use ir_core::hash::FastMap;
+
+use super::graph::{Input, Output};
 use crate::arena::{List, Pool, Table};
 use crate::diagnostic::Severity;
-use crate::tree::{Expr, Function, Tree};
+use crate::tree::{Expr, Function, Tree, Variable};
 
 /// Why something must be uniform.
 #[derive(Clone, Copy, Debug)]
@@ -17,11 +19,9 @@ pub(super) struct Need {
     pub branch: Option<Expr>,
 }
 
-/// What a function's result depends on, or what it leaves behind a pointer.
+/// What an output depends on.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Effect {
-    /// The position of the pointer parameter, or `None` for the result.
-    pub pointer: Option<u8>,
     /// Set if it may not be uniform whatever the inputs are: see `Source::origin`.
     pub origin: Option<Expr>,
     pub inputs: List<Input>,
@@ -30,10 +30,10 @@ pub(super) struct Effect {
 #[derive(Debug)]
 pub(super) struct Summaries {
     needs_of: Table<Function, List<(Input, Need)>>,
-    /// Worked out only for a function on whose effects some need depends.
-    effects_of: Table<Function, Option<List<Effect>>>,
+    /// These two are worked out only where some need may depend on them.
+    results: Table<Function, Option<Effect>>,
+    pointees: FastMap<Variable, Effect>,
     needs: Pool<(Input, Need)>,
-    effects: Pool<Effect>,
     pub inputs: Pool<Input>,
 }
 
@@ -41,9 +41,9 @@ impl Summaries {
     pub(super) fn new(tree: &Tree<'_>) -> Self {
         Self {
             needs_of: Table::beside(&tree.functions, List::EMPTY),
-            effects_of: Table::beside(&tree.functions, None),
+            results: Table::beside(&tree.functions, None),
+            pointees: FastMap::default(),
             needs: Pool::default(),
-            effects: Pool::default(),
             inputs: Pool::default(),
         }
     }
@@ -57,16 +57,17 @@ impl Summaries {
         self.needs_of[function] = self.needs.add(needs.iter().copied());
     }
 
-    pub(super) fn effects(&self, function: Function) -> Option<&[Effect]> {
-        self.effects_of[function].map(|list| &self.effects[list])
+    pub(super) fn effect(&self, output: Output) -> Option<Effect> {
+        match output.pointer {
+            Some(pointer) => self.pointees.get(&pointer).copied(),
+            None => self.results[output.function],
+        }
     }
 
-    /// One of the effects of a function whose effects are known.
-    pub(super) fn effect(&self, function: Function, index: usize) -> Effect {
-        self.effects(function).unwrap_or_default()[index]
-    }
-
-    pub(super) fn set_effects(&mut self, function: Function, effects: &[Effect]) {
-        self.effects_of[function] = Some(self.effects.add(effects.iter().copied()));
+    pub(super) fn set_effect(&mut self, output: Output, effect: Effect) {
+        match output.pointer {
+            Some(pointer) => _ = self.pointees.insert(pointer, effect),
+            None => self.results[output.function] = Some(effect),
+        }
     }
 }
