@@ -6,7 +6,7 @@ mod chains;
 mod clamp;
 mod images;
 
-use ir_core::conventions::{Family, ImageOp};
+use ir_core::conventions::{Family, ImageOp, class_of};
 use ir_core::{
     AddressingModel, Builder, Inst, InstKind, Module, Op, Opcode, StorageClass, TypeKind,
 };
@@ -37,6 +37,8 @@ type Feature = &'static str;
 /// arithmetic or an array of resources with no length.
 pub fn bound_indexes(module: &mut Module) -> Result<bool, Obstacle> {
     let has_addresses = module.memory_model().0 != AddressingModel::Logical;
+    let is_tile = |it| class_of(module, it) == Some(StorageClass::TileAttachmentQCOM);
+    let has_tiles = module.variables().any(is_tile);
     let mut arrays = RuntimeArrays::default();
     let (mut work, mut samples) = (Vec::new(), false);
     for inst in module.walk_functions() {
@@ -46,6 +48,13 @@ pub fn bound_indexes(module: &mut Module) -> Result<bool, Obstacle> {
             false => has_work(module, inst, &mut arrays),
         };
         if found.map_err(|feature| Obstacle::new(inst, feature))? {
+            // Their size may not be asked for, and an image's variable is not always known.
+            if has_tiles && module.op(inst).opcode().and_then(ImageOp::of).is_some() {
+                return Err(Obstacle::new(
+                    inst,
+                    "a texel in a module with tile attachments",
+                ));
+            }
             work.push(inst);
         }
     }

@@ -31,7 +31,7 @@ use ir_core::hash::FastMap;
 use ir_core::limits::ID_BOUND;
 use ir_core::{self as ir, Capability, Module, Value};
 use spirv_syntax::MemorySemantics;
-use wgsl_lang::Note;
+use wgsl_lang::{Enable, Note};
 
 use self::calls::Instances;
 use self::code::Code;
@@ -161,6 +161,9 @@ impl<'a, 't> Lowerer<'a, 't> {
         if self.options.bounds_indexes {
             let bounded = ir_passes::bound_indexes(&mut module);
             bounded.expect("WGSL has no memory whose extent is unknown");
+        }
+        if self.tree.enables(Enable::F16) {
+            requirements::of_types(&mut module);
         }
         debug_assert_eq!(module.missing_requirements(), ir::Requirements::default());
         module.mark_as_read();

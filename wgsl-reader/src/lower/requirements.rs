@@ -21,6 +21,13 @@ pub(super) fn of_discard(module: &mut Module) {
     module.require_extension("SPV_EXT_demote_to_helper_invocation");
 }
 
+/// The capabilities for storage would do for a copy of an `f16`, but not for one with a name.
+pub(super) fn of_types(module: &mut Module) {
+    let is_half = |it| module.numeric(it).is_some_and(|it| it.scalar.width == 16);
+    let has_halves = module.all_types().any(is_half);
+    require(module, has_halves.then_some(Capability::Float16));
+}
+
 /// A variable that holds an `f16`.
 pub(super) fn of_halves(module: &mut Module, space: AddressSpace) {
     let capability = match space {

@@ -177,13 +177,7 @@ impl Lowerer<'_, '_> {
 
     fn leaf_type(&mut self, kind: TypeKind) -> ir::Type {
         match kind {
-            TypeKind::Scalar(scalar) => {
-                // The capabilities for storage would do for a copy, but not for one with a name.
-                if scalar == Scalar::F16 {
-                    self.code.require_capability(Capability::Float16);
-                }
-                self.code.scalar_type(ir_scalar(scalar))
-            }
+            TypeKind::Scalar(scalar) => self.code.scalar_type(ir_scalar(scalar)),
             TypeKind::Vector(scalar, size) => {
                 let element = self.ty(Type::scalar(scalar));
                 self.code.vector_type(element, size.into())

@@ -17,7 +17,8 @@ impl Printer<'_> {
     /// its callees' make needless.
     pub(super) fn mentions(&mut self, facts: &FunctionFacts) {
         let (module, survey) = (self.module, self.survey);
-        if !survey.work.mentions {
+        // Other producers leave such copies by chance.
+        if !survey.work.mentions || !self.lowered.authored.is_wgsl {
             return;
         }
         let (mut named, mut mentioned) = (FastSet::default(), Vec::new());
