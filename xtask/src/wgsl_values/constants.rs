@@ -16,8 +16,14 @@ use crate::regress::{Outcome, Stop};
 const ULPS: f64 = 2.0;
 
 pub(super) fn agree(operation: &Operation, rows: &[Row]) -> Outcome<Tally> {
+    // Dawn cuts the exponent of `ldexp` to 32 bits, and so takes a very low one for another.
+    let is_cut = |row: &Row| {
+        let is_low = |it: &Number| matches!(*it, Number::Int(it) if it < i32::MIN.into());
+        matches!(operation.kind, Kind::Builtin(Ldexp, _)) && row[1].iter().any(is_low)
+    };
     let expressions = rows
         .iter()
+        .filter(|row| !is_cut(row))
         .map(|row| operation.apply(&edges::literals(operation, row)));
     let declaration = |expression: &String| format!("enable f16; const value = {expression};");
     let (valid, refused): (Vec<_>, Vec<_>) = expressions.partition(|it| is_valid(&declaration(it)));

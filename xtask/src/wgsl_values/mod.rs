@@ -19,7 +19,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::ParallelProgressIterator;
-use ir_core::{ExecutionModel, Module};
+use ir_core::Module;
 use rayon::prelude::*;
 use wgsl_lang::BuiltinFunction;
 use wgsl_reader::Options;
@@ -28,8 +28,8 @@ use self::operations::Kind;
 use crate::paths;
 use crate::regress::{self, Groups, Outcome, Stop};
 
-/// The share of the programs with a result, of those that lavapipe can run, that must agree.
-const PROGRAMS_TARGET: f64 = 0.97;
+/// So many of the standard programs must be compared, lest skips empty the check.
+const FEWEST_PROGRAMS: usize = 1200;
 /// The share of the numbers at run time for which lavapipe may be less accurate than WGSL asks.
 const MOST_OFF: f64 = 0.01;
 
@@ -92,7 +92,7 @@ struct Summary {
     passed: Vec<usize>,
     failed: usize,
     skipped: usize,
-    /// The skipped ones that have a result, and that lavapipe can run.
+    /// The skipped ones that lavapipe can run.
     lost: usize,
 }
 
@@ -136,8 +136,7 @@ impl Args {
                 }
                 Err(Stop::DoesNotApply | Stop::Broken(_)) => {}
                 Err(Stop::Skipped(finding)) => {
-                    let is_loss =
-                        ![programs::NO_RESULT, programs::BEYOND_DEVICE].contains(&finding.stage);
+                    let is_loss = finding.stage != programs::BEYOND_DEVICE;
                     summary.skipped += 1;
                     summary.lost += usize::from(is_loss);
                     skipped.add(name(subject), index, &finding);
@@ -216,9 +215,7 @@ impl Args {
             Part::Programs => self.judge(
                 &self.programs()?,
                 |it| it.test.clone(),
-                |it| {
-                    programs::agrees(&it.code, ExecutionModel::GLCompute).map(|()| Tally::default())
-                },
+                |it| programs::test_agrees(&it.test, &it.code).map(|()| Tally::default()),
             )?,
         };
         let Summary {
@@ -249,13 +246,8 @@ impl Args {
                 demand(lost == 0, format!("{lost} calls are not compared"));
             }
             Part::Programs => {
-                let all = passed + failed + lost;
-                println!(
-                    "Compute programs: {counts}. That is {passed} of the {all} that have a result and \
-                     that lavapipe can run (target: {}%)",
-                    100.0 * PROGRAMS_TARGET
-                );
-                let is_met = passed > 0 && passed as f64 >= PROGRAMS_TARGET * all as f64;
+                println!("Compute programs: {counts}");
+                let is_met = passed >= FEWEST_PROGRAMS || self.file.is_some();
                 demand(is_met, "too few programs agree".into());
             }
         }

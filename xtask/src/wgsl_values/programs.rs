@@ -13,10 +13,35 @@ use super::{memory, read};
 use crate::driver::Kind;
 use crate::regress::{Outcome, Stop, each};
 
-/// The stages of skips. A program with no result, or that lavapipe cannot run, is no loss.
-pub(super) const NO_RESULT: &str = "nothing to compare";
+/// The stages of skips.
+const NO_RESULT: &str = "nothing to compare";
 pub(super) const BEYOND_DEVICE: &str = "lavapipe lacks a feature";
+const LEFT_OPEN: &str = "WGSL leaves the result open";
 const NOT_COMPARED: &str = "not compared";
+
+/// The programs whose results differ by what WGSL leaves open and no checked run can find.
+const KNOWN_OPEN: [(&str, &str); 3] = [
+    (
+        "benchmark/particles.wgsl",
+        "it multiplies the error of `cos` by 500, and keeps the fraction",
+    ),
+    ("builtins/gen/var/textureGather/3b32cc.wgsl", CORNER),
+    ("builtins/gen/var/textureGather/d4b5c6.wgsl", CORNER),
+];
+const CORNER: &str = "it gathers four texels at the corner of a cube, which has three";
+
+/// Compares the compute entry points of a test.
+pub(super) fn test_agrees(test: &str, code: &str) -> Outcome {
+    let reason = KNOWN_OPEN.iter().find(|it| it.0 == test).map(|it| it.1);
+    match (agrees(code, ExecutionModel::GLCompute), reason) {
+        (Err(Stop::Failed(it)), Some(reason)) if it.message.starts_with(DIFFERS) => {
+            Err(Stop::skipped(LEFT_OPEN, reason))
+        }
+        (outcome, _) => outcome,
+    }
+}
+
+const DIFFERS: &str = "a result differs";
 
 /// Compares each entry point of this stage.
 pub(super) fn agrees(code: &str, stage: ExecutionModel) -> Outcome {
@@ -71,7 +96,7 @@ fn compare(
                 return Err(Stop::skipped(NO_RESULT, "it does not end"));
             }
             Err(error) if ours.is_empty() && error.kind() == ErrorKind::Unsupported => {
-                return Err(Stop::skipped("the executor refuses it", error));
+                return Err(Stop::skipped(NOT_COMPARED, error));
             }
             Err(error) => return Err(Stop::failed(stage, error)),
         });
@@ -97,8 +122,8 @@ fn compare(
         matches!(it.kind, DataRace | OutOfBounds | InactiveLane | Nan)
     });
     Err(match leaves_open {
-        Some(finding) => Stop::skipped("WGSL leaves the result open", finding.kind),
-        None => Stop::failed(stage, format!("a result differs\n{difference}")),
+        Some(finding) => Stop::skipped(LEFT_OPEN, finding.kind),
+        None => Stop::failed(stage, format!("{DIFFERS}\n{difference}")),
     })
 }
 
@@ -108,9 +133,16 @@ fn refusal(complaint: String) -> Stop {
         "includes TextureUsage::StorageBinding",
         "FeatureName::TextureFormatsTier",
     ];
-    match formats.iter().any(|it| complaint.contains(it)) {
-        true => Stop::skipped(BEYOND_DEVICE, "a storage format, or its access"),
-        false => Stop::failed("Dawn", complaint),
+    let limits = [
+        "exceeds the maximum per-stage limit",
+        "is not in the allowed range",
+    ];
+    if formats.iter().any(|it| complaint.contains(it)) {
+        Stop::skipped(BEYOND_DEVICE, "a storage format, or its access")
+    } else if limits.iter().any(|it| complaint.contains(it)) {
+        Stop::skipped(BEYOND_DEVICE, "so many textures, or such a subgroup")
+    } else {
+        Stop::failed("Dawn", complaint)
     }
 }
 

@@ -203,6 +203,10 @@ impl Overload {
                     "{centre} + {step} * vec3(f32(i & 1), f32(i / 8 % 2), 0)"
                 ))
             }
+            // A layer is a float in SPIR-V, and the drivers take one of 2^31 or more for the first.
+            "array_index" if samples && ty.scalar == U32 => {
+                "array(0x7fffff00u, 0, 1, 2, 3)[quad % 5]".to_owned()
+            }
             "array_index" if samples => "i32(quad % 5) - 1".to_owned(),
             "array_index" => "i / 32".to_owned(),
             "level" if samples => "array(0i, 1, 2, 9, -1)[quad % 5]".to_owned(),
