@@ -3,20 +3,28 @@
 use std::error::Error;
 use std::iter::successors;
 
-use ir_core::Capability;
+use ir_core::{Capability, Module};
 use ir_exec::{Backend, CompileOptions};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use crate::executor;
 use crate::properties::{Subject, Verdict, during};
 
-/// Checks that a module, written as WGSL and read back, gives its result on the executor.
+/// Checks that a module, written as WGSL and read back, gives its result on the executor. So
+/// must it after `-O`.
 pub fn keeps_the_result(subject: &Subject) -> Verdict {
     // A few control-flow cases have them, and no generated program does. WGSL has none.
     if subject.module.capabilities().contains(&Capability::Int64) {
         return Ok(());
     }
-    let output = wgsl_writer::write(&subject.module).map_err(during("writing"))?;
+    survives(subject, &subject.module)?;
+    let mut optimized = subject.module.clone();
+    ir_passes::optimize(&mut optimized);
+    survives(subject, &optimized).map_err(during("after -O"))
+}
+
+fn survives(subject: &Subject, module: &Module) -> Verdict {
+    let output = wgsl_writer::write(module).map_err(during("writing"))?;
     let module = wgsl_reader::read(output.text()).map_err(during("reading"))?;
     ir_core::validate(&module).map_err(during("invalid IR"))?;
     let options = CompileOptions::default()

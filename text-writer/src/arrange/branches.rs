@@ -139,13 +139,18 @@ impl<D: Dialect> Arranger<'_, D> {
 
     /// Starts a block. It gives the block back if that is to be left out.
     pub(super) fn enter(&mut self, block: Block) -> Option<Block> {
+        // The straight run goes on past a header's jump, into a continuing block that is merged.
+        if matches!(self.draft.frames.last(), Some(Frame { kind: FrameKind::Flat(rest), .. }) if *rest != block)
+        {
+            return Some(block);
+        }
         let region = Some(region_of(self.module, block));
         if std::mem::replace(&mut self.draft.region, region) != region {
             self.draft.pending.clear();
         }
         let frame = *self.draft.frames.last()?;
         let is_left_out = match (frame.kind, frame.construct.kind(self.module)) {
-            (FrameKind::ShortCircuit(only) | FrameKind::Flat(only), _) => only != block,
+            (FrameKind::ShortCircuit(only), _) => only != block,
             (_, ConstructKind::If(_)) => false,
             (_, ConstructKind::Loop(looping)) => !self.enter_loop_block(looping, block),
             (_, ConstructKind::Switch(switch)) => self.chosen_case(switch, block).is_none(),
