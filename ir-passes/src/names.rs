@@ -41,7 +41,9 @@ fn is_phi(module: &Module, value: Value) -> bool {
     let is_loop_variable = matches!(module.def(value), ValueDef::BlockParam(block)
         if module.block_position(block.block()) == 0 && is_loop(module, block.construct(module)));
     is_loop_variable || {
-        let mut args = (module.incoming(value)).map(|it| module.arg(it.inst, it.index));
+        // A sweep replaces values lazily, so an edge may be removed already, and have no operands.
+        let edges = module.incoming(value);
+        let mut args = edges.filter_map(|it| module.operands(it.inst).get(it.index));
         let first = args.next();
         args.any(|arg| Some(arg) != first)
     }
