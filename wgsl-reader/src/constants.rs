@@ -25,13 +25,18 @@ pub(crate) enum Content {
     Zero,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Constants {
     nodes: Table<Constant, (Type, Content)>,
     parts: Pool<Constant>,
 }
 
 impl Constants {
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
+        let (nodes, parts) = (Table::with_capacity(capacity), Pool::default());
+        Self { nodes, parts }
+    }
+
     pub(crate) fn table(&self) -> &Table<Constant, (Type, Content)> {
         &self.nodes
     }

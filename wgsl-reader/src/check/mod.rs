@@ -130,7 +130,7 @@ impl<'a, 't> Checker<'a, 't> {
             program: Program {
                 tree,
                 types: Types::new(),
-                constants: Constants::default(),
+                constants: Constants::with_capacity(tree.exprs.len()),
                 order: Vec::new(),
                 exprs: Table::beside(&tree.exprs, ExprInfo::ERROR),
                 behaviors: Table::beside(&tree.stmts, Behavior::NEXT),

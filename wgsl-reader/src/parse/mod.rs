@@ -46,8 +46,10 @@ pub(crate) fn parse<'t>(text: &'t str, report: &mut Report) -> Tree<'t> {
             return tree;
         }
     };
-    tree.exprs = Table::with_capacity(tokens.len() / 2);
-    tree.stmts = Table::with_capacity(tokens.len() / 12);
+    // Room that is never touched costs less than a table that moves.
+    tree.exprs = Table::with_capacity(tokens.len());
+    tree.stmts = Table::with_capacity(tokens.len() / 6);
+    tree.variables = Table::with_capacity(tokens.len() / 8);
     let mut parser = Parser {
         scopes: Scopes::new(&tree),
         tree,
