@@ -289,7 +289,10 @@ fn convert_many(args: &Args, out_dir: &Path, format: Format) -> Result<()> {
     let sources = sources.map(|it| &it.path).chain(&batch.hidden_sources);
     let sources = HashSet::<_>::from_iter(sources.map(|it| output::identity(it)));
     if let Some(report) = &args.report {
-        let inputs = batch.inputs().map(|it| &it.path);
+        let inputs = batch
+            .inputs()
+            .map(|it| &it.path)
+            .chain(&batch.hidden_sources);
         let outputs = batch.inputs().map(target_of).chain([out_dir.into()]);
         report::check_place(report, inputs, outputs)?;
     }

@@ -4,6 +4,7 @@
 //! knows what WebGPU refuses when a pipeline is made, and where that is in the text.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use ir_core::{ExecutionModel, Module};
@@ -38,7 +39,7 @@ pub(crate) struct WgslText {
     may_bound: bool,
     outline: OnceCell<Result<Outline>>,
     /// The overrides that take other ids, for linking.
-    pub(crate) moved_ids: Vec<(String, u16)>,
+    pub(crate) moved_ids: BTreeMap<String, u16>,
 }
 
 impl WgslText {
@@ -48,7 +49,7 @@ impl WgslText {
             text,
             may_bound,
             outline: OnceCell::new(),
-            moved_ids: Vec::new(),
+            moved_ids: BTreeMap::new(),
         }
     }
 
@@ -70,8 +71,11 @@ impl WgslText {
                 .with_embedded_source(true)
                 .with_bounds_checks(self.may_bound && checks == Checks::Off),
         };
-        let output =
+        let mut output =
             wgsl_reader::read_with(&self.text, &options).map_err(|it| self.refused(&it))?;
+        if matches!(goal, Goal::Write(Format::Wgsl)) {
+            output.warnings.retain(|it| !it.is_about_spirv());
+        }
         remarks.add_diagnostics(&self.path, &self.text, &output.warnings);
         Ok(output.module)
     }
@@ -91,7 +95,9 @@ impl WgslText {
     /// The override with this name or id.
     pub(crate) fn find(&self, key: &str) -> Result<Option<&Override>> {
         let mut overrides = self.overrides()?.iter();
-        Ok(overrides.find(|it| it.name == key || key.parse() == Ok(it.id)))
+        Ok(overrides.find(|it| {
+            it.name == key || key.parse() == Ok(*self.moved_ids.get(&it.name).unwrap_or(&it.id))
+        }))
     }
 
     /// The entry point of a stage, if there is just one.
@@ -113,7 +119,10 @@ impl WgslText {
             options = options.with_entry_point(name);
         }
         for (key, value) in pipeline.constants.iter().flat_map(|it| &it.0) {
-            options = options.with_override(key, self.number(key, *value)?);
+            // The reader knows an override by the id that it has in its own text.
+            let moved = self.moved_ids.iter().find(|it| key.parse() == Ok(*it.1));
+            options =
+                options.with_override(moved.map_or(key, |it| it.0), self.number(key, *value)?);
         }
         for (name, id) in &self.moved_ids {
             options = options.with_override_id(name, *id);

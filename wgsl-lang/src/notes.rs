@@ -10,9 +10,12 @@
 //! ```
 //!
 //! A string cannot refer to an id, so a note names its subject. It gives a binding or an id too,
-//! since linking brings several texts together.
+//! since linking brings several texts together. A pass that changes one of those restates the note.
 
 use std::fmt;
+
+use ir_core::hash::FastSet;
+use ir_core::{Declaration, Inst, Module, Opcode, Operand};
 
 /// The default of the constant for an override whose own default depends on others. It stands for
 /// "not set": a finite float, and a number that nobody would choose.
@@ -98,6 +101,61 @@ impl<'a> Note<'a> {
             number,
         })
     }
+}
+
+impl Note<'_> {
+    /// The notes of a module.
+    pub fn all(module: &Module) -> impl Iterator<Item = Note<'_>> {
+        declared(module).map(|it| it.1)
+    }
+
+    /// Gives each note the subject that `change` gives for its own, if any.
+    pub fn rename<'n>(module: &mut Module, change: impl Fn(Subject<'_>) -> Option<Subject<'n>>) {
+        Self::restate(module, |note| {
+            let subject = change(note.subject)?;
+            Some(Note { subject, ..note }.to_string())
+        });
+    }
+
+    /// Gives each note about a resource the group and binding that `place` gives for its own.
+    pub fn rebind(module: &mut Module, place: impl Fn([u32; 2]) -> [u32; 2]) {
+        Self::restate(module, |note| {
+            let Subject::Resource(name, group, binding) = note.subject else {
+                return None;
+            };
+            let [group, binding] = place([group, binding]);
+            let subject = Subject::Resource(name, group, binding);
+            Some(Note { subject, ..note }.to_string())
+        });
+    }
+
+    fn restate(module: &mut Module, text: impl Fn(Note<'_>) -> Option<String>) {
+        let changes = declared(module).filter_map(|(inst, note)| Some((inst, text(note)?)));
+        for (inst, text) in Vec::from_iter(changes) {
+            let text = module.add_symbol(text);
+            module.set_operands(inst, &[text.into()]);
+        }
+    }
+
+    /// Removes the notes that `keeps` refuses.
+    pub fn retain(module: &mut Module, keeps: impl Fn(Note<'_>) -> bool) {
+        let dropped = FastSet::from_iter(declared(module).filter(|it| !keeps(it.1)).map(|it| it.0));
+        module.retain_declarations(
+            |_, it| !matches!(it, Declaration::Inst(inst) if dropped.contains(&inst)),
+        );
+    }
+}
+
+fn declared(module: &Module) -> impl Iterator<Item = (Inst, Note<'_>)> {
+    module.declarations().iter().filter_map(|&it| match it {
+        Declaration::Inst(inst)
+            if module.op(inst) == Opcode::SourceExtension.into()
+                && let &[Operand::String(text)] = module.operands(inst) =>
+        {
+            Some((inst, Note::parse(module.bytes(text))?))
+        }
+        _ => None,
+    })
 }
 
 impl fmt::Display for Note<'_> {

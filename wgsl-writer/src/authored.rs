@@ -68,7 +68,7 @@ impl Authored {
     }
 
     fn find_subjects(&mut self, module: &Module, notes: &[Note<'_>]) {
-        let mut values = FastMap::default();
+        let mut values = FastMap::<_, Vec<Value>>::default();
         for &declaration in module.declarations() {
             if let Declaration::Inst(inst) = declaration
                 && let Some(value) = module.result(inst)
@@ -79,13 +79,16 @@ impl Authored {
                     Some(at) => Some(Subject::Resource(name, at.set, at.binding)),
                     None => id.map(|id| Subject::Override(name, id)),
                 };
-                values.extend(subject.map(|it| (it, value)));
+                if let Some(subject) = subject {
+                    values.entry(subject).or_default().push(value);
+                }
             }
         }
         for &function in &self.exports {
             if let Some(name) = export_name(module, function).and_then(text) {
                 let params = (0..).zip(function.params(module));
-                values.extend(params.map(|(place, &it)| (Subject::Parameter(name, place), it)));
+                values
+                    .extend(params.map(|(place, &it)| (Subject::Parameter(name, place), vec![it])));
             }
         }
         let entries = module.entry_points().iter();
@@ -95,7 +98,7 @@ impl Authored {
                 Subject::EntryPoint(name) => (name, None),
                 Subject::Varying(name, location) => (name, Some(location)),
                 subject => {
-                    if let Some(&value) = values.get(&subject) {
+                    for &value in values.get(&subject).into_iter().flatten() {
                         self.values.entry(value).or_default().push(note.fact);
                     }
                     continue;
@@ -119,6 +122,16 @@ impl Authored {
         if let Some(facts) = self.values.remove(&from) {
             self.values.insert(to, facts);
         }
+    }
+
+    /// Makes a constant that the writer has added the one that a host sets by its name.
+    pub(crate) fn key_by_name(&mut self, value: Value) {
+        self.values.insert(value, vec![Fact::ByName]);
+    }
+
+    /// Drops the facts of a value.
+    pub(crate) fn forget(&mut self, value: Value) {
+        self.values.remove(&value);
     }
 
     /// The facts of an entry point, or of one of its locations.

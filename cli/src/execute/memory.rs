@@ -86,7 +86,8 @@ impl Shader {
     /// struct: one with no name, whose member is named as the variable. The user never wrote that.
     pub(super) fn buffer_type(&self, name: &Option<String>, ty: &DataType) -> Typed {
         let mut ty = ty;
-        if let Element::Struct { index, .. } = ty.element
+        if self.was_wgsl
+            && let Element::Struct { index, .. } = ty.element
             && let block = &self.reflection.structs[index]
             && let [only] = &block.members[..]
             && block.name.is_none()

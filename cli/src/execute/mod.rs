@@ -24,6 +24,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use ir_core::{AddressingModel, ExecutionModel, Module};
 use ir_exec::{Backend, Checks, CompileOptions, ErrorKind, Printout, Program, RunOptions};
 use ir_reflect::{EntryPoint, Reflection};
+use wgsl_lang::Note;
 
 use self::checks::CheckArgs;
 use self::resource_flags::ResourceArgs;
@@ -97,6 +98,8 @@ struct Shader {
     entry: EntryPoint,
     /// Whether it can reach a buffer by its address.
     has_addresses: bool,
+    /// Whether the module was read from WGSL, now or earlier.
+    was_wgsl: bool,
     /// Its file, if that is WGSL and a run may save to files.
     wgsl_source: Option<PathBuf>,
 }
@@ -117,6 +120,7 @@ impl Shader {
             program,
             reflection,
             entry,
+            was_wgsl: Note::all(module).any(|it| it == Note::READ),
             wgsl_source: None,
             has_addresses: module.memory_model().0 != AddressingModel::Logical,
         })

@@ -130,6 +130,8 @@ fn no_output_replaces_a_source() {
             .contains("`--include-wgsl`")
     );
     sandbox.fails("convert in --to wgsl --out-dir in", 1, &["would replace"]);
+    let outcome = sandbox.run("convert in --to wgsl --out-dir out --report in/h.wgsl", &[]);
+    assert_ne!(outcome.status, Some(0));
     assert_eq!(sandbox.read("in/h.wgsl"), HISTOGRAM.as_bytes());
 }
 
@@ -315,4 +317,88 @@ fn versions_are_compared_by_the_names_of_their_overrides_and_can_be_replayed() {
         sandbox.read("found/a-0-0.json"),
         sandbox.read("found/b-0-0.json")
     );
+}
+
+#[test]
+fn linked_overrides_keep_their_keys_and_their_defaults() {
+    let shader = |name: &str, declaration: &str| {
+        format!(
+            "{declaration} @group(0) @binding(0) var<storage, read_write> out: u32;
+            @compute @workgroup_size(1) fn {name}() {{ out = y; }}"
+        )
+    };
+    for (first, second, key, default) in [
+        (
+            "@id(1) override y = 2u;",
+            "@id(1) override y = 4u;",
+            "1",
+            "4",
+        ),
+        ("override y = 2u;", "override y = 4u;", "y", "4"),
+        ("override y: u32;", "override y = 4u;", "y", "4"),
+        ("override y: u32;", "override y = 0u;", "y", "0"),
+    ] {
+        let sandbox = with("p.wgsl", &shader("p", first));
+        sandbox.write("q.wgsl", shader("q", second));
+        sandbox.succeeds("convert p.wgsl q.wgsl --link -o pq.wgsl");
+        let run = |flags: &str| {
+            compact(sandbox.prints(&format!(
+                "run pq.wgsl --buffer out=zeros:4 --save out=- {flags}"
+            )))
+        };
+        assert_eq!(run("--entry q"), default, "{first} {second}");
+        for entry in ["p", "q"] {
+            assert_eq!(
+                run(&format!("--entry {entry} --spec {key}=9")),
+                "9",
+                "{first} {second}"
+            );
+        }
+        assert_eq!(
+            String::from_utf8(sandbox.read("pq.wgsl"))
+                .unwrap()
+                .contains("@id"),
+            key == "1"
+        );
+    }
+    // An id is the one that linking gives.
+    let sandbox = with("p.wgsl", &shader("p", "override y = 1u;"));
+    sandbox.write("q.wgsl", shader("q", "override z = 2u; override y = 1u;"));
+    let text = sandbox.prints("convert p.wgsl q.wgsl --link --to wgsl --spec 1=7");
+    assert!(
+        text.contains("override y") && !text.contains("override z"),
+        "{text}"
+    );
+}
+
+#[test]
+fn what_spirv_cannot_say_follows_its_subject() {
+    let shader = |ty: &str, level: &str, size: &str| {
+        format!(
+            "enable subgroup_size_control; @group(0) @binding(0) var t: {ty};
+            @group(0) @binding(1) var<storage, read_write> out: vec4f;
+            @compute @workgroup_size(64) {size} fn main() {{ out = textureLoad(t, vec2(0){level}); }}"
+        )
+    };
+    let sandbox = with(
+        "e.wgsl",
+        &shader("texture_external", "", "@subgroup_size(32)"),
+    );
+    sandbox.write("t.wgsl", shader("texture_2d<f32>", ", 2", ""));
+    let text = sandbox.prints("convert t.wgsl e.wgsl --link --to wgsl");
+    for part in [
+        "texture_external",
+        "texture_2d<f32>",
+        ", 2)",
+        "@subgroup_size(32)\nfn main_e",
+    ] {
+        assert_eq!(text.matches(part).count(), 1, "{part} in {text}");
+    }
+    let outcome = sandbox.succeeds("convert e.wgsl --pass remap-bindings=0=1 -o moved.wgsl");
+    let text = String::from_utf8(sandbox.read("moved.wgsl")).unwrap();
+    assert!(
+        text.contains("@group(1) @binding(0) var t: texture_external"),
+        "{text}"
+    );
+    assert_eq!(outcome.stderr, "");
 }

@@ -37,6 +37,7 @@ pub(super) fn name_apart(inputs: &mut [Input]) -> Vec<EntryOrigin> {
                     to = format!("{wanted}_{number}");
                 }
                 module.entry_points_mut()[index].name = module.add_symbol(&to);
+                super::notes::rename_entry_point(module, &from, &to);
             }
             origins.push(EntryOrigin {
                 input,

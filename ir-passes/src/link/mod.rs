@@ -7,6 +7,7 @@ mod entry_points;
 mod exclusions;
 mod memory_model;
 mod merge;
+mod notes;
 mod resources;
 mod stages;
 mod twins;
@@ -198,6 +199,7 @@ pub fn link_with<N: Into<String>>(
     workgroup::keep_sizes(&mut inputs, &mut warnings);
     memory_model::agree(&mut inputs, &mut warnings)?;
     version::agree(&mut inputs)?;
+    notes::settle(&mut inputs);
     let mut origins = entry_points::name_apart(&mut inputs);
     let (mut module, renamed_resources) = merge::merge(inputs, options);
     // So that no name depends on the order of the inputs where a language has one scope for all stages.

@@ -13,7 +13,7 @@ use ir_core::hash::{FastMap, FastSet};
 use ir_core::{Decoration, ExecutionModel, Id, Module, Opcode, StorageClass, Value};
 
 use super::twins::{Node, Twins, decorations};
-use super::{Input, LinkOptions, RenamedResource};
+use super::{Input, LinkOptions, RenamedResource, notes};
 use crate::Binding;
 
 /// Whether each input holds only stages of the one pipeline that draws. If a stage comes twice,
@@ -39,7 +39,7 @@ pub(super) fn shared(
     is_in_pipeline: &[bool],
     options: &LinkOptions,
 ) -> Vec<(Value, Value)> {
-    let uses = image_uses(module);
+    let (uses, facts) = (image_uses(module), notes::facts(module));
     let use_of = |variable| uses.get(&variable).copied().unwrap_or_default();
     let input_of = |variable| input_of(starts, variable);
     let resources = Vec::from_iter(module.variables().filter_map(|variable| {
@@ -72,6 +72,11 @@ pub(super) fn shared(
             name_of(module, namesake),
             names_of(module, variable).map(|name| name.filter(is_kept)),
             ImageUse { compares, ..own },
+            (module.name(variable)).and_then(|name| {
+                facts
+                    .get(&notes::subject(module, variable, &name)?)
+                    .cloned()
+            }),
         );
         // Two equal variables of one input stay two.
         let nth = repeats.entry((input, key.clone())).or_default();

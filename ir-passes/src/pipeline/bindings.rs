@@ -88,6 +88,12 @@ pub(crate) fn try_remap_bindings(
             return Err(ErrorKind::BadArgument.because(message));
         }
     }
+    let moves = BTreeMap::from_iter(
+        sources
+            .iter()
+            .map(|(new, old)| ([old.set, old.binding], [new.set, new.binding])),
+    );
+    wgsl_lang::Note::rebind(module, |old| moves.get(&old).copied().unwrap_or(old));
     for (new, old) in sources.into_iter().filter(|(new, old)| new != old) {
         for &variable in &bound[&old] {
             new.assign_to(module, variable);

@@ -78,6 +78,7 @@ struct Parts {
     related: Vec<Label>,
     notes: Vec<String>,
     help: Option<String>,
+    is_about_spirv: bool,
 }
 
 impl Diagnostic {
@@ -90,6 +91,7 @@ impl Diagnostic {
             related: Vec::new(),
             notes: Vec::new(),
             help: None,
+            is_about_spirv: false,
         }))
     }
 
@@ -99,6 +101,18 @@ impl Diagnostic {
 
     pub(crate) fn warning(span: Span, message: impl Into<String>) -> Self {
         Self::new(Severity::Warning, span, message)
+    }
+
+    /// A warning of what SPIR-V cannot say, and the WGSL writer gives back.
+    pub(crate) fn about_spirv(span: Span, message: impl Into<String>) -> Self {
+        let mut warning = Self::warning(span, message);
+        warning.0.is_about_spirv = true;
+        warning
+    }
+
+    #[doc(hidden)]
+    pub fn is_about_spirv(&self) -> bool {
+        self.0.is_about_spirv
     }
 
     /// Says something under the diagnostic's own span.

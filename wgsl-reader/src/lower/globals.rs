@@ -128,7 +128,7 @@ impl Lowerer<'_, '_> {
         };
         let name = self.tree[variable].name;
         let message = format!("`{}` {what}", self.tree.name(name.symbol));
-        (self.diagnostics).push(Diagnostic::warning(name.span, message).with_help(help));
+        (self.diagnostics).push(Diagnostic::about_spirv(name.span, message).with_help(help));
     }
 
     /// Under SPIR-V's first memory model, a barrier shows other invocations only what is written to

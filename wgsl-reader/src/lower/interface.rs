@@ -128,7 +128,7 @@ impl Lowerer<'_, '_> {
             self.note_subgroup_size(self.tree.name(self.tree[function].name.symbol), value);
             let message = "SPIR-V cannot ask for a size of subgroup";
             let help = "give the pipeline this `requiredSubgroupSize`, and require full subgroups";
-            let warning = Diagnostic::warning(self.tree[size].span, message);
+            let warning = Diagnostic::about_spirv(self.tree[size].span, message);
             self.diagnostics.push(warning.with_help(help));
         }
     }

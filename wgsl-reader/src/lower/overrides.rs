@@ -114,9 +114,13 @@ impl Lowerer<'_, '_> {
             "the default of `{text}` depends on other overrides, \
              so in SPIR-V it is {kind} in which the bits {bits:#x} mean that it is not set"
         );
-        (self.diagnostics).push(Diagnostic::warning(name.span, message));
+        let specialized = self.specialize(|this| this.first_value(variable));
+        self.diagnostics.push(match specialized {
+            Some(_) => Diagnostic::about_spirv(name.span, message),
+            None => Diagnostic::warning(name.span, message),
+        });
 
-        let (item, value) = match self.specialize(|this| this.first_value(variable)) {
+        let (item, value) = match specialized {
             Some(value) => (Item::Value(value), value),
             None => {
                 self.overrides.make_late(variable);

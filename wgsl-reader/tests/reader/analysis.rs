@@ -322,6 +322,10 @@ fn pointer_parameters() {
             fn f() { g(&shared_array[private_value]); }
         error: fn g(p: ptr<function, vec2u>) -> u32 { p.x = private_value; return 0; }
             fn f() { var v = vec2u(); if v[g(&v) * 0] > 0 { BARRIER } }
+        error: fn g(p: ptr<function, u32>) -> bool { *p = 0; return true; }
+            fn f(b: bool) { var a = private_value; _ = b && g(&a); if a == 0 { BARRIER } }
+        ok: fn g(p: ptr<function, u32>) -> bool { *p = 0; return true; }
+            fn f(b: bool) { var a = private_value; if b && (g(&a) && a == 0) { BARRIER } }
         ok: fn g(p: ptr<function, vec2u>) -> u32 { *p = vec2u(); return 0; }
             fn f() { var v = vec2u(private_value); v[g(&v)] = 1; if v[0] > 0 { BARRIER } }
         ",

@@ -23,7 +23,7 @@ use crate::support::scalar_name;
 
 /// The bits that stand for "not set". They are no size of a workgroup, a finite float, and a
 /// number that nobody would choose.
-const UNSET: u32 = 0xf1d3_a7c5;
+const UNSET: u32 = wgsl_lang::UNSET;
 const UNSET_HALF: u16 = 0xfbd3;
 
 #[derive(Clone, Copy)]
@@ -64,19 +64,37 @@ pub(super) fn merge(lowered: &mut Lowered<'_>, output: &mut Output) -> Result<()
             .iter()
             .filter_map(|&it| Twin::of(module, it)),
     );
-    // Linked texts give their overrides the same ids, which mean nothing where the name is the key.
-    all.retain(|it| !lowered.authored.has(it.value, Fact::ByName));
-    all.sort_by_key(|it| it.id);
-    let groups = Vec::from_iter(all.chunk_by(|a, b| a.id == b.id).filter(|it| it.len() > 1));
+    // Linked texts may give their overrides the same ids, which mean nothing where the name is the key.
+    let name = |it: &Twin| {
+        let is_key = lowered.authored.has(it.value, Fact::ByName);
+        module.name(it.value).filter(|_| is_key).map(String::from)
+    };
+    all.sort_by_cached_key(|it| (it.id, name(it)));
+    let groups = all
+        .chunk_by(|a, b| a.id == b.id && name(a) == name(b))
+        .filter(|it| it.len() > 1);
+    let groups = Vec::from_iter(groups.map(|twins| (twins, name(&twins[0]))));
     if groups.is_empty() {
         return Ok(());
     }
     let sizes = workgroup_axes(module);
-    lowered.edit(|module, _| {
-        groups
-            .into_iter()
-            .try_for_each(|twins| merge_group(module, twins, &sizes, output))
-    })?
+    let sources: Result<Vec<_>> = lowered.edit(|module, _| {
+        let each = groups.iter().map(|(twins, key)| {
+            let source = merge_group(module, twins, &sizes, output)?;
+            key.iter().for_each(|it| module.set_name(source, it));
+            Ok(source)
+        });
+        each.collect()
+    })?;
+    for ((twins, key), source) in groups.iter().zip(sources?) {
+        for twin in twins.iter().filter(|it| it.value != source) {
+            lowered.authored.forget(twin.value);
+        }
+        if key.is_some() && twins.iter().all(|it| it.value != source) {
+            lowered.authored.key_by_name(source);
+        }
+    }
+    Ok(())
 }
 
 /// The constants that are a workgroup's size along an axis.
@@ -93,12 +111,13 @@ fn workgroup_axes(module: &Module) -> FastSet<Value> {
     constants
 }
 
+/// Gives the constant that keeps the id.
 fn merge_group(
     module: &mut Module,
     twins: &[Twin],
     sizes: &FastSet<Value>,
     output: &mut Output,
-) -> Result<()> {
+) -> Result<Value> {
     let Twin {
         id, value: first, ..
     } = twins[0];
@@ -142,7 +161,7 @@ fn merge_group(
     for twin in twins.iter().filter(|it| it.value != source.value) {
         follow(module, twin, &source, is_unset);
     }
-    Ok(())
+    Ok(source.value)
 }
 
 /// Makes `source` a new constant that starts as `unset`. It gives the test for that value.

@@ -98,15 +98,20 @@ impl Builder<'_> {
             }
             (ExprKind::ShortCircuit(_, left), _) => {
                 let value = get(left).value;
-                self.outer_flows.push(self.flow);
+                // What a call in the right operand stores may not happen.
+                let end = self.contents.open_join();
+                self.contents.arrive(end);
+                self.outer_flows.push((self.flow, end));
                 self.steer(left, value);
                 Operand::UNIFORM
             }
             (ExprKind::Binary(op, left, right), _) => {
                 let (left, right) = (get(left).value, get(right).value);
                 if matches!(op, BinaryOp::LogicalAnd | BinaryOp::LogicalOr)
-                    && let Some(outer) = self.outer_flows.pop()
+                    && let Some((outer, end)) = self.outer_flows.pop()
                 {
+                    self.contents.arrive(end);
+                    self.contents.close_join(end, &mut self.graph);
                     self.flow = outer;
                 }
                 Operand::of(self.graph.both(left, right))

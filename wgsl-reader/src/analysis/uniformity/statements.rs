@@ -44,8 +44,8 @@ pub(super) struct Builder<'a> {
     pub flow: Node,
     /// One for each node of the expression in hand.
     pub operands: Vec<Operand>,
-    /// The control flow outside each `&&` and `||` that the walk is in.
-    pub outer_flows: Vec<Node>,
+    /// The control flow outside each `&&` and `||` that the walk is in, and the join at its end.
+    pub outer_flows: Vec<(Node, Join)>,
     pub function: Function,
     /// Each offset in the function at which a variable may change, in order.
     pub changes: Vec<(u32, Variable)>,

@@ -66,6 +66,8 @@ fn dependent(module: &Module, value: Value) -> Option<[Value; 2]> {
     // A `bool` has no third value, so it is given as a number.
     let set = operation(module, set, Opcode::INotEqual).map_or(set, |[it, _]| it);
     module.decoration(given, Decoration::SpecId)?;
+    // Constants that share an id have this shape too, and other names.
+    (module.name(value)?.strip_suffix("_value")? == module.name(given)?).then_some(())?;
     let bits = [module.spec_default_bits(given), module.constant_bits(unset)];
     (set == given && bits == [Some(wgsl_lang::UNSET.into()); 2]).then_some([given, default])
 }
