@@ -36,6 +36,21 @@ macro_rules! ids {
 }
 pub(crate) use ids;
 
+/// Lets each kind of id index a struct, by the field that holds its table.
+macro_rules! index {
+    ($owner:ident: $($field:ident[$key:ty]: $output:ty;)*) => {$(
+        impl std::ops::Index<$key> for $owner<'_> {
+            type Output = $output;
+
+            #[inline]
+            fn index(&self, key: $key) -> &$output {
+                &self.$field[key]
+            }
+        }
+    )*};
+}
+pub(crate) use index;
+
 /// A vector that an id indexes: the things themselves, or a fact about each.
 #[derive(Clone, Debug)]
 pub(crate) struct Table<I, T>(Vec<T>, PhantomData<I>);

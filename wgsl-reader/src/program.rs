@@ -1,10 +1,10 @@
 //! A checked program: the syntax tree, and what the checker found about each of its nodes.
 
-use std::ops::{BitOr, Index};
+use std::ops::BitOr;
 
 use wgsl_lang::{BuiltinFunction, BuiltinValue, DepthMode, Interpolation, Sampling, ShaderStage};
 
-use crate::arena::Table;
+use crate::arena::{Table, index};
 use crate::constants::{Constant, Constants};
 use crate::tree::{Expr, Function, Global, Stmt, Tree, Variable};
 use crate::types::{Memory, Type, Types};
@@ -24,20 +24,8 @@ pub(crate) struct Program<'t> {
     pub functions: Table<Function, FunctionInfo>,
 }
 
-macro_rules! index {
-    ($($field:ident[$key:ty]: $output:ty;)*) => {$(
-        impl Index<$key> for Program<'_> {
-            type Output = $output;
-
-            #[inline]
-            fn index(&self, key: $key) -> &$output {
-                &self.$field[key]
-            }
-        }
-    )*};
-}
-
 index! {
+    Program:
     exprs[Expr]: ExprInfo;
     behaviors[Stmt]: Behavior;
     variables[Variable]: VariableInfo;

@@ -5,14 +5,14 @@
 //! over [`Tree::post_order`], and none recurses. A type is an expression too, and parentheses leave
 //! no node.
 
-use std::ops::{Index, Range};
+use std::ops::Range;
 
 use wgsl_lang::{
     BuiltinValue, DepthMode, DiagnosticRule, Enable, FilterSeverity, Interpolation, Sampling,
     Scalar, ShaderStage,
 };
 
-use crate::arena::{List, Pool, Run, Table, ids};
+use crate::arena::{List, Pool, Run, Table, ids, index};
 
 ids! {
     /// An identifier. Equal spellings have one symbol.
@@ -102,20 +102,8 @@ impl<'t> Tree<'t> {
     }
 }
 
-macro_rules! index {
-    ($($field:ident[$key:ty]: $output:ty;)*) => {$(
-        impl Index<$key> for Tree<'_> {
-            type Output = $output;
-
-            #[inline]
-            fn index(&self, key: $key) -> &$output {
-                &self.$field[key]
-            }
-        }
-    )*};
-}
-
 index! {
+    Tree:
     globals[Global]: GlobalNode;
     functions[Function]: FunctionNode;
     structs[Struct]: StructNode;

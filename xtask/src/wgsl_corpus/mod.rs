@@ -1,9 +1,8 @@
 //! `cargo xtask wgsl-corpus`: the WGSL reader, on texts whose verdicts are known.
 
 mod checks;
-mod exceptions;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -15,7 +14,7 @@ use rayon::prelude::*;
 pub(crate) use self::checks::gives_valid_spirv;
 use self::checks::{CHECKS, Check, Subject};
 use crate::paths;
-use crate::regress::{self, Finding, Groups, MESSAGE_LINES, Outcome, Stop};
+use crate::regress::{self, Groups, MESSAGE_LINES, Outcome, Stop};
 
 const STANDARD_FILES: [&str; 2] = ["conformance.jsonl", "tint.jsonl"];
 
@@ -112,7 +111,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// Returns the report, and whether the run passed. In a run over the whole corpus, each check must
-/// pass some row and each exception must be needed.
+/// pass some row.
 fn report(
     rows: &[Row],
     checks: &[&Check],
@@ -120,15 +119,14 @@ fn report(
     show: usize,
     is_whole: bool,
 ) -> (String, bool) {
-    let [mut excepted, mut failed] = <[Groups; 2]>::default();
-    let mut unneeded = BTreeSet::from_iter(exceptions::ALL.iter().map(|it| it.reason));
+    let mut failed = Groups::default();
     let mut table = vec![format!(
-        "{:18}{:>8}{:>8}{:>10}{:>10}",
-        "check", "passed", "failed", "excepted", "share"
+        "{:18}{:>8}{:>8}{:>10}",
+        "check", "passed", "failed", "share"
     )];
     let mut is_passed = true;
     for (column, check) in checks.iter().enumerate() {
-        let [mut passes, mut failures, mut exceptions] = [0usize; 3];
+        let [mut passes, mut failures] = [0usize; 2];
         for (row, outcome) in rows.iter().zip(outcomes) {
             let finding = match &outcome[column] {
                 Ok(()) => {
@@ -138,34 +136,20 @@ fn report(
                 Err(Stop::Failed(finding) | Stop::Skipped(finding)) => finding,
                 Err(Stop::DoesNotApply | Stop::Broken(_)) => continue,
             };
-            let (name, size) = (row.name.clone(), row.code.len());
-            if let Some(reason) = exceptions::reason_for(finding) {
-                exceptions += 1;
-                unneeded.remove(reason);
-                excepted.add(name, size, &Finding::new(check.name, reason));
-            } else {
-                failures += 1;
-                is_passed &= finding.stage != regress::PANIC;
-                failed.add(name, size, finding);
-            }
+            failures += 1;
+            is_passed &= finding.stage != regress::PANIC;
+            failed.add(row.name.clone(), row.code.len(), finding);
         }
-        let total = passes + failures + exceptions;
+        let total = passes + failures;
         let is_met = failures * 1000 <= total * check.misses_in_1000 && (passes > 0 || !is_whole);
         is_passed &= is_met;
         let share = 100.0 * passes as f64 / total.max(1) as f64;
         let (name, note) = (check.name, if is_met { "" } else { "  MISSED" });
-        table.push(format!(
-            "{name:18}{passes:8}{failures:8}{exceptions:10}{share:9.2}%{note}"
-        ));
+        table.push(format!("{name:18}{passes:8}{failures:8}{share:9.2}%{note}"));
     }
 
     let mut lines = Vec::new();
-    excepted.render("Excepted", show.min(1), 0, &mut lines);
     failed.render("Failed", show, MESSAGE_LINES, &mut lines);
-    for reason in unneeded.into_iter().filter(|_| is_whole) {
-        is_passed = false;
-        lines.push(format!("No row needs this exception: {reason}\n"));
-    }
     lines.extend(table);
     lines.push(format!("\n{} rows\n", rows.len()));
     (lines.join("\n"), is_passed)
