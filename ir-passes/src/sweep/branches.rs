@@ -3,6 +3,7 @@
 //! A rule returns the step at which the walk goes on, or `None` if it did not apply. The walk never
 //! sees an instruction twice.
 
+use ir_core::conventions::is_reference;
 use ir_core::{
     Block, Construct, ConstructKind, Inst, InstKind, Join, Jump, Loop, Module, Op, Opcode, Operand,
     Place, Step, Switch, Terminator, Value, limits,
@@ -10,7 +11,8 @@ use ir_core::{
 
 use super::Sweep;
 use crate::edit::{
-    editable_bodies, look_through, pinned_values, remove_after, replace_inst, stand_in,
+    editable_bodies, is_continuing, look_through, pinned_values, remove_after, replace_inst,
+    stand_in,
 };
 
 impl Sweep<'_> {
@@ -276,7 +278,18 @@ impl Sweep<'_> {
     /// Removes what follows a construct that nothing exits.
     fn drop_unreached_rest(&mut self, construct: Construct) {
         let module = &mut *self.module;
-        if self.continuing_blocks == 0
+        // In a continuing block that is done only for a pointer, which SPIR-V cannot leave undefined.
+        let gives_pointer = || {
+            let is_nested = module
+                .block_of(construct.inst(module))
+                .is_some_and(|it| !is_continuing(module, it));
+            is_nested
+                && construct
+                    .results(module)
+                    .iter()
+                    .any(|&it| is_reference(module, module.type_of(it)))
+        };
+        if (self.continuing_blocks == 0 || gives_pointer())
             && module.jumps_to(Join::After(construct)).next().is_none()
             && let Some(next) = module.next_inst(construct.inst(module))
             && module.op(next) != Terminator::Unreachable.into()
